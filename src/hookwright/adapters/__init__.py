@@ -1,0 +1,1 @@
+"""Hooks for Python agent frameworks and a team server."""

@@ -1,0 +1,1 @@
+"""Runs hooks as Claude Code does."""

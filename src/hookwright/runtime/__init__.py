@@ -1,0 +1,1 @@
+"""Runs hookwright's own hooks."""

@@ -1,0 +1,1 @@
+"""Write hooks in Python."""

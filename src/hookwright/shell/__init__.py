@@ -1,0 +1,1 @@
+"""Parses bash and lists the commands a line would run."""

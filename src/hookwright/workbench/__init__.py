@@ -1,0 +1,1 @@
+"""Check, audit, test and replay anyone's hooks."""
