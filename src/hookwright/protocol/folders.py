@@ -1,0 +1,22 @@
+"""Where the user's files live. The launcher spells the same rules in sh."""
+
+import os
+
+
+def config_folder() -> str:
+    """Claude Code's folder for the user's own settings."""
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
+
+
+def state_folder() -> str:
+    """hookwright's folder for what it remembers: the log, pauses, trust and sessions."""
+    base = os.environ.get("XDG_STATE_HOME") or os.path.join(os.path.expanduser("~"), ".local", "state")
+    return os.path.join(base, "hookwright")
+
+
+def make_state_folder(*names: str) -> str:
+    """A folder inside the state folder, created if need be, that only the user can open."""
+    os.makedirs(state_folder(), mode=0o700, exist_ok=True)
+    folder = os.path.join(state_folder(), *names)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    return folder
