@@ -1,0 +1,1 @@
+"""Labelled tool calls, the project they are judged in, and a scorer for any PreToolUse guard."""
