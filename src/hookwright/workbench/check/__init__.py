@@ -1,0 +1,1 @@
+"""Find why a hook will not work, without running anything."""

@@ -1,0 +1,149 @@
+"""Findings, and the rules that yield them. `check` and `audit` each keep a `RuleSet`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hookwright.settings.model import Document, Handler, JsonPath
+
+if TYPE_CHECKING:
+    from hookwright.workbench.check.project import Project
+
+Subject = TypeVar("Subject")
+
+
+class Severity(StrEnum):
+    """An error or a warning fails the run; `info` is advice."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    """A place in a file. Line and column count from 1."""
+
+    file: Path
+    line: int = 1
+    column: int = 1
+
+
+def locate(document: Document, path: JsonPath = ()) -> Location:
+    """Where `path` is written in `document`, or as much of it as exists."""
+    return Location(Path(document.label), *document.located.position(path))
+
+
+def locate_field(handler: Handler, *keys: str | int) -> Location:
+    """Where a handler is written, or one of its fields."""
+    return locate(handler.document, (*handler.path, *keys))
+
+
+@dataclass(frozen=True)
+class EditString:
+    """A repair: put `new` in place of characters `start` to `end` of the string at `path`."""
+
+    document: Document
+    path: JsonPath
+    start: int
+    end: int
+    new: str
+
+
+@dataclass(frozen=True)
+class MakeExecutable:
+    """A repair: set the run bit."""
+
+    file: Path
+
+
+@dataclass(frozen=True)
+class UseLineFeeds:
+    """A repair: turn CRLF into LF."""
+
+    file: Path
+
+
+Repair = EditString | MakeExecutable | UseLineFeeds
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault: where it is, what follows from it, and what to do."""
+
+    at: Location
+    message: str
+    fix: str = ""
+    repair: Repair | None = field(default=None, compare=False)  # only if it cannot change the intent
+    severity: Severity | None = None  # the rule's own, unless this finding differs
+    rule: str = ""  # filled in by the rule set
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A function that looks at each of some subjects of a project."""
+
+    id: str
+    severity: Severity
+    each: Callable[[Project], Iterable[Any]]
+    judge: Callable[[Any], Iterable[Finding]]
+    repairs: bool
+
+    @property
+    def description(self) -> str:
+        """The docstring: its first paragraph says what is wrong, the rest gives the right form."""
+        return inspect.getdoc(self.judge) or ""
+
+    @property
+    def summary(self) -> str:
+        """What is wrong, on one line."""
+        return " ".join(self.description.partition("\n\n")[0].split())
+
+
+class RuleSet:
+    """Rules by id, in the order they were defined."""
+
+    def __init__(self) -> None:
+        self.rules: dict[str, Rule] = {}
+
+    def rule(
+        self,
+        rule_id: str,
+        severity: Severity,
+        *,
+        each: Callable[[Project], Iterable[Subject]],
+        repairs: bool = False,
+    ) -> Callable[[Callable[[Subject], Iterable[Finding]]], Callable[[Subject], Iterable[Finding]]]:
+        """Register a function to be called with each subject that `each` finds in a project."""
+
+        def register(judge: Callable[[Subject], Iterable[Finding]]) -> Callable[[Subject], Iterable[Finding]]:
+            if rule_id in self.rules:
+                raise ValueError(f"there is already a rule called {rule_id}")
+            self.rules[rule_id] = Rule(rule_id, severity, each, judge, repairs)
+            return judge
+
+        return register
+
+    def run(self, project: Project, ignore: Collection[str] = ()) -> list[Finding]:
+        """The findings in file order. One that several hooks lead to is given once."""
+        findings = [
+            replace(finding, rule=rule.id, severity=finding.severity or rule.severity)
+            for rule in self.rules.values()
+            if rule.id not in ignore
+            for subject in project.subjects(rule.each)
+            for finding in rule.judge(subject)
+        ]
+        return sorted(_distinct(findings), key=lambda finding: finding.at)
+
+
+def _distinct(findings: list[Finding]) -> list[Finding]:
+    return list(dict.fromkeys(findings))
+
+
+CHECK = RuleSet()
+lint = CHECK.rule
