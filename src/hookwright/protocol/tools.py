@@ -1,0 +1,107 @@
+"""The client's built-in tools: their names, their former names and the shape of their input."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+Shape = Mapping[str, type | tuple[type, ...]]
+_NO_FIELDS: Shape = {}
+
+
+class Tool(NamedTuple):
+    """A built-in tool. `required` and `optional` are empty where its input is not described here."""
+
+    name: str
+    required: Shape = _NO_FIELDS
+    optional: Shape = _NO_FIELDS
+    subject: str | None = None  # the input field that a rule such as `Edit(*.ts)` is held against
+    aliases: tuple[str, ...] = ()  # former names, which matchers and rules still accept
+    output: Shape = _NO_FIELDS  # the fields that every `tool_response` has
+
+
+_NUMBER = (int, float)
+_TEXT_OR_NULL = (str, type(None))
+_SHELL: Shape = {
+    "description": str, "timeout": _NUMBER, "run_in_background": bool, "dangerouslyDisableSandbox": bool,
+    "allowed_domains": list,
+}  # fmt: skip
+_SHELL_OUTPUT: Shape = {"stdout": str, "stderr": str, "interrupted": bool}
+
+# fmt: off
+_DESCRIBED = (
+    Tool("Bash", {"command": str}, _SHELL, "command", output=_SHELL_OUTPUT),
+    Tool("PowerShell", {"command": str}, _SHELL, "command", output=_SHELL_OUTPUT),
+    Tool(
+        "Read", {"file_path": str}, {"offset": _NUMBER, "limit": _NUMBER, "pages": str, "allow_large": bool},
+        "file_path", output={"type": str, "file": dict},
+    ),
+    Tool(
+        "Write", {"file_path": str, "content": str}, {}, "file_path",
+        output={"type": str, "filePath": str, "content": str, "structuredPatch": list,
+                "originalFile": _TEXT_OR_NULL},
+    ),
+    Tool(
+        "Edit", {"file_path": str, "old_string": str, "new_string": str}, {"replace_all": bool}, "file_path",
+        output={"filePath": str, "oldString": str, "newString": str, "originalFile": _TEXT_OR_NULL,
+                "structuredPatch": list, "userModified": bool, "replaceAll": bool},
+    ),
+    Tool(
+        "NotebookEdit", {"notebook_path": str, "new_source": str},
+        {"cell_id": str, "cell_type": str, "edit_mode": str}, "notebook_path",
+    ),
+    Tool(
+        "Glob", {"pattern": str}, {"path": str}, "pattern",
+        output={"durationMs": _NUMBER, "numFiles": _NUMBER, "filenames": list, "truncated": bool},
+    ),
+    Tool(
+        "Grep", {"pattern": str},
+        {"path": str, "glob": str, "type": str, "output_mode": str, "multiline": bool,
+         **dict.fromkeys(("-A", "-B", "-C", "context", "head_limit", "offset"), _NUMBER),
+         **dict.fromkeys(("-i", "-n", "-o"), bool)},
+        "pattern", output={"numFiles": _NUMBER, "filenames": list},
+    ),
+    Tool(
+        "WebFetch", {"url": str, "prompt": str}, {"offset": _NUMBER}, "url",
+        output={"bytes": _NUMBER, "code": _NUMBER, "codeText": str, "result": str, "durationMs": _NUMBER,
+                "url": str},
+    ),
+    Tool("WebSearch", {"query": str}, {"allowed_domains": list, "blocked_domains": list}, "query"),
+    Tool(
+        "Agent", {"description": str, "prompt": str},
+        {"run_in_background": bool,
+         **dict.fromkeys(("subagent_type", "model", "effort", "name", "team_name", "mode", "isolation"),
+                         str)},
+        "subagent_type", aliases=("Task",),
+    ),
+    Tool("Skill", {"skill": str}, {"args": str}, "skill"),
+    Tool("AskUserQuestion", {"questions": list}, {"answers": dict, "annotations": dict, "metadata": dict}),
+    Tool("ExitPlanMode", {}, {"plan": str, "planFilePath": str, "allowedPrompts": list}),
+    Tool("TodoWrite", {"todos": list}),
+    Tool("TaskCreate", {"subject": str, "description": str}, {"activeForm": str, "metadata": dict}),
+    Tool("TaskOutput", aliases=("BashOutputTool", "AgentOutputTool")),
+    Tool("TaskStop", {}, {"task_id": str, "shell_id": str}, aliases=("KillShell",)),
+)
+_OTHERS = (
+    "Artifact", "CronCreate", "CronDelete", "CronList", "EndConversation", "EnterPlanMode", "EnterWorktree",
+    "ExitWorktree", "ListAgents", "ListMcpResourcesTool", "LSP", "Monitor", "PushNotification",
+    "ReadMcpResourceTool", "RemoteTrigger", "ReportFindings", "ScheduleWakeup", "SendMessage",
+    "SendUserFile", "ShareOnboardingGuide", "TaskGet", "TaskList", "TaskUpdate", "ToolSearch",
+    "WaitForMcpServers", "Workflow",
+)
+# fmt: on
+
+TOOLS: Mapping[str, Tool] = {tool.name: tool for tool in (*_DESCRIBED, *map(Tool, _OTHERS))}
+ALIASES: Mapping[str, str] = {alias: tool.name for tool in _DESCRIBED for alias in tool.aliases}
+SHELL_TOOLS = ("Bash", "PowerShell")
+FILE_TOOLS = ("Read", "Write", "Edit", "NotebookEdit")
+
+
+def misfit(value: object, required: Shape, optional: Shape) -> str | None:
+    """Why `value` is not an object of that shape, or None if it is."""
+    if not isinstance(value, dict):
+        return "it is not an object"
+    for name, kind in {**required, **optional}.items():
+        if name not in value and name in required:
+            return f"`{name}` is missing"
+        if name in value and not isinstance(value[name], kind):
+            return f"`{name}` has the wrong type"
+    return None
