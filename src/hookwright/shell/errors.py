@@ -6,7 +6,7 @@ MAX_LENGTH = 32_000_000
 MAX_TOKENS = 200_000
 """Words, and pieces of words, in one source."""
 
-MAX_DEPTH = 64
+MAX_DEPTH = 48
 """Constructs nested in one another. It keeps every walk well inside Python's stack."""
 
 MAX_STEPS = 100_000

@@ -1,8 +1,328 @@
-"""A recursive-descent parser for bash."""
+"""A recursive-descent parser for bash: lists, pipelines, simple commands and redirections.
 
-from hookwright.shell.tree import Script
+It accepts what `bash -O extglob -n` accepts. Words are read in `words`, compound commands in `compounds`.
+"""
+
+from __future__ import annotations
+
+import re
+
+from hookwright.shell import compounds, heredocs
+from hookwright.shell.errors import MAX_LENGTH, LimitError, ParseError
+from hookwright.shell.tree import (
+    AndOr,
+    Assignment,
+    Background,
+    Block,
+    Comment,
+    Compound,
+    Literal,
+    Node,
+    Part,
+    Pipeline,
+    Redirect,
+    Script,
+    Simple,
+    Word,
+    walk,
+)
+from hookwright.shell.words import NAME, PLAIN, WORD_ENDS, WordReader
+
+_CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}", "in", "]]"))
+_KEYWORDS = _CLOSERS | {"!", "time", "function", "coproc", *compounds.READERS}
+_KEYWORD_STARTS = frozenset(keyword[0] for keyword in _KEYWORDS)
+_COMMAND_ENDS = frozenset(("", "\n", ";", "|", ")", "(", "&"))
+_REDIRECT_STARTS = frozenset("<>&{0123456789")
+_REDIRECT = re.compile(r"([0-9]+|\{\w+\})?(<<[<-]?|<[>&]|>[>&|]|[<>](?!\())|&>>?", re.ASCII)
+_TAKE_ARRAYS = frozenset(("declare", "typeset", "local", "export", "readonly", "alias", "eval", "let"))
 
 
 def parse(source: str) -> Script:
-    """The syntax tree of `source`. Raises `ParseError` or `LimitError`."""
-    raise NotImplementedError
+    """The syntax tree of `source`.
+
+    Raises `ParseError` where bash would, and `LimitError` past the limits in `errors`.
+    """
+    if len(source) > MAX_LENGTH:
+        raise LimitError(f"the command is longer than {MAX_LENGTH:,} characters")
+    parser = Parser(source)
+    body = parser.block()
+    if parser.at < len(source):
+        raise parser.unexpected()
+    return Script(0, len(source), body, list(parser.comments.values()), parser.late_errors)
+
+
+class Parser(WordReader):
+    """Each method reads one construct, and expects the blanks before it to have been passed."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self.comments: dict[int, Comment] = {}
+        self.late_errors: list[ParseError] = []
+        self._unread_documents: list[Redirect] = []
+        self._in_substitution = False
+
+    def skip_blanks(self) -> str:
+        """Pass blanks, continued lines and a comment, and return the next character."""
+        source, at = self.source, self.at
+        while True:
+            character = source[at : at + 1]
+            if character == " " or character == "\t":
+                at += 1
+            elif character == "\\" and source.startswith("\n", at + 1):
+                at += 2
+            elif character == "#":
+                start, at = at, source.find("\n", at)
+                at = len(source) if at < 0 else at
+                self.count_token()
+                self.comments[start] = Comment(start, at, source[start:at])
+            else:
+                self.at = at
+                return character
+
+    def skip_lines(self) -> None:
+        while self.skip_blanks() == "\n":
+            self.at += 1
+            if self._unread_documents:
+                self._read_documents()
+
+    def bare_word(self) -> str:
+        """The next word if it is free of quotes and expansions, without passing it."""
+        plain = PLAIN.match(self.source, self.at)
+        if not plain:
+            return ""
+        end = plain.end()
+        while self.source.startswith("\\\n", end):
+            end += 2
+        return plain[0] if self.source[end : end + 1] in WORD_ENDS else ""
+
+    def keyword(self) -> str:
+        """The reserved word that comes next, if one does, without passing it."""
+        if self.source[self.at : self.at + 1] not in _KEYWORD_STARTS:
+            return ""
+        word = self.bare_word()
+        return word if word in _KEYWORDS else ""
+
+    def accept(self, word: str) -> bool:
+        """Pass `word` if it comes next as a whole word."""
+        self.skip_blanks()
+        return self.bare_word() == word and self.take(word)
+
+    def expect(self, word: str) -> None:
+        if not self.accept(word):
+            raise self.unexpected(repr(word))
+
+    def block(self, commands: list[Node] | None = None) -> Block:
+        """Read commands, perhaps none, up to something that cannot start one."""
+        commands = [] if commands is None else commands
+        self.descend()
+        self.skip_lines()
+        start = self.at
+        while self.peek() not in ("", ")", ";") and (keyword := self.keyword()) not in _CLOSERS:
+            command = self._and_or(keyword)
+            separator = self.peek()
+            if separator == "&":
+                self.at += 1
+                command = Background(command.start, self.at, command)
+            commands.append(command)
+            if separator == ";" and not self.source.startswith((";;", ";&"), self.at):
+                self.at += 1
+            elif separator not in ("\n", "&"):
+                break
+            self.skip_lines()
+        self.depth -= 1
+        return Block(start, commands[-1].end if commands else start, commands)
+
+    def _and_or(self, keyword: str) -> Node:
+        first = self._pipeline(keyword)
+        commands, operators = [first], []
+        while (operator := self.source[self.at : self.at + 2]) in ("&&", "||"):
+            self.at += 2
+            self.skip_lines()
+            operators.append(operator)
+            commands.append(self._pipeline(self.keyword()))
+        return AndOr(first.start, commands[-1].end, commands, operators) if operators else first
+
+    def _pipeline(self, keyword: str) -> Node:
+        start = end = self.at
+        negated = timed = False
+        while keyword in ("!", "time"):
+            self.count_token()
+            self.take(keyword)
+            end = self.at
+            if keyword == "!":
+                negated = not negated
+            else:
+                timed = True
+                self.accept("-p")
+                self.accept("--")
+            if self.skip_blanks() in ("", "\n", ";"):
+                return Pipeline(start, end, [], [], negated, timed)
+            keyword = self.keyword()
+        commands, operators = [self.command(keyword)], []
+        while self.skip_blanks() == "|" and not self.source.startswith("||", self.at):
+            self.at += 1
+            operators.append("|&" if self.take("&") else "|")
+            self.skip_lines()
+            commands.append(self.command(self.keyword()))
+        if operators or end > start:
+            return Pipeline(start, commands[-1].end, commands, operators, negated, timed)
+        return commands[0]
+
+    def command(self, keyword: str) -> Node:
+        """Read one command of a pipeline; `keyword` is what `self.keyword()` gives here."""
+        if keyword in compounds.READERS or self.peek() == "(":
+            return self.compound()
+        if not keyword or keyword == "time":
+            return self._simple()
+        if keyword == "function":
+            return compounds.keyword_function(self)
+        if keyword == "coproc":
+            return compounds.coproc(self)
+        raise self.unexpected()
+
+    def compound(self) -> Compound:
+        """Read a compound command and its redirections."""
+        self.count_token()
+        read = compounds.parenthesised if self.peek() == "(" else compounds.READERS.get(self.keyword())
+        if read is None:
+            raise self.unexpected("a compound command such as { ...; }")
+        node = read(self)
+        node.redirects = redirects = []
+        while self.skip_blanks() in _REDIRECT_STARTS and (redirect := self._redirect()):
+            redirects.append(redirect)
+            node.end = redirect.end
+        if redirects and self.peek() not in _COMMAND_ENDS:
+            raise self.unexpected()
+        return node
+
+    def _simple(self) -> Node:
+        node = Simple(self.at, self.at, [], [], [])
+        words, arrays = node.words, False
+        character = self.peek()
+        while True:
+            if character in _REDIRECT_STARTS and (redirect := self._redirect()):
+                node.redirects.append(redirect)
+            elif character in _COMMAND_ENDS:
+                break
+            elif words:
+                words.append(self.word(arrays))
+            elif isinstance(first := self._assignment_or_word(), Assignment):
+                node.assignments.append(first)
+            else:
+                words.append(first)
+                arrays = self.source[first.start : first.end] in _TAKE_ARRAYS
+            node.end = self.at
+            character = self.skip_blanks()
+        if node.end == node.start:
+            raise self.unexpected("a command")
+        if character == "(" and len(words) == 1 and not node.assignments and not node.redirects:
+            return compounds.function(self, node.start, words[0], keyword=False)
+        return node
+
+    def _assignment_or_word(self) -> Assignment | Word:
+        start = self.at
+        name = NAME.match(self.source, start)
+        if not name or not self.source.startswith(("=", "+=", "["), name.end()):
+            return self.word()
+        self.count_token()
+        self.at = name.end()
+        index = None
+        if self.peek() == "[":
+            parts: list[Part] = [Literal(start, self.at, name[0], "")]
+            self.bracketed(parts, "[", "]")
+            if not self.source.startswith(("=", "+="), self.at):
+                return self.rest_of_word(start, parts)
+            index = Word(name.end() + 1, self.at - 1, parts[2:-1])
+        append = self.take("+")
+        self.at += 1
+        value = self.rest_of_word(self.at, [], arrays=self.peek() == "(")
+        return Assignment(start, self.at, name[0], index, append, value)
+
+    def _redirect(self) -> Redirect | None:
+        found = _REDIRECT.match(self.source, self.at)
+        if not found:
+            return None
+        operator = found[2] or found[0]
+        self.at = found.end()
+        if self.skip_blanks().isdigit() and operator[-1] != "&" and _REDIRECT.match(self.source, self.at):
+            raise self.unexpected("a file name")
+        target = self.word()
+        redirect = Redirect(found.start(), self.at, found[1] or "", operator, target)
+        if operator in ("<<", "<<-"):
+            redirect.body = Word(self.at, self.at, [])
+            self._unread_documents.append(redirect)
+        return redirect
+
+    def _read_documents(self) -> None:
+        documents, self._unread_documents = self._unread_documents, []
+        for redirect in documents:
+            start, indented = self.at, redirect.operator == "<<-"
+            mark, quoted = heredocs.delimiter(self.source, redirect.target)
+            end, self.at = heredocs.find_end(
+                self.source,
+                start,
+                mark,
+                quoted=quoted,
+                indented=indented,
+                in_substitution=self._in_substitution,
+            )
+            text = self.source[start:end]
+            parts: list[Part] = (
+                [Literal(start, end, text, "'")] if quoted else self._document_parts(text, start)
+            )
+            redirect.body = Word(start, end, parts)
+            if indented:
+                heredocs.strip_tabs(redirect.body)
+
+    def substituted_commands(self) -> Block:
+        outer = self._unread_documents, self._in_substitution
+        self._unread_documents, self._in_substitution = [], True
+        body = self.block()
+        if not self.take(")"):
+            raise self.unexpected("')'")
+        unread = self._unread_documents
+        self._unread_documents, self._in_substitution = outer
+        self._unread_documents += unread
+        return body
+
+    # Bash reads the next two only when it runs them, so each gets a parser of its own whose mistakes
+    # are noted, not raised. What stands before the mistake is kept, since bash may run it.
+
+    def backquoted_commands(self, text: str, start: int) -> Block:
+        inner = self._inner(text)
+        body = Block(0, len(text), [])
+        try:
+            inner.block(body.commands)
+            if inner.at < len(text):
+                raise inner.unexpected()
+        except ParseError as error:
+            inner.late_errors.append(error)
+        self._adopt(inner, body, start)
+        return body
+
+    def _document_parts(self, text: str, start: int) -> list[Part]:
+        inner = self._inner(text)
+        body = Word(0, len(text), [])
+        try:
+            inner.expanding_text(body.parts, "")
+        except ParseError as error:
+            inner.late_errors.append(error)
+            done = body.parts[-1].end if body.parts else 0
+            body.parts.append(Literal(done, len(text), text[done:], '"'))
+        self._adopt(inner, body, start)
+        return body.parts
+
+    def _inner(self, text: str) -> Parser:
+        inner = Parser(text)
+        inner.depth, inner.tokens = self.depth, self.tokens
+        inner.descend()
+        return inner
+
+    def _adopt(self, inner: Parser, tree: Node, start: int) -> None:
+        """Move what `inner` read to its place. After an escape in backquotes, offsets fall a little short."""
+        self.tokens = inner.tokens
+        for node in (*walk(tree), *inner.comments.values()):
+            node.start += start
+            node.end += start
+        self.comments.update((comment.start, comment) for comment in inner.comments.values())
+        self.late_errors += [ParseError(e.reason, self.source, e.offset + start) for e in inner.late_errors]

@@ -1,0 +1,42 @@
+"""Backslash escapes: removing them from quoted text, and decoding those of `$'...'` and `printf`."""
+
+from __future__ import annotations
+
+import re
+
+_NAMED = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
+_ESCAPE = r"(?s)\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|c.|.)"
+
+
+def unescape(text: str, special: str) -> str:
+    """Drop the backslash before a backslash or one of `special`, and join continued lines."""
+    if "\\" not in text:
+        return text
+    pieces = text.split("\\\\")
+    for character in special:
+        pieces = [piece.replace("\\" + character, character) for piece in pieces]
+    return "\\".join(piece.replace("\\\n", "") for piece in pieces)
+
+
+def decode_escapes(text: str) -> str:
+    r"""Turn `\n`, `\x41`, `\101` and their kin into characters."""
+    return re.sub(_ESCAPE, _decoded, text) if "\\" in text else text
+
+
+def _decoded(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8) & 0xFF)
+    if len(code) == 1:
+        return _NAMED.get(code, escape[0])
+    if code[0] == "c":
+        return chr(ord(code[1]) & 0x1F)
+    return chr(min(int(code[1:], 16), 0x10FFFF))
+
+
+def is_escaped(text: str, at: int) -> bool:
+    """Whether an odd number of backslashes comes just before `at`."""
+    start = at
+    while start and text[start - 1] == "\\":
+        start -= 1
+    return (at - start) % 2 == 1
