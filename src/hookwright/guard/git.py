@@ -1,0 +1,124 @@
+"""Ask git a question without letting the repository run anything.
+
+A repository's configuration can name programs that ordinary reading commands start: a file system
+monitor, content filters, hooks, a pager, a signature checker, a transport for a lazy fetch. All are
+switched off here, and no lock is taken, so a question never disturbs the user's own git.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+TIMEOUT = 5.0
+"""Seconds that one question may take."""
+
+_SETTINGS = {
+    "core.fsmonitor": "",
+    "core.hooksPath": os.devnull,
+    "core.alternateRefsCommand": "",
+    "diff.autoRefreshIndex": "false",
+    "log.showSignature": "false",
+    "status.submoduleSummary": "false",
+    "submodule.recurse": "false",
+}
+_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+# Of git's own variables only these are handed on. The others would point it at another repository.
+_INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+
+# A submodule has filters of its own, so git is kept from looking into its files.
+_NO_SUBMODULES = "--ignore-submodules=dirty"
+_NO_DIFF_DRIVERS = ("--no-ext-diff", "--no-textconv")
+_FLAGS = {
+    "status": (_NO_SUBMODULES,),
+    "diff": (_NO_SUBMODULES, *_NO_DIFF_DRIVERS),
+    "log": _NO_DIFF_DRIVERS,
+    "show": _NO_DIFF_DRIVERS,
+}
+_NEVER_FILTER = frozenset(
+    "check-ignore config for-each-ref log ls-tree merge-base rev-list rev-parse symbolic-ref".split()
+)
+
+
+class GitError(Exception):
+    """Git is missing, failed or did not answer in time. The message says which."""
+
+
+def find_root(path: str) -> str | None:
+    """The top of the work tree that holds `path`, found without starting git."""
+    while not os.path.lexists(os.path.join(path, ".git")):
+        parent = os.path.dirname(path)
+        if parent == path:
+            return None
+        path = parent
+    return path
+
+
+class Git:
+    """Reading commands in one folder. Make one for each event, as it keeps the configuration."""
+
+    def __init__(self, folder: str, env: Mapping[str, str] | None = None, timeout: float = TIMEOUT) -> None:
+        self.folder = folder
+        self._env = os.environ if env is None else env
+        self._timeout = timeout
+        self._config: dict[str, list[str]] | None = None
+
+    @property
+    def config(self) -> Mapping[str, list[str]]:
+        """Every setting's values, with sections and names in lower case as git lists them."""
+        if self._config is None:
+            config: dict[str, list[str]] = {}
+            for entry in self.run("config", "--list", "-z").split("\0"):
+                key, _, value = entry.partition("\n")
+                config.setdefault(key, []).append(value)
+            self._config = config
+        return self._config
+
+    def run(self, subcommand: str, *args: str, accept: tuple[int, ...] = (0,)) -> str:
+        """What a reading subcommand prints. An exit status outside `accept` is a `GitError`."""
+        import subprocess
+
+        env = self._environment(filters=subcommand not in _NEVER_FILTER)
+        argv = [_program(env), "-C", self.folder, "--no-pager", subcommand, *_FLAGS.get(subcommand, ())]
+        try:
+            done = subprocess.run(
+                [*argv, *args], env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=self._timeout
+            )
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {subcommand} did not answer within {self._timeout:g} s") from None
+        except (OSError, ValueError) as error:
+            raise GitError(f"git could not be started: {error}") from None
+        if done.returncode not in accept:
+            cause = os.fsdecode(done.stderr).strip().partition("\n")[0]
+            raise GitError(f"git {subcommand} failed: {cause}")
+        return os.fsdecode(done.stdout)
+
+    def _environment(self, filters: bool) -> dict[str, str]:
+        settings = dict(_SETTINGS)
+        for key in self.config if filters else ():
+            if key.startswith("filter."):
+                driver = key.rpartition(".")[0]
+                settings |= {f"{driver}.{name}": "" for name in ("clean", "smudge", "process", "required")}
+        env = {k: v for k, v in self._env.items() if not k.startswith("GIT_") or k in _INHERITED}
+        env |= _ENVIRONMENT
+        env["GIT_CONFIG_COUNT"] = str(len(settings))
+        for number, (key, value) in enumerate(settings.items()):
+            env[f"GIT_CONFIG_KEY_{number}"] = key
+            env[f"GIT_CONFIG_VALUE_{number}"] = value
+        return env
+
+
+def _program(env: Mapping[str, str]) -> str:
+    """Git's full path. Relative entries of PATH are skipped, since they lead into the repository."""
+    name = "git.exe" if os.name == "nt" else "git"
+    for folder in os.get_exec_path(env):
+        path = os.path.join(folder, name)
+        if os.path.isabs(folder) and os.path.isfile(path):
+            return path
+    raise GitError("git is not on PATH")

@@ -1,0 +1,97 @@
+"""Where a call is made. A scene lives for one call, so nothing that it remembers can go stale."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hookwright.shell import Argument
+
+if TYPE_CHECKING:
+    from hookwright.guard.repository import Repository
+
+_TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
+
+
+def posix(path: str) -> str:
+    """`path` with forward slashes, if it is a Windows path."""
+    return path.replace("\\", "/") if path[1:3] in (":\\", ":/") or path.startswith("\\\\") else path
+
+
+def real(path: str) -> str:
+    """`path` with every symbolic link followed."""
+    return posix(os.path.realpath(path)) if os.path.isabs(path) else path
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+class Scene:
+    """The folders, environment and repositories around one call."""
+
+    def __init__(self, cwd: str, env: Mapping[str, str], transcript: str | None = None) -> None:
+        self.cwd = posix(cwd)
+        self.env = env
+        self.transcript = transcript
+        self.written: dict[str, str] = {}
+        """The text that earlier commands of the line put in files, by path."""
+        self.made: set[str] = set()
+        """The folders that earlier commands of the line create."""
+        self.sourced: list[str] = []
+        """The files whose variables earlier commands of the line load."""
+        self._repositories: dict[str, Repository] = {}
+
+    @cached_property
+    def home(self) -> str:
+        """The user's home folder."""
+        return real(posix(self.env.get("HOME") or self.env.get("USERPROFILE") or os.path.expanduser("~")))
+
+    @cached_property
+    def project(self) -> str:
+        """The folder that the agent was started in or, where the host does not say, the work tree."""
+        from hookwright.guard.git import find_root
+
+        return real(posix(self.env.get("CLAUDE_PROJECT_DIR") or find_root(self.cwd) or self.cwd))
+
+    @cached_property
+    def _temp_folders(self) -> list[str]:
+        named = [posix(self.env[name]) for name in ("TMPDIR", "TEMP", "TMP") if self.env.get(name)]
+        return [*_TEMP_FOLDERS, "/var/folders", *named, *map(real, named)]
+
+    def is_temporary(self, path: str, remote: bool = False) -> bool:
+        """Whether an absolute path is scratch space. A project or home in the temp folder is not."""
+        if isinstance(path, Argument) and path.temporary:
+            return True
+        folders = [folder for folder in self._temp_folders if is_within(path, folder)]
+        if remote or not folders:
+            return bool(folders)
+        for kept in (self.project, self.home):
+            if is_within(kept, path):
+                return False
+            if is_within(path, kept) and any(is_within(kept, f) and kept != f for f in folders):
+                return False
+        return True
+
+    def repository(self, path: str) -> Repository | None:
+        """The git work tree that holds `path`, which has no symbolic links in it."""
+        from hookwright.guard.git import find_root
+
+        root = find_root(path)
+        if root is None:
+            return None
+        if root not in self._repositories:
+            from hookwright.guard.repository import Repository
+
+            self._repositories[root] = Repository(root, self.env)
+        return self._repositories[root]
+
+    def show(self, path: str) -> str:
+        """`path` as the user would write it."""
+        for folder, prefix in ((real(self.cwd), ""), (self.home, "~/")):
+            if path != folder != "/" and is_within(path, folder):
+                return prefix + path[len(folder) + 1 :]
+        return path
