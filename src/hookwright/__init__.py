@@ -1,3 +1,28 @@
-"""Hooks for coding agents that can be trusted."""
+"""Hooks for coding agents that can be trusted.
+
+To write a hook: `hook`, a class for each event, and the verdicts, all of `hookwright.sdk`.
+To run anyone's hooks: `Engine`.
+"""
 
 __version__ = "0.1.0"
+
+# Every hook call imports this module, so it loads nothing, not even `typing`, before a name is used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookwright.engine import Engine as Engine
+    from hookwright.engine import Outcome as Outcome
+    from hookwright.sdk import *  # noqa: F403
+else:
+    _OF_THE_ENGINE = ("Engine", "Outcome")
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name in _OF_THE_ENGINE:
+            return getattr(import_module("hookwright.engine"), name)
+        sdk = import_module("hookwright.sdk")
+        if name == "__all__":
+            return [*sdk.__all__, *_OF_THE_ENGINE]
+        if name not in sdk.__all__:
+            raise AttributeError(f"module 'hookwright' has no attribute {name!r}")
+        return getattr(sdk, name)

@@ -1,1 +1,22 @@
-"""A dialect per command-line host."""
+"""A dialect per command-line host. Hooks see only Claude Code's events and give only its replies."""
+
+from importlib import import_module
+from typing import Protocol, cast
+
+from hookwright.protocol.events import Json
+
+HOSTS = ("claude", "codex", "gemini")
+
+
+class Dialect(Protocol):
+    """What the module with a host's name provides."""
+
+    def to_claude(self, payload: Json) -> list[Json]:
+        """The Claude Code payloads that one of the host's stands for. ValueError if it is broken."""
+
+    def from_claude(self, reply: Json, payload: Json) -> Json:
+        """The host's form of the merged reply. `payload` is the host's own, or empty if unreadable."""
+
+
+def dialect(host: str) -> Dialect:
+    return cast(Dialect, import_module(f"{__name__}.{host}"))

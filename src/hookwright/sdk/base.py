@@ -1,0 +1,119 @@
+"""What all events share, and the questions a hook can ask about a tool call."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hookwright.protocol.folders import make_state_folder
+from hookwright.sdk import paths, tools
+from hookwright.sdk.records import Record
+
+if TYPE_CHECKING:
+    from hookwright.sdk.running import Result
+    from hookwright.shell import Command
+
+EMPTY: Mapping[str, Any] = MappingProxyType({})
+SESSIONS = "sessions"
+
+
+class Surroundings(NamedTuple):
+    """What a hook may need to know that is not in the payload."""
+
+    project: str | None = None
+    trusted: bool = True
+    testing: bool = False
+    host: str = "claude"
+
+
+class Event(Record):
+    """Any event. Its fields have the payload's own names."""
+
+    hook_event_name: str = ""
+    session_id: str = ""
+    transcript_path: str = ""
+    cwd: str = ""
+    prompt_id: str | None = None
+    permission_mode: str | None = None
+    agent_id: str | None = None
+    agent_type: str | None = None
+    effort: Mapping[str, Any] = EMPTY
+    model: str | None = None
+    context_window: Mapping[str, Any] = EMPTY
+
+    def __init__(self, raw: Mapping[str, Any], surroundings: Surroundings | None = None) -> None:
+        super().__init__(raw)
+        self.hook_event_name = type(self).__name__
+        self.surroundings = surroundings or Surroundings()
+        self.results: list[Result] = []
+        """What the hooks before this one made of the same event."""
+
+    @property
+    def project(self) -> str:
+        """The folder that the configuration belongs to. Work may be going on in another tree."""
+        return self.surroundings.project or self.cwd
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the project's own programs may be run."""
+        return self.surroundings.trusted
+
+    @property
+    def testing(self) -> bool:
+        """Whether `test` or `replay` made this event up, so that nobody should be notified of it."""
+        return self.surroundings.testing
+
+    @cached_property
+    def state_folder(self) -> str:
+        """A private folder in which to remember things for the rest of this session."""
+        return make_state_folder(SESSIONS, re.sub(r"[^\w-]", "_", self.session_id[:80], flags=re.A) or "_")
+
+
+class ToolEvent(Event):
+    """An event about one tool call."""
+
+    tool_name: str = ""
+    tool_input: Mapping[str, Any] = EMPTY
+    tool_use_id: str = ""
+    mcp_server: Mapping[str, Any] = EMPTY
+
+    @cached_property
+    def tool(self) -> tools.Tool:
+        """The input, as the class of `hookwright.tools` that has the tool's name."""
+        return tools.BY_NAME.get(self.tool_name, tools.Tool)(self.tool_input)
+
+    @property
+    def command(self) -> str | None:
+        """The command line, if the tool is a shell."""
+        return self.tool.command if isinstance(self.tool, tools.Shell) else None
+
+    @cached_property
+    def commands(self) -> Sequence[Command]:
+        """Every command that the line would run. Raises `ShellError` if it cannot be parsed."""
+        if self.command is None:
+            return ()
+        from hookwright import shell
+
+        return shell.commands(self.command, cwd=self.cwd or None, env=os.environ, is_dir=os.path.isdir)
+
+    def runs(self, *patterns: str) -> bool:
+        """Whether the line would run a command like `make deploy*`. A commit message does not count."""
+        return any(command.matches(pattern) for command in self.commands for pattern in patterns)
+
+    @cached_property
+    def path(self) -> str | None:
+        """The absolute path of the file or folder that the tool is given, if it is given one."""
+        return paths.absolute(self.tool.target, self.cwd) if self.tool.target else None
+
+    def touches(self, *patterns: str) -> bool:
+        """Whether `path` fits a pattern as in .gitignore, seen from the project or from its worktree."""
+        return self.path is not None and paths.covers(patterns, self.path, self.project)
+
+    @property
+    def content(self) -> str | None:
+        """The text that an edit puts into its file."""
+        return self.tool.new_text

@@ -1,0 +1,59 @@
+"""Holds a tool's absolute path against patterns that are written relative to a project."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from hookwright.protocol.paths import matches_path
+
+
+def absolute(path: str, cwd: str) -> str:
+    """`path` as seen from `cwd`. A Windows path is kept as it is on any system."""
+    return path if _is_windows(path) else os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
+
+
+def covers(patterns: Iterable[str], path: str, project: str) -> bool:
+    """Whether a pattern fits the path, as it is spelled or with its links followed."""
+    spellings = {(path, project)}
+    if not _is_windows(path):
+        spellings.add((os.path.realpath(path), os.path.realpath(project)))
+    blind = _is_windows(path) or _ignores_case(project)
+    return any(_covers(pattern, *spelling, blind) for pattern in patterns for spelling in spellings)
+
+
+def _covers(pattern: str, path: str, project: str, ignore_case: bool) -> bool:
+    if pattern.startswith("~/"):
+        pattern, roots = pattern[1:], [os.path.expanduser("~")]
+    else:
+        roots = [project, *_worktrees_above(path)]
+    suffix = "/" if os.path.isdir(path) else ""
+    inside = (_inside(root, path, ignore_case) for root in roots)
+    return any(matches_path(pattern, rest + suffix, ignore_case=ignore_case) for rest in inside if rest)
+
+
+def _inside(root: str, path: str, ignore_case: bool) -> str | None:
+    """The part of `path` below `root`, with forward slashes."""
+    if _is_windows(path):
+        root, path = root.replace("\\", "/"), posixpath.normpath(path.replace("\\", "/"))
+    root = root.rstrip("/") + "/"
+    start = path[: len(root)]
+    return path[len(root) :] if start == root or (ignore_case and start.lower() == root.lower()) else None
+
+
+def _worktrees_above(path: str) -> Iterable[str]:
+    """A linked worktree has a `.git` file, which unlike a submodule's points into `worktrees`."""
+    while (parent := os.path.dirname(path)) != path:
+        path, link = parent, os.path.join(parent, ".git")
+        if os.path.isfile(link):
+            with open(link, "rb") as file:
+                if b"/worktrees/" in file.read(4096):
+                    yield path
+
+
+def _is_windows(path: str) -> bool:
+    return path[1:3] in (":\\", ":/") or path.startswith("\\\\")
+
+
+def _ignores_case(folder: str) -> bool:
+    other = folder.swapcase()
+    return other != folder and os.path.isdir(other) and os.path.samefile(other, folder)

@@ -1,0 +1,118 @@
+"""Calls hooks one after another, so that none can take the others with it."""
+
+import json
+import time
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hookwright.protocol.events import EVENTS, Json
+from hookwright.sdk import events
+from hookwright.sdk.base import Event, Surroundings
+from hookwright.sdk.deadline import HookTimeout, deadline
+from hookwright.sdk.hooks import Hook, HookError
+from hookwright.sdk.replies import DECISIONS, build_reply, carries, misfit
+from hookwright.sdk.verdicts import Verdict, ask, warn
+
+AnyHook = Hook[Any, Any]
+
+
+class PayloadError(ValueError):
+    """The host sent something that is not an event."""
+
+
+class Result(NamedTuple):
+    """What came of one hook. A failed hook has an `error`, and the verdicts that report it."""
+
+    hook: str
+    verdicts: tuple[Verdict, ...] = ()
+    error: str | None = None
+    seconds: float = 0.0
+
+
+def read_event(payload: object, surroundings: Surroundings | None = None) -> Event | None:
+    """The payload as its event's class, or None for an event that is newer than this program."""
+    if not isinstance(payload, dict) or not isinstance(name := payload.get("hook_event_name"), str):
+        raise PayloadError("it is not a JSON object with a hook_event_name")
+    if name not in EVENTS:
+        return None
+    needed: dict[str, type] = {"tool_name": str, "tool_input": dict} if EVENTS[name].is_tool_event else {}
+    needed |= {key: str for key in ("cwd", "session_id") if payload.get(key) is not None}
+    for key, kind in needed.items():
+        if not isinstance(payload.get(key), kind):
+            raise PayloadError(f"its {key} is missing or of the wrong type")
+    event: Event = getattr(events, name)(payload, surroundings)
+    return event
+
+
+def call(hook: AnyHook, event: Event) -> tuple[Verdict, ...]:
+    """A hook's verdicts. Raises what the hook raises, and `HookError` for a verdict that cannot work."""
+    answer = hook.function(event)
+    if isinstance(answer, Awaitable):
+        import asyncio
+
+        answer = asyncio.run(asyncio.wait_for(answer, None))
+    if answer is None:
+        return ()
+    several = isinstance(answer, Iterable) and not isinstance(answer, Verdict | str | Mapping)
+    verdicts = tuple(answer) if several else (answer,)
+    for verdict in verdicts:
+        if not isinstance(verdict, Verdict):
+            raise HookError(f"it returned {verdict!r}; return a verdict such as deny(...), or None")
+        json.dumps(verdict.value)  # fails here, for this hook, and not later for the whole reply
+        if hook.phase != "inline" and verdict.kind in (*DECISIONS, "halt", "rewrite", "replace_output"):
+            raise HookError(f"nothing waits for a {hook.phase} hook, so {verdict.kind}() comes too late")
+    if problem := misfit(event.hook_event_name, verdicts):
+        raise HookError(problem)
+    return verdicts
+
+
+def run_hooks(hooks: Iterable[AnyHook], event: Event) -> Sequence[Result]:
+    """Call the hooks that want the event, and add what came of each to `event.results`."""
+    for hook in hooks:
+        if hook.wants(event.hook_event_name, event.raw):
+            event.results.append(_run(hook, event))
+    return event.results
+
+
+def reply_to(event: Event) -> Json:
+    """The reply that says what the hooks made of the event."""
+    verdicts = [verdict for result in event.results for verdict in result.verdicts]
+    return build_reply(event.hook_event_name, event.raw, verdicts)
+
+
+def failure(event_name: str, message: str, *, refuse: bool) -> tuple[Verdict, ...]:
+    """The verdicts that keep a failure from passing in silence, as far as the event can carry any."""
+    if refuse and EVENTS[event_name].is_tool_event and carries(event_name, "ask"):
+        return (ask(message, rule="failure"),)
+    return (warn(message, rule="failure", once=True),) if carries(event_name, "warn") else ()
+
+
+def _run(hook: AnyHook, event: Event) -> Result:
+    started = time.perf_counter()
+    try:
+        with deadline(hook.timeout):
+            return Result(hook.name, call(hook, event), None, time.perf_counter() - started)
+    except (Exception, SystemExit, HookTimeout) as error:
+        cause = _describe(error, hook)
+    refuse = hook.on_failure == "refuse" and hook.phase == "inline"
+    verdicts = failure(event.hook_event_name, f"hookwright: hook {hook.name} failed: {cause}", refuse=refuse)
+    return Result(hook.name, verdicts, cause, time.perf_counter() - started)
+
+
+def _describe(error: BaseException, hook: AnyHook) -> str:
+    if isinstance(error, HookTimeout):
+        return f"it did not finish within {hook.timeout:g} s"
+    if isinstance(error, SystemExit):
+        return f"it called exit({error.code!r}); return a verdict instead"
+    code = getattr(hook.function, "__code__", None)
+    return describe_error(error, code.co_filename if code else "")
+
+
+def describe_error(error: BaseException, filename: str) -> str:
+    """One line for an exception, with the last line of `filename` that it went through."""
+    import traceback
+
+    text = str(error) if isinstance(error, HookError) else f"{type(error).__name__}: {error}"[:500]
+    steps = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in steps if frame.f_code.co_filename == filename]
+    return f"{text} ({filename}:{lines[-1]})" if lines else text
