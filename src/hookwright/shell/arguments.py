@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -85,6 +86,11 @@ class Argument(str):
         return [part for part in self._parts if isinstance(part, Unknown)]
 
     @property
+    def vanishes(self) -> bool:
+        """Whether it is empty, or made only of unset variables."""
+        return all(not part if isinstance(part, str) else part.kind == "unset" for part in self.parts)
+
+    @property
     def temporary(self) -> bool:
         """Whether this is a path made by `mktemp`, or one below it."""
         first, *rest = self.parts
@@ -101,6 +107,29 @@ class Argument(str):
                 kept.append(part[max(length, 0) :] if isinstance(part, str) else part)
             length -= len(str(part))
         return Argument.of(kept)
+
+
+def unknown(kind: Origin, text: str, name: str = "", commands: Sequence[Command] = ()) -> Argument:
+    """An argument of which nothing is known."""
+    return Argument.of((Unknown(kind, text, name, commands),))
+
+
+def joined(arguments: Iterable[str | Unknown], separator: str | Unknown) -> Argument:
+    """`separator.join(arguments)`, unknown parts kept."""
+    return Argument.of([part for argument in arguments for part in (separator, argument)][1:])
+
+
+def split(argument: Argument, separator: str | None = None) -> list[Argument]:
+    """The pieces between separators, or between blanks, that are not empty. Unknown parts stay whole."""
+    pieces: list[list[str | Unknown]] = [[]]
+    for part in argument.parts:
+        if isinstance(part, str):
+            first, *others = part.split(separator) if separator else re.split(r"[ \t\n]+", part)
+            pieces[-1].append(first)
+            pieces += [[other] for other in others]
+        else:
+            pieces[-1].append(part)
+    return [piece for piece in map(Argument.of, pieces) if piece]
 
 
 def escape_pattern(text: str) -> str:

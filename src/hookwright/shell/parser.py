@@ -42,13 +42,7 @@ def parse(source: str) -> Script:
 
     Raises `ParseError` where bash would, and `LimitError` past the limits in `errors`.
     """
-    if len(source) > MAX_LENGTH:
-        raise LimitError(f"the command is longer than {MAX_LENGTH:,} characters")
-    parser = Parser(source)
-    body = parser.block()
-    if parser.at < len(source):
-        raise parser.unexpected()
-    return Script(0, len(source), body, list(parser.comments.values()), parser.late_errors)
+    return Parser(source).script()
 
 
 class Parser(WordReader):
@@ -60,6 +54,15 @@ class Parser(WordReader):
         self.late_errors: list[ParseError] = []
         self._unread_documents: list[Redirect] = []
         self._in_substitution = False
+
+    def script(self) -> Script:
+        """Read the whole source."""
+        if len(self.source) > MAX_LENGTH:
+            raise LimitError(f"the command is longer than {MAX_LENGTH:,} characters")
+        body = self.block()
+        if self.at < len(self.source):
+            raise self.unexpected()
+        return Script(0, self.at, body, list(self.comments.values()), self.late_errors)
 
     def skip_blanks(self) -> str:
         """Pass blanks, continued lines and a comment, and return the next character."""

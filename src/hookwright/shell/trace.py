@@ -1,8 +1,26 @@
-"""Follow a line as the shell would."""
+"""Follow a line as the shell would, and list the commands it meets."""
 
-from collections.abc import Callable, Iterable, Mapping
+from __future__ import annotations
 
-from hookwright.shell.command import Command
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from hookwright.shell import tree
+from hookwright.shell.arguments import Argument, Unknown, joined
+from hookwright.shell.builtins import BUILTINS, DECLARING, declare
+from hookwright.shell.command import Command, Redirection
+from hookwright.shell.errors import MAX_DEPTH, MAX_STEPS, LimitError
+from hookwright.shell.expansion import Expander
+from hookwright.shell.flow import FOLLOWERS
+from hookwright.shell.launchers import LAUNCHERS, launcher_name
+from hookwright.shell.parser import Parser, parse
+from hookwright.shell.state import UNKNOWN_FOLDER, Outcome, Setting, State, Value, distinct
+
+# In the text given to `sh -c` or `eval`, each unknown part is replaced by one private-use character,
+# which survives parsing and any quoting.
+_FIRST_STAND_IN = 0xF0000
+_STAND_IN = "([\U000f0000-\U0010ffff])"
+_NO_NAME = Argument()
 
 
 def commands(
@@ -13,5 +31,297 @@ def commands(
     glob: Callable[[str], Iterable[str]] | None = None,
     is_dir: Callable[[str], bool] | None = None,
 ) -> list[Command]:
-    """The commands that `line` would run, in order."""
-    raise NotImplementedError
+    """The commands that `line` would run, in order, each wrapper just before what it runs.
+
+    Every branch is followed, and a command is listed once for each folder and arguments it may have.
+
+    `cwd` and `env` are where the line starts; left out, they are unknown. `glob` gives the paths for
+    an absolute bash pattern; without it, globs stay as patterns. `is_dir` shows where a `cd` would
+    fail, so that what follows it is also listed in the old folder.
+
+    Raises `ParseError`, also for the script of a `sh -c`, and `LimitError`.
+    """
+    tracer = Tracer(line, glob, is_dir)
+    state = State(UNKNOWN_FOLDER if cwd is None else Argument(cwd), env or {}, complete=env is not None)
+    try:
+        tracer.subshell(parse(line).body, state, Setting())
+    except RecursionError:
+        # Each script is held to MAX_DEPTH, but scripts within scripts add up.
+        raise LimitError("the command is nested too deeply") from None
+    return _without_repeats(tracer.commands) if tracer.forked else tracer.commands
+
+
+class Tracer:
+    """One pass over a line. Compound commands are in `flow`, programs that run others in `launchers`."""
+
+    def __init__(
+        self, source: str, glob: Callable[[str], Iterable[str]] | None, is_dir: Callable[[str], bool] | None
+    ) -> None:
+        self.source = source
+        self.glob = glob
+        self.is_dir = is_dir
+        self.commands: list[Command] = []
+        self.stand_ins: list[Unknown] = []
+        self.traps: list[tuple[Argument, Setting]] = []
+        self.exited: list[State] = []  # at an `exit`
+        self.jumped: list[State] = []  # at a `break`, `continue` or `return`
+        self.forked = False
+        self._steps = 0
+
+    def spend(self, steps: int) -> None:
+        """Count work against `MAX_STEPS`."""
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise LimitError(f"following the command takes more than {MAX_STEPS:,} steps")
+
+    def run(self, node: tree.Node, states: list[State], setting: Setting) -> Outcome:
+        """Follow `node` from each of `states`."""
+        # Changing a state copies its tables, so large ones cost more.
+        self.spend(len(states) * (1 + (len(states[0].variables) + len(states[0].functions)) // 256))
+        self.forked = self.forked or len(states) > 1
+        if isinstance(node, tree.Simple):
+            if len(states) == 1:
+                return self._simple(node, states[0], setting)
+            return _together([self._simple(node, state, setting) for state in states])
+        if isinstance(node, tree.Compound) and node.redirects:
+            return _together([self._redirected_compound(node, state, setting) for state in states])
+        return FOLLOWERS[type(node)](self, node, states, setting)
+
+    def subshell(self, node: tree.Node, state: State, setting: Setting) -> None:
+        """Follow `node` in a copy of the shell."""
+        self.apart(lambda: self.run(node, [state], setting))
+
+    def apart(self, follow: Callable[[], Outcome]) -> None:
+        """Follow a process of its own: its changes and exits end with it, and its traps run then."""
+        outer = self.traps, self.exited, self.jumped
+        self.traps, self.exited, self.jumped = [], [], []
+        passed, failed = follow()
+        for script, setting in self.traps[:]:
+            self.forked = True
+            for state in distinct(passed + failed + self.exited + self.jumped):
+                self.evaluate(script, state, setting)
+        self.traps, self.exited, self.jumped = outer
+
+    def until_jump(self, body: tree.Node, states: list[State], setting: Setting) -> list[State]:
+        """Follow the body of a loop or function, to its end or to a `break`, `continue` or `return`."""
+        outer, self.jumped = self.jumped, []
+        passed, failed = self.run(body, states, setting)
+        jumped, self.jumped = self.jumped, outer
+        return distinct(passed + failed + jumped)
+
+    def substitute(self, node: tree.Substitution, state: State, setting: Setting) -> list[Command]:
+        """Follow a substitution, and give the commands directly in it, without wrappers."""
+        inside = setting.but(members=[], redirects=(), captured=setting.captured or node.opener != ">(")
+        self.subshell(node.body, state, inside)
+        return [command for command in inside.members if not command.is_wrapper]
+
+    def evaluate(self, script: Argument, state: State, setting: Setting) -> Outcome:
+        """Parse and follow the text given to `eval` or a shell."""
+        parser = Parser(
+            "".join(part if isinstance(part, str) else self._stand_in(part) for part in script.parts)
+        )
+        body = parser.script().body
+        self.spend(parser.tokens + len(script) // 512)
+        outer, self.source = self.source, parser.source
+        outcome = self.run(body, [state], setting)
+        self.source = outer
+        return outcome
+
+    def restore(self, text: str) -> Sequence[str | Unknown]:
+        """`text`, with the unknown parts put back that `evaluate` took out."""
+        if not self.stand_ins or text.isascii():
+            return (text,)
+        pieces: list[str | Unknown] = []
+        for piece in filter(None, re.split(_STAND_IN, text)):
+            index = ord(piece[0]) - _FIRST_STAND_IN
+            pieces.append(self.stand_ins[index] if 0 <= index < len(self.stand_ins) else piece)
+        return pieces
+
+    def invoke(self, node: tree.Node, argv: Sequence[Argument], state: State, setting: Setting) -> Outcome:
+        """List a builtin or program, and follow whatever it runs."""
+        command = self._record(node, argv, state, setting)
+        if builtin := BUILTINS.get(command.program):
+            return builtin(self, command, state)
+        launcher = LAUNCHERS.get(launcher_name(command.program))
+        outcome = launcher and launcher(self, command, state, _under(command, setting))
+        return outcome or ([state], [])
+
+    def _stand_in(self, part: Unknown) -> str:
+        self.spend(2)  # which also keeps their number within the private-use planes
+        self.stand_ins.append(part)
+        return chr(_FIRST_STAND_IN + len(self.stand_ins) - 1)
+
+    def _simple(self, node: tree.Simple, state: State, setting: Setting) -> Outcome:
+        expander = Expander(self, state, setting)
+        if node.words and self.source[node.words[0].start : node.words[0].end] in DECLARING:
+            return self._declaration(node, expander)
+        argv = expander.arguments(node.words)
+        # A name that expands to nothing, as in `$SUDO rm x`, leaves the next word as the program.
+        while len(argv) > 1 and not argv[0].known and argv[0].vanishes:
+            del argv[0]
+        if node.redirects:
+            setting = self._redirected(node.redirects, expander)
+        before = expander.state
+        for assignment in node.assignments:
+            self._assign(assignment, expander, export=bool(argv))
+        state = expander.state
+        if not argv:
+            if node.redirects:
+                self._record(node, argv, state, setting)
+            return [state], []
+        if argv[0] in state.functions and all(argv[0] != outer.name for outer in setting.wrappers):
+            outcome = self._call(node, argv, state, setting)
+        else:
+            outcome = self.invoke(node, argv, state, setting)
+        if not node.assignments:
+            return outcome
+        names = [assignment.name for assignment in node.assignments]
+        passed, failed = ([_restored(after, before, names) for after in states] for states in outcome)
+        return passed, failed
+
+    def _assign(self, node: tree.Assignment, expander: Expander, export: bool) -> None:
+        value = expander.value(node.value)
+        old = expander.state.get(node.name) if node.index or node.append else ()
+        if node.index:
+            # Where in the array it goes is not tracked, only that it is there.
+            expander.text(node.index)
+            value = (*old, *value)
+        elif node.append:
+            value = _appended(old, value, node.value)
+        self.spend(len(value) // 8 + sum(map(len, value[:1])) // 512)
+        expander.state = expander.state.assign({node.name: value}, export)
+
+    def _declaration(self, node: tree.Simple, expander: Expander) -> Outcome:
+        argv: list[Argument] = []
+        values: dict[str, Value] = {}
+        for word in node.words:
+            if not (found := expander.declaration(word)):
+                argv += expander.arguments([word])
+                continue
+            lead, value = found
+            argv.append(Argument.of((lead, joined(value, " "))))
+            name = lead.rstrip("+=")
+            values[name] = _appended(expander.state.get(name), value, word) if "+" in lead else value
+        command = self._record(node, argv, expander.state, self._redirected(node.redirects, expander))
+        return [declare(command, expander.state, values)], []
+
+    def _call(self, node: tree.Simple, argv: list[Argument], state: State, setting: Setting) -> Outcome:
+        command = self._record(node, argv, state, setting)
+        command.is_wrapper = True
+        outer = self.source
+        body, self.source = state.functions[argv[0]]
+        entered = state.but(positional=tuple(argv[1:]), local=frozenset())
+        ends = self.until_jump(body, [entered], _under(command, setting))
+        self.source = outer
+        return [
+            _restored(end, state, end.local).but(positional=state.positional, local=state.local)
+            for end in ends
+        ], []
+
+    def _redirected_compound(self, node: tree.Compound, state: State, setting: Setting) -> Outcome:
+        setting = self._redirected(node.redirects, Expander(self, state, setting))
+        count = len(setting.members)
+        outcome = FOLLOWERS[type(node)](self, node, [state], setting)
+        if len(setting.members) == count:
+            self._record(node, (), state, setting)
+        return outcome
+
+    def _redirected(self, nodes: Sequence[tree.Redirect], expander: Expander) -> Setting:
+        setting = expander.setting
+        redirects, stdin, upstream = list(setting.redirects), setting.stdin, setting.upstream
+        self.spend(len(redirects) // 32)
+        for node in nodes:
+            is_text = node.operator.startswith("<<")
+            targets = (
+                [expander.text(node.body or node.target)] if is_text else expander.arguments([node.target])
+            )
+            for target in targets:
+                redirects.append(
+                    Redirection(node.descriptor, node.operator, target, expander.state.cwd, setting.remote)
+                )
+                if node.operator.startswith("<") and node.descriptor in ("", "0"):
+                    upstream = [command for part in target.unknowns for command in part.commands]
+                    stdin = Argument.of((target, "" if node.body else "\n")) if is_text else None
+        return setting.but(redirects=redirects, stdin=stdin, upstream=upstream)
+
+    def _record(self, node: tree.Node, argv: Sequence[Argument], state: State, setting: Setting) -> Command:
+        command = Command()
+        command.name = argv[0] if argv else _NO_NAME
+        command.program = _program(command.name)
+        command.args = argv[1:]
+        command.cwd = state.cwd
+        command.env = state.environment() if state.exported else {}
+        command.redirects = setting.redirects
+        command.stdin = setting.stdin
+        command.upstream = setting.upstream
+        command.captured = setting.captured
+        command.wrappers = setting.wrappers
+        command.remote = setting.remote
+        command.node = node
+        if state.exported or setting.stdin:
+            self.spend(len(command.env) // 4 + len(setting.stdin or "") // 4096)
+        self.commands.append(command)
+        setting.members.append(command)
+        return command
+
+
+def _program(name: Argument) -> str:
+    if name.known:
+        return name.rpartition("/")[2].removesuffix(".exe")
+    last = name.parts[-1]
+    if isinstance(last, str):
+        return last.rpartition("/")[2] if "/" in last else str(name)
+    # `$(which rm)` is rm.
+    finder = last.commands[0] if last.kind == "output" and len(last.commands) == 1 else None
+    if finder and finder.program in ("which", "command") and (operands := finder.operands()):
+        return _program(operands[0])
+    return str(name)
+
+
+def _under(wrapper: Command, setting: Setting) -> Setting:
+    if len(setting.wrappers) >= MAX_DEPTH:
+        raise LimitError(f"the command is nested more than {MAX_DEPTH} levels deep")
+    return setting.but(wrappers=[*setting.wrappers, wrapper])
+
+
+def _appended(old: Value, new: Value, written: tree.Word) -> Value:
+    if any(isinstance(part, tree.Array) for part in written.parts):
+        return old + new
+    return (Argument.of((*old[:1], *new)), *old[1:])
+
+
+def _restored(state: State, earlier: State, names: Iterable[str]) -> State:
+    """`state`, with some variables as they were in `earlier`."""
+    names = frozenset(names)
+    variables = {name: value for name, value in state.variables.items() if name not in names}
+    variables.update((name, earlier.variables[name]) for name in names if name in earlier.variables)
+    return state.but(variables=variables, exported=(state.exported - names) | (earlier.exported & names))
+
+
+def _together(outcomes: list[Outcome]) -> Outcome:
+    return (
+        distinct([state for passed, _ in outcomes for state in passed]),
+        distinct([state for _, failed in outcomes for state in failed]),
+    )
+
+
+def _without_repeats(found: list[Command]) -> list[Command]:
+    """Drop the commands that came out the same from several states."""
+    first: dict[tuple[object, ...], Command] = {}
+    same_as: dict[Command, Command] = {}
+    for command in found:
+        texts = [command.cwd, *command.argv, *(redirect.path for redirect in command.redirects)]
+        unknowns = [part for text in texts for part in text.unknowns]
+        related = [
+            *command.wrappers,
+            *command.upstream,
+            *(inner for part in unknowns for inner in part.commands),
+        ]
+        key = (
+            (command.node.start, command.stdin, frozenset(command.env.items()), *texts),
+            tuple(part.kind for part in unknowns),
+            tuple(same_as.get(other) for other in related),
+            tuple(tuple(other.argv) for other in command.downstream[-1:]),
+        )
+        same_as[command] = first.setdefault(key, command)
+    return list(first.values())

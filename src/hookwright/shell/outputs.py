@@ -1,0 +1,104 @@
+"""What simple commands print, where the line alone tells: `echo`, `printf`, `pwd` and a few more."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+
+from hookwright.shell.arguments import Argument, Unknown, joined
+from hookwright.shell.command import Command
+from hookwright.shell.quoting import decode_escapes
+
+_SILENT = ("", "cd", "set", "export", "true", ":")
+_MOST_PRINTED = 100_000
+
+
+def printers(commands: Sequence[Command]) -> list[Command]:
+    """Those of `commands` whose output comes out at the end."""
+    return [
+        command
+        for command in commands
+        if not (command.is_wrapper or command.downstream or command.program in _SILENT)
+    ]
+
+
+def output(command: Command) -> Argument | None:
+    """What `command` prints, or None if that takes running it."""
+    printer = _PRINTERS.get(command.program)
+    if not printer or any(item.writes and item.descriptor in ("", "1") for item in command.redirects):
+        return None
+    return printer(command)
+
+
+def all_output(commands: Sequence[Command]) -> Argument | None:
+    """What `commands` print between them, or None if any of it takes running them."""
+    texts = []
+    for command in printers(commands):
+        text = output(command)
+        if text is None:
+            return None
+        texts.append(text)
+    return Argument.of(texts) if texts else None
+
+
+def _decoded(argument: Argument) -> Argument:
+    return Argument.of(decode_escapes(part) if isinstance(part, str) else part for part in argument.parts)
+
+
+def _echo(command: Command) -> Argument:
+    flags = ""
+    args = list(reversed(command.args))
+    while args and re.fullmatch(r"-[neE]+", args[-1]):
+        flags += args.pop()
+    text = joined(reversed(args), " ")
+    return Argument.of((_decoded(text) if "e" in flags else text, "" if "n" in flags else "\n"))
+
+
+def _printf(command: Command) -> Argument | None:
+    args = command.args[1:] if command.args[:1] == ["--"] else command.args
+    if not args or args[0].startswith("-") or len(args[0]) * (len(args) - 1) > _MOST_PRINTED * 100:
+        return None
+    form: list[str | Unknown] = []
+    for part in _decoded(args[0]).parts:
+        form += re.split(r"(%.?)", part) if isinstance(part, str) else [part]
+    printed: list[str | Unknown] = []
+    values = list(reversed(args[1:]))
+    while len(printed) < _MOST_PRINTED:
+        for piece in form:
+            if piece in ("%s", "%d", "%b"):
+                value = values.pop() if values else Argument()
+                printed.append(_decoded(value) if piece == "%b" else value)
+            elif isinstance(piece, str) and piece.startswith("%") and piece != "%%":
+                return None
+            else:
+                printed.append("%" if piece == "%%" else piece)
+        if len(values) in (0, len(args) - 1):
+            return Argument.of(printed)
+    return None
+
+
+def _cat(command: Command) -> Argument | None:
+    return command.stdin if all(argument == "-" for argument in command.args) else None
+
+
+def _of_path(change: Callable[[Command, str], str]) -> Callable[[Command], Argument | None]:
+    def printer(command: Command) -> Argument | None:
+        path = command.args[0] if len(command.args) == 1 else None
+        if not path or not path.known or path.startswith("-") or (path.pattern and not path.matched):
+            return None
+        return Argument.of((change(command, path.rstrip("/") or "/"), "\n"))
+
+    return printer
+
+
+_PRINTERS: dict[str, Callable[[Command], Argument | None]] = {
+    "echo": _echo,
+    "printf": _printf,
+    "cat": _cat,
+    "tee": lambda command: command.stdin,
+    "pwd": lambda command: Argument.of((command.cwd, "\n")),
+    "dirname": _of_path(lambda _, path: posixpath.dirname(path) or "."),
+    "basename": _of_path(lambda _, path: posixpath.basename(path) or "/"),
+    "realpath": _of_path(Command.path),
+}
