@@ -1,0 +1,81 @@
+"""What the dialects share: a reply in Claude Code's form, taken apart to be said another way."""
+
+import json
+from typing import NamedTuple
+
+from hookwright.protocol.events import Json
+
+
+class Said(NamedTuple):
+    """The parts of a reply that another host can do something with. An absent text is empty."""
+
+    decision: str  # deny, block, ask or allow
+    reason: str
+    context: str
+    message: str  # for the user
+    halt: str  # why the turn is to end
+    new_input: Json | None
+    new_output: str | None
+
+    def refused(self, reason: str) -> "Said":
+        """The same, but denying the call."""
+        return self._replace(decision="deny", reason=reason, new_input=None)
+
+    def without_asking(self, host: str) -> "Said":
+        """A question as a refusal that says how to go ahead, for a host that has nobody to put it to."""
+        if self.decision != "ask":
+            return self
+        return self.refused(
+            f"{self.reason}\nThis needs the user's approval, which {host} cannot ask for here. Do not work "
+            "around it. Tell the user, who can do it by hand, or pause the hook that objects (as in "
+            "`hookwright pause guard --for 5m`) and have you try again."
+        )
+
+    @property
+    def feedback(self) -> str:
+        """An objection and context as one text, where the model reads both the same way."""
+        return joined(self.reason, self.context)
+
+
+def take_apart(reply: Json) -> Said:
+    """The parts of a reply to any event but PermissionRequest."""
+    specific = reply.get("hookSpecificOutput", {})
+    output = specific.get("updatedToolOutput")
+    return Said(
+        decision=specific.get("permissionDecision") or reply.get("decision", ""),
+        reason=specific.get("permissionDecisionReason") or reply.get("reason", ""),
+        context=specific.get("additionalContext", ""),
+        message=reply.get("systemMessage", ""),
+        halt=reply.get("stopReason", ""),
+        new_input=specific.get("updatedInput"),
+        new_output=None if output is None else _output_text(output),
+    )
+
+
+def put_together(event: str, fields: Json, specific: Json) -> Json:
+    """A reply without its empty fields: a strict host takes an empty or unknown one for a failure."""
+    reply = {key: value for key, value in fields.items() if value not in ("", None)}
+    if specific := {key: value for key, value in specific.items() if value}:
+        reply["hookSpecificOutput"] = {"hookEventName": event, **specific}
+    return reply
+
+
+def halting(said: Said) -> Json:
+    """The fields that end the turn, if a hook asked for that."""
+    return {"continue": False, "stopReason": said.halt} if said.halt else {}
+
+
+def joined(*texts: str) -> str:
+    """The texts that are not empty, a line each."""
+    return "\n".join(filter(None, texts))
+
+
+def shell_output(text: str) -> Json:
+    """The result of a Bash call, for a host that reports one text."""
+    return {"stdout": text, "stderr": "", "interrupted": False}
+
+
+def _output_text(output: object) -> str:
+    if isinstance(output, dict) and "stdout" in output:
+        return joined(output["stdout"], output.get("stderr", ""))
+    return output if isinstance(output, str) else json.dumps(output)
