@@ -28,7 +28,12 @@ def specific(event, **fields):
         ("read_file", {"file_path": "/q/a"}, "Read", {"file_path": "/q/a"}),
         ("read_file", {"file_path": "@%2Eenv"}, "Read", {"file_path": "/p/.env"}),
         ("read_file", {"file_path": "100%.txt"}, "Read", {"file_path": "/p/100%.txt"}),
-        ("replace", {"file_path": "a", "allow_multiple": True}, "Edit", {"file_path": "/p/a", "replace_all": True}),
+        (
+            "replace",
+            {"file_path": "a", "allow_multiple": True},
+            "Edit",
+            {"file_path": "/p/a", "replace_all": True},
+        ),
         (
             "grep_search",
             {"pattern": "x", "dir_path": "src", "include_pattern": "*.py"},
@@ -38,7 +43,7 @@ def specific(event, **fields):
         ("mcp_files_write_file", {"path": "a%20b"}, "mcp__files__write_file", {"path": "a%20b"}),
         ("write_todos", {"todos": []}, "write_todos", {"todos": []}),
     ],
-)  # fmt: skip
+)
 def test_tools_and_inputs_get_claude_codes_names(tool, arguments, name, expected):
     (call,) = gemini.to_claude(payload(tool=tool, **arguments))
     assert (call["hook_event_name"], call["tool_name"], call["tool_input"]) == ("PreToolUse", name, expected)
@@ -71,10 +76,14 @@ def test_a_path_is_the_file_that_gemini_would_use(sandbox, tool, arguments, expe
     ("response", "event", "error"),
     [
         ({"llmContent": "Output: hi\nProcess Group PGID: 7", "returnDisplay": "hi"}, "PostToolUse", None),
-        ({"llmContent": "Output: hi\nExit Code: 3\n", "returnDisplay": "hi"}, "PostToolUseFailure", "Exit code 3\nhi"),
+        (
+            {"llmContent": "Output: hi\nExit Code: 3\n", "returnDisplay": "hi"},
+            "PostToolUseFailure",
+            "Exit code 3\nhi",
+        ),
         ({"llmContent": "", "error": {"message": "No bash"}}, "PostToolUseFailure", "No bash"),
     ],
-)  # fmt: skip
+)
 def test_a_result_tells_success_from_failure_and_has_the_id_of_its_call(response, event, error):
     (before,) = gemini.to_claude(payload())
     (after,) = gemini.to_claude(payload("AfterTool", response=response))
