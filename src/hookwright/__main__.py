@@ -1,10 +1,25 @@
 """The `hookwright` program."""
 
+import sys
+
 
 def main() -> None:
+    if sys.argv[1:2] == ["run"] and _run_at_once(sys.argv[2:]):
+        return
     from hookwright.cli import cli
 
     cli(prog_name="hookwright")
+
+
+def _run_at_once(args: list[str]) -> bool:
+    """A host waits for `run` on every tool call, so its two usual forms go without importing click."""
+    from hookwright.runtime import launcher, oneshot
+    from hookwright.runtime.dispatch import Caller
+
+    if args and args[0] != launcher.FLAG:
+        return False
+    oneshot.run(Caller(*args[1:]))
+    return True
 
 
 if __name__ == "__main__":

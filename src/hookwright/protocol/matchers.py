@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -64,3 +64,19 @@ def matches(matcher: str | None, event: Event, payload: Mapping[str, Any]) -> bo
 def _encodable(text: str) -> str:
     """JSON can carry a lone surrogate, which regress refuses."""
     return text.encode(errors="replace").decode()
+
+
+def any_of(matchers: Iterable[str | None]) -> str | None:
+    """One matcher that matches whatever any of these does."""
+    names: list[str] = []
+    patterns: list[str] = []
+    for text in matchers:
+        if not text or text == "*":
+            return None
+        if (listed := parse_matcher(text).names) is None:
+            patterns.append(text)
+        else:
+            names += listed
+    exact = "|".join(dict.fromkeys(names))
+    # Beside a pattern the names become one too, and would match inside longer names.
+    return "|".join([f"^({exact})$"] * bool(exact) + list(dict.fromkeys(patterns))) if patterns else exact

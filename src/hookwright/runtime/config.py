@@ -1,0 +1,168 @@
+"""hookwright.toml: the user's, the project's and the local one, added together."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+from hookwright.recipes import RECIPES
+from hookwright.runtime import places
+from hookwright.runtime.places import LEVELS, Level
+from hookwright.runtime.toml import Problem, Table, TomlError, read_toml
+
+if TYPE_CHECKING:
+    from hookwright.recipes.rules import Rule
+
+VERSION = 1
+
+
+class Python(NamedTuple):
+    hooks: Annotated[tuple[str, ...], "Files with @hook functions, relative to the project."] = ()
+
+
+class Check(NamedTuple):
+    ignore: Annotated[tuple[str, ...], "Rules of `hookwright check` to silence."] = ()
+
+
+class Server(NamedTuple):
+    pass
+
+
+OTHER_TABLES: Mapping[str, type] = {"python": Python, "check": Check, "server": Server}
+SWITCHABLE = (*RECIPES, "server")
+# All that an untrusted project may set, besides rules. None of it runs or loosens anything.
+_TIGHTENING = {"protect": ("paths", "secrets")}
+
+
+class Config(NamedTuple):
+    """What the files say. Whatever is faulty is left out and named in `problems`."""
+
+    project: str
+    trusted: bool = True
+    files: tuple[str, ...] = ()
+    switches: Mapping[str, bool] = {}
+    tables: Mapping[str, Mapping[str, Any]] = {}
+    rules: "tuple[tuple[Rule, Table], ...]" = ()
+    """Each rule with the table that it stands in."""
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def enabled(self) -> list[str]:
+        """The ready-made hooks that are on, in the order in which they run."""
+        return [name for name in RECIPES if self.is_on(name)]
+
+    @property
+    def python(self) -> Sequence[str]:
+        """The absolute paths of the files under `[python]`."""
+        return list(self.tables.get("python", {}).get("hooks", ()))
+
+    def is_on(self, name: str) -> bool:
+        """`enabled` decides. Without it, a table's presence switches its hook on."""
+        if name in self.switches or name not in RECIPES:
+            return self.switches.get(name, True)
+        return name in self.tables or (RECIPES[name].default if self.files else RECIPES[name].protects)
+
+    def options(self, name: str) -> Any:
+        """The table of that name as its `Options`."""
+        return shape_of(name)(**self.tables.get(name, {}))
+
+
+def shape_of(name: str) -> type:
+    """The NamedTuple whose fields are a table's keys."""
+    return OTHER_TABLES.get(name) or RECIPES[name].module.Options
+
+
+def weakens_protection(problem: Problem) -> bool:
+    """Whether a call that should be stopped might get through because of the problem."""
+    recipe = RECIPES.get(problem.table)
+    return recipe.protects if recipe else problem.table not in ("check", "server")
+
+
+def load(project: str, *, trusted: bool = True, levels: Iterable[Level] = LEVELS) -> Config:
+    """Read the configuration. A faulty file raises nothing, but shows in `problems`."""
+    config = Config(project, trusted)
+    for level in levels:
+        path = places.config_file(level, project)
+        if path in config.files:  # the project is the home folder
+            continue
+        try:
+            if file := read_toml(path):
+                config = add_file(config, file, level)
+        except TomlError as error:
+            config = config._replace(files=(*config.files, path), problems=(*config.problems, error.problem))
+    return config
+
+
+def add_file(config: Config, file: Table, level: Level) -> Config:
+    """Lay one more file over a configuration: lists are added together, other values replaced."""
+    problems = file.unknown_keys(["version", "rule", *RECIPES, *OTHER_TABLES])
+    if file.data.get("version", VERSION) != VERSION:
+        message = f"version is {file.data['version']!r}, and this hookwright reads version {VERSION}"
+        problems.append(file.problem("version", message, "upgrade hookwright"))
+    restricted = level != "user" and not config.trusted
+    switches, tables = dict(config.switches), dict(config.tables)
+    for name in (name for name in file.data if name in RECIPES or name in OTHER_TABLES):
+        if restricted and name not in _TIGHTENING:
+            continue
+        table = file.table(name, problems)
+        values = _values(table, problems)
+        switch = values.pop("enabled", None)
+        if restricted:
+            values = {key: values[key] for key in _TIGHTENING[name] if key in values}
+        elif switch is not None:
+            switches[name] = switch
+        if name == "python":
+            base = os.path.dirname(file.path) if level == "user" else config.project
+            values["hooks"] = tuple(_absolute(path, base) for path in values.get("hooks", ()))
+        tables[name] = _merged(tables.get(name, {}), values)
+    rules = config.rules + _rules(file, problems)
+    return config._replace(
+        files=(*config.files, file.path),
+        switches=switches,
+        tables=tables,
+        rules=rules,
+        problems=(*config.problems, *problems),
+    )
+
+
+def _values(table: Table, problems: list[Problem]) -> dict[str, Any]:
+    also = ["enabled"] if table.name in SWITCHABLE else []
+    # An empty table is the usual kind, and is read without importing its hook.
+    values = table.values(shape_of(table.name), problems, also) if table.data.keys() - also else {}
+    if also and "enabled" in table.data:
+        if isinstance(table.data["enabled"], bool):
+            values["enabled"] = table.data["enabled"]
+        else:
+            problems.append(table.problem("enabled", "enabled is not true or false", "write it unquoted"))
+    return values
+
+
+def _rules(file: Table, problems: list[Problem]) -> "tuple[tuple[Rule, Table], ...]":
+    if "rule" not in file.data:
+        return ()
+    from hookwright.recipes.rules import Rule, faults
+
+    rules: dict[str, tuple[Rule, Table]] = {}
+    for table in file.tables("rule", problems):
+        found: list[Problem] = []
+        rule = Rule(**table.values(Rule, found))
+        found = found or [table.problem(*fault) for fault in faults(rule)]
+        if rule.name in rules or rule.name in RECIPES:
+            found.append(table.problem("name", f"the name {rule.name} is taken", "rename the rule"))
+        problems += found
+        if not found:
+            rules[rule.name] = rule, table
+    return tuple(rules.values())
+
+
+def _merged(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    merged = {**lower, **upper}
+    for key in lower.keys() & upper.keys():
+        if isinstance(lower[key], tuple) and isinstance(upper[key], tuple):
+            merged[key] = lower[key] + tuple(item for item in upper[key] if item not in lower[key])
+        elif isinstance(lower[key], dict) and isinstance(upper[key], dict):
+            merged[key] = lower[key] | upper[key]
+    return merged
+
+
+def _absolute(path: str, base: str) -> str:
+    return os.path.normpath(os.path.join(base, os.path.expanduser(path)))

@@ -1,0 +1,203 @@
+"""One call from a host, from its bytes to its reply. The one-shot run and the server both use this."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from hookwright.hosts import dialect
+from hookwright.protocol.events import EVENTS, Json
+from hookwright.runtime import config as configuration
+from hookwright.runtime import places, sessions
+from hookwright.runtime.pauses import paused
+from hookwright.runtime.roster import Roster, assemble
+from hookwright.sdk import Event, SessionStart, warn
+from hookwright.sdk.base import Surroundings
+from hookwright.sdk.replies import build_reply
+from hookwright.sdk.running import AnyHook, PayloadError, Result, failure, read_event, run_hooks
+
+MAX_PAYLOAD = 64_000_000
+# A hook that allows itself no more seconds than this may run inside the resident server itself.
+QUICK = 10
+# The name under which faults that belong to no single hook are reported.
+OURSELVES = "hookwright"
+
+Pace = Callable[[float], None]
+
+
+class Caller(NamedTuple):
+    """Which entry is calling. `level` is "project", "user" or "plugin", or empty without a launcher."""
+
+    host: str = "claude"
+    level: str = ""
+    phase: str = "inline"
+    project: str = ""
+
+
+class Call:
+    """Construct it, send `reply()` to the host, then `finish()`. None of the three raises."""
+
+    def __init__(self, data: bytes, caller: Caller) -> None:
+        self._data = data
+        self._caller = caller
+        self._payload: Json = {}
+        self._events: list[Event] = []
+        self._roster = Roster([], [], [])
+        self._observers: list[AnyHook] = []
+        self._fault = ""
+        self.config = configuration.Config(caller.project)
+        try:
+            self._read()
+        except (ValueError, RecursionError) as error:
+            self._fault = f"the event could not be read: {error}"
+        except Exception as error:
+            self._fault = _crash(error)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether only brief, ready-made hooks will run."""
+        return not self.config.python and all(hook.timeout <= QUICK for hook in self._wanted())
+
+    def reply(self, pace: Pace = lambda seconds: None) -> str:
+        """The host's JSON, or "" for no opinion. `pace` is told how long each next step may take."""
+        reply: Json = {}
+        if self._events and not self._fault:
+            try:
+                reply = self._answer(pace)
+            except Exception as error:
+                self._fault = _crash(error)
+        if self._fault:
+            name = self._event_name()
+            reply = build_reply(name, {}, failure(name, f"hookwright: {self._fault}", refuse=True))
+        reply = dialect(self._caller.host).from_claude(reply, self._payload)
+        return json.dumps(reply) if reply else ""
+
+    def finish(self, pace: Pace = lambda seconds: None) -> None:
+        """Run the hooks that only look on, such as the log."""
+        for event in self._events:
+            run_hooks(_paced(self._observers, pace), event)
+
+    def _read(self) -> None:
+        if len(self._data) > MAX_PAYLOAD:
+            raise PayloadError(f"it is larger than {MAX_PAYLOAD // 1_000_000} MB")
+        payload = json.loads(self._data)
+        if not isinstance(payload, dict):
+            raise PayloadError("it is not a JSON object")
+        self._payload = payload
+        payloads = dialect(self._caller.host).to_claude(payload)
+        cwd = payload["cwd"] if isinstance(payload.get("cwd"), str) else os.getcwd()
+        self.config = load_config(self._caller, cwd)
+        testing = bool(os.environ.get("HOOKWRIGHT_TESTING"))
+        surroundings = Surroundings(self.config.project, self.config.trusted, testing, self._caller.host)
+        events = (read_event({"cwd": cwd, **payload}, surroundings) for payload in payloads)
+        self._events = [event for event in events if event]
+        if self._events and not self.config.python:
+            self._assemble()
+
+    def _assemble(self) -> None:
+        event = self._events[0]
+        # At the start all hooks are loaded, so that a fault in any of them is told at once.
+        self._roster = assemble(
+            self.config, None if isinstance(event, SessionStart) else event.hook_event_name
+        )
+
+    def _wanted(self) -> list[AnyHook]:
+        return [
+            hook
+            for hook in self._roster.hooks
+            if hook.phase in (self._caller.phase, "after")
+            and any(hook.wants(event.hook_event_name, event.raw) for event in self._events)
+        ]
+
+    def _answer(self, pace: Pace) -> Json:
+        if self.config.python:
+            pace(QUICK * 3)
+            self._assemble()
+        first, pauses = self._events[0], paused()
+        hooks, leads = self._claim([hook for hook in self._wanted() if hook.name not in pauses])
+        if leads and self._caller.phase == "inline":
+            first.results += self._faults(first, pauses)
+        for event in self._events:
+            run_hooks(_paced([hook for hook in hooks if hook.phase != "after"], pace), event)
+        results = [result for event in self._events for result in event.results]
+        if results or (leads and self._caller.phase == "inline"):
+            self._observers = [hook for hook in hooks if hook.phase == "after"]
+        verdicts = [
+            verdict
+            for result in results
+            for verdict in result.verdicts
+            if not verdict.once or sessions.is_news(first, verdict.text)
+        ]
+        return build_reply(first.hook_event_name, first.raw, verdicts)
+
+    def _claim(self, hooks: Sequence[AnyHook]) -> tuple[list[AnyHook], bool]:
+        """The hooks that no other install has taken on this event, and whether this one came first."""
+        level, project = self._caller.level, self.config.project
+        if not level:
+            return list(hooks), True
+        # Hooks with different options are different hooks: a project must not outrun the user's guard.
+        keys = [sessions.checksum(f"{hook.name} {self.config.tables.get(hook.name) or ''}") for hook in hooks]
+        rivals = ["plugin"] + [
+            other for other in places.LEVELS[:2] if os.path.exists(places.launcher_file(other, project))
+        ]
+        digest = sessions.checksum(self._data) + self._caller.phase
+        ours = sessions.checksum(f"{OURSELVES} {self.config.problems}")
+        taken = sessions.claim(self._events[0], digest, level, [ours, *keys], rivals)
+        mine = [
+            hook for hook, key in zip(hooks, keys, strict=True) if key not in taken or hook.phase == "after"
+        ]
+        return mine, ours not in taken
+
+    def _faults(self, event: Event, pauses: dict[str, float]) -> Iterator[Result]:
+        faults = [
+            (str(problem), configuration.weakens_protection(problem)) for problem in self.config.problems
+        ]
+        faults += [(str(unloadable), unloadable.protects) for unloadable in self._roster.unloadable]
+        for message, refuse in faults:
+            yield Result(
+                OURSELVES, failure(event.hook_event_name, f"hookwright: {message}", refuse=refuse), message
+            )
+        if isinstance(event, SessionStart):
+            from hookwright.runtime.notices import at_start
+
+            sessions.forget_old_sessions()
+            for notice in at_start(self.config, self._roster, pauses, self._caller.host):
+                yield Result(OURSELVES, (warn(f"hookwright: {notice}", once=True),))
+
+    def _event_name(self) -> str:
+        """The event that a failed call was about. In doubt it is a tool call, which must not pass."""
+        if self._events:
+            return self._events[0].hook_event_name
+        named = re.search(rb'"hook_event_name"\s*:\s*"(\w+)"', self._data)
+        return named[1].decode() if named and named[1].decode() in EVENTS else "PreToolUse"
+
+
+def load_config(caller: Caller, cwd: str) -> configuration.Config:
+    """The configuration as this caller may use it. A host that runs a project's own entry trusts it."""
+    project = caller.project or os.environ.get("CLAUDE_PROJECT_DIR") or places.find_project(cwd)
+    if caller.level == "project" or (
+        not caller.level and os.path.exists(places.launcher_file("project", project))
+    ):
+        return configuration.load(project)
+    config = configuration.load(project, trusted=False)
+    if config.files:  # otherwise nothing depends on trust, which takes a while to look up
+        from hookwright.settings.trust import is_trusted
+
+        if is_trusted(project):
+            return configuration.load(project)
+    return config
+
+
+def _paced(hooks: Sequence[AnyHook], pace: Pace) -> Iterator[AnyHook]:
+    for hook in hooks:
+        pace(hook.timeout)
+        yield hook
+
+
+def _crash(error: Exception) -> str:
+    import traceback
+
+    traceback.print_exception(error, file=sys.stderr)
+    return f"it crashed with {type(error).__name__}: {error}"

@@ -1,0 +1,146 @@
+"""The entries that Claude Code's settings need so that a configuration's hooks get their events."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hookwright.protocol.events import EVENTS, Json
+from hookwright.protocol.matchers import any_of, parse_matcher
+from hookwright.recipes import HostPrompt
+from hookwright.runtime.places import LAUNCHER
+from hookwright.runtime.roster import Roster
+from hookwright.sdk.replies import carries
+from hookwright.sdk.running import AnyHook
+
+# Marks the `prompt` handlers that are ours, as the launcher's name marks the commands.
+STATUS_MESSAGE = "hookwright: checking the work"
+
+_PLACES = {
+    "project": "$CLAUDE_PROJECT_DIR/.claude",
+    "local": "$CLAUDE_PROJECT_DIR/.claude",
+    "user": "${CLAUDE_CONFIG_DIR:-$HOME/.claude}",
+    "plugin": "${CLAUDE_PLUGIN_ROOT}",
+}
+_BACKGROUND = "hookwright_phase=background"
+_GRACE = 10
+
+
+class Entry(NamedTuple):
+    """One call of the launcher, in no particular host's words."""
+
+    event: str
+    matcher: str | None = None
+    background: bool = False
+    timeout: int | None = None
+    """Seconds, where the hooks may need more than the event's default."""
+
+    @property
+    def fails_closed(self) -> bool:
+        return EVENTS[self.event].is_tool_event and carries(self.event, "ask") and not self.background
+
+    def covers(self, other: "Entry") -> bool:
+        """Whether this entry delivers every event that `other` would."""
+        if (self.event, self.background) != (other.event, other.background):
+            return False
+        if self.matcher is None or other.matcher is None:
+            return self.matcher is None
+        if (names := parse_matcher(other.matcher).names) is not None:
+            return all(map(parse_matcher(self.matcher).matches, names))
+        return set(_alternatives(other.matcher)) <= set(_alternatives(self.matcher))
+
+
+def needed(roster: Roster) -> list[Entry]:
+    """One entry per event, and another where it has background hooks."""
+    # Every install hears of a session's start, when the user is told what is amiss.
+    listeners: dict[tuple[str, bool], list[AnyHook]] = {("SessionStart", False): []}
+    for hook in roster.hooks:
+        for event in hook.events:
+            listeners.setdefault((event, hook.phase == "background"), []).append(hook)
+    entries = [_entry(event, background, hooks) for (event, background), hooks in listeners.items()]
+    return sorted(entries, key=lambda entry: (list(EVENTS).index(entry.event), entry.background))
+
+
+def groups(roster: Roster, level: str) -> Iterator[tuple[str, Json]]:
+    """Each event with a group for Claude Code's settings. `level` may also be "plugin"."""
+    for entry in needed(roster):
+        matcher = {"matcher": entry.matcher} if entry.matcher else {}
+        yield entry.event, {**matcher, "hooks": [_command_handler(entry, level)]}
+    for prompt in roster.prompts:
+        yield prompt.event, {"hooks": [_prompt_handler(prompt)]}
+
+
+def is_ours(handler: object) -> bool:
+    """Whether `init` wrote this handler."""
+    if not isinstance(handler, Mapping):
+        return False
+    return f"/{LAUNCHER}" in str(handler.get("command")) or handler.get("statusMessage") == STATUS_MESSAGE
+
+
+def lacking(roster: Roster, settings_files: Iterable[str]) -> list[str]:
+    """The events on which a hook is not called, because none of these files has the entry for it."""
+    ours = [found for path in settings_files for found in _our_handlers(path)]
+    present = [
+        Entry(event, any_of([matcher]), _BACKGROUND in handler["command"])
+        for event, matcher, handler in ours
+        if "command" in handler
+    ]
+    prompts = [handler.get("prompt") for _, _, handler in ours]
+    wanted = [
+        Entry(event, hook.matcher if EVENTS[event].matches else None, hook.phase == "background")
+        for hook in roster.hooks
+        for event in hook.events
+    ]
+    events = [entry.event for entry in wanted if not any(other.covers(entry) for other in present)]
+    events += [prompt.event for prompt in roster.prompts if prompt.prompt not in prompts]
+    return list(dict.fromkeys(events))
+
+
+def _entry(event: str, background: bool, hooks: Sequence[AnyHook]) -> Entry:
+    narrow = EVENTS[event].matches is not None and (event, background) != ("SessionStart", False)
+    seconds = sum(hook.timeout for hook in hooks) + _GRACE
+    return Entry(
+        event,
+        any_of(hook.matcher for hook in hooks) if narrow else None,
+        background,
+        round(seconds) if seconds > EVENTS[event].timeout and not background else None,
+    )
+
+
+def _command_handler(entry: Entry, level: str) -> Json:
+    settings = [f"hookwright_level={level}"] * (level in ("user", "plugin")) + [
+        _BACKGROUND
+    ] * entry.background
+    source = f'. "{_PLACES[level]}/{LAUNCHER}"'
+    # A missing launcher makes `.` exit 2, which must not block a prompt or a stop.
+    command = "; ".join([*settings, source if entry.fails_closed else f"command {source} || exit 1"])
+    optional = {
+        "timeout": entry.timeout,
+        "async": entry.background,
+        "onFailure": entry.fails_closed and "block",
+    }
+    return {"type": "command", "command": command} | {key: value for key, value in optional.items() if value}
+
+
+def _prompt_handler(prompt: HostPrompt) -> Json:
+    optional = {"timeout": prompt.timeout, "model": prompt.model}
+    handler = {"type": "prompt", "prompt": prompt.prompt, "statusMessage": STATUS_MESSAGE}
+    return handler | {key: value for key, value in optional.items() if value}
+
+
+def _our_handlers(path: str) -> list[tuple[str, str | None, Mapping[str, Any]]]:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            events = json.load(file)["hooks"]
+        return [
+            (event, group.get("matcher"), handler)
+            for event, listed in events.items()
+            for group in listed
+            for handler in group.get("hooks", ())
+            if is_ours(handler)
+        ]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []  # such a file delivers nothing, and `check` says why
+
+
+def _alternatives(pattern: str) -> list[str]:
+    return [part.strip("^()$") for part in pattern.split("|")]

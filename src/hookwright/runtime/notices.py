@@ -1,0 +1,32 @@
+"""What the user is told at the start of a session: whatever keeps a hook from doing its job."""
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+
+from hookwright.runtime import entries, places
+from hookwright.runtime.config import Config
+from hookwright.runtime.roster import Roster
+
+
+def at_start(config: Config, roster: Roster, pauses: Mapping[str, float], host: str) -> Iterator[str]:
+    for name, end in pauses.items():
+        until = time.strftime("%H:%M on %b %d", time.localtime(end))
+        yield f"{name} is paused until {until}; `hookwright resume` switches it back on"
+    project = config.project
+    own_file = places.config_file("project", project)
+    if (
+        not config.trusted
+        and own_file in config.files
+        and not os.path.exists(places.launcher_file("project", project))
+    ):
+        yield f"only the rules and protected paths in {own_file} apply until you run `hookwright trust`"
+    if host == "claude" and config.files:
+        files = [places.settings_file(level, project) for level in places.LEVELS]
+        if plugin := os.environ.get("CLAUDE_PLUGIN_ROOT"):
+            files.append(os.path.join(plugin, "hooks", "hooks.json"))
+        if events := entries.lacking(roster, files):
+            yield (
+                f"the settings lack the entry for {', '.join(events)}, so some hooks do not run; "
+                "`hookwright init` adds it"
+            )

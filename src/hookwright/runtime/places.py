@@ -1,0 +1,47 @@
+"""Where hookwright's own files are at each level of installation."""
+
+import os
+from typing import Literal
+
+from hookwright.protocol.folders import config_folder, state_folder
+
+Level = Literal["user", "project", "local"]
+LEVELS: tuple[Level, ...] = ("user", "project", "local")
+
+LAUNCHER = "hookwright.sh"
+
+
+def folder(level: Level, project: str) -> str:
+    return config_folder() if level == "user" else os.path.join(project, ".claude")
+
+
+def config_file(level: Level, project: str) -> str:
+    name = "hookwright.local.toml" if level == "local" else "hookwright.toml"
+    return os.path.join(folder(level, project), name)
+
+
+def settings_file(level: Level, project: str) -> str:
+    return os.path.join(
+        folder(level, project), "settings.local.json" if level == "local" else "settings.json"
+    )
+
+
+def launcher_file(level: Level, project: str) -> str:
+    return os.path.join(folder(level, project), LAUNCHER)
+
+
+def program_file() -> str:
+    """Holds the program's path on one line, for a launcher whose PATH lacks it."""
+    return os.path.join(state_folder(), "program")
+
+
+def find_project(start: str) -> str:
+    """The nearest folder at or above `start` that has a configuration of its own, or else `start`."""
+    candidate = start
+    while True:
+        own = folder("project", candidate) != config_folder()
+        if own and any(os.path.exists(config_file(level, candidate)) for level in LEVELS[1:]):
+            return candidate
+        if (parent := os.path.dirname(candidate)) == candidate:
+            return start
+        candidate = parent

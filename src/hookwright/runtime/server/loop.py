@@ -1,0 +1,159 @@
+"""The server's life: wait on the slots, answer each call, and leave when no longer wanted.
+
+Quick, ready-made hooks run here. Every other call gets a forked process, so that it can neither
+delay the guard nor leave anything behind. The server has one way to fail: it closes the slot, and
+the launcher runs `hookwright run`.
+"""
+
+import contextlib
+import fcntl
+import gc
+import itertools
+import os
+import select
+import shutil
+import signal
+import time
+
+from hookwright.protocol.files import replace_file
+from hookwright.runtime.dispatch import QUICK, Call, Caller, load_config
+from hookwright.runtime.server import control, environment
+from hookwright.runtime.server.slots import HEADER_FIELDS, Slot
+from hookwright.runtime.server.warmth import Warmth
+from hookwright.runtime.server.watchdog import Watchdog
+
+SLOTS = 16
+TICK_SECONDS = 2
+IDLE_SECONDS = 15 * 60
+
+
+class Server:
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        self._folder = control.folder_of(caller.project)
+        self._slots: dict[int, Slot] = {}
+        self._silent: set[Slot] = set()
+        self._children: set[int] = set()
+        self._numbers = itertools.count()
+        self._watchdog = Watchdog()
+
+    def serve(self) -> None:
+        os.set_inheritable(control.LOCK_DESCRIPTOR, False)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            self._prepare()
+            self._wait_for_calls()
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            if self._owns_folder():
+                control.remove(self._folder)
+
+    def _prepare(self) -> None:
+        self._watchdog.allow(QUICK * 6)
+        for name in os.listdir(control.LOCK_DESCRIPTOR):  # left by a server that was killed
+            shutil.rmtree(os.path.join(self._folder, name), ignore_errors=True)
+        replace_file(os.path.join(self._folder, control.PID_FILE), b"%d" % os.getpid(), sync=False)
+        self._warmth = Warmth(load_config(self._caller, self._caller.project))
+        gc.freeze()  # a collection in a child would otherwise copy every page
+
+    def _wait_for_calls(self) -> None:
+        last_call = last_tick = time.monotonic()
+        while time.monotonic() - last_call < IDLE_SECONDS:
+            os.chdir("/")  # so as to keep no folder busy
+            self._watchdog.allow(TICK_SECONDS)
+            self._add_slots()
+            ready, _, _ = select.select(list(self._slots), [], [], TICK_SECONDS)
+            for descriptor in ready:
+                last_call = time.monotonic()
+                if not self._attend(self._slots[descriptor]):
+                    return
+            if time.monotonic() - last_tick >= TICK_SECONDS:
+                last_tick = time.monotonic()
+                if not (self._owns_folder() and os.path.isdir(self._caller.project)):
+                    return
+                self._sweep()
+
+    def _add_slots(self) -> None:
+        while len(self._slots) < SLOTS:
+            slot = Slot(self._folder, next(self._numbers))
+            self._slots[slot.request] = slot
+
+    def _attend(self, slot: Slot) -> bool:
+        """Read what a launcher has sent, and answer once it is all there. False if the server is stale."""
+        try:
+            if not slot.in_use:
+                slot.accept()
+            had_header = len(slot.fields) >= HEADER_FIELDS
+            slot.receive()
+            # The header comes before the launcher reads the payload, so this costs the call no time.
+            if len(slot.fields) >= HEADER_FIELDS and not had_header:
+                self._enter(slot)
+                if self._warmth.is_stale():
+                    return False
+            if len(slot.fields) <= HEADER_FIELDS:
+                return True
+            self._enter(slot)
+            self._answer(slot)
+        except OSError:
+            pass
+        self._drop(slot)
+        self._warmth.watch_new_modules()
+        return True
+
+    def _enter(self, slot: Slot) -> None:
+        environment.enter(*slot.fields[HEADER_FIELDS - 2 : HEADER_FIELDS])
+
+    def _answer(self, slot: Slot) -> None:
+        caller = Caller(*map(os.fsdecode, slot.fields[: len(Caller._fields)]))
+        self._watchdog.allow(QUICK)
+        call = Call(slot.fields[HEADER_FIELDS], caller)
+        if call.is_quick:
+            slot.answer(call.reply(self._watchdog.allow))
+            call.finish(self._watchdog.allow)
+            return
+        self._watchdog.rest()
+        if child := os.fork():
+            self._children.add(child)
+            return
+        try:
+            self._answer_in_child(slot, call)
+        finally:
+            os._exit(0)
+
+    def _answer_in_child(self, slot: Slot, call: Call) -> None:
+        os.close(control.LOCK_DESCRIPTOR)
+        for other in self._slots.values():
+            if other is not slot:
+                other.close()
+        watchdog = Watchdog()
+        # A launcher that is cancelled closes the request, and the signal for that unwinds the hook.
+        signal.signal(signal.SIGIO, signal.default_int_handler)
+        fcntl.fcntl(slot.request, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(slot.request, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+        slot.receive()
+        reply = call.reply(watchdog.allow)
+        signal.signal(signal.SIGIO, signal.SIG_IGN)
+        slot.answer(reply)
+        call.finish(watchdog.allow)
+
+    def _drop(self, slot: Slot) -> None:
+        del self._slots[slot.request]
+        slot.withdraw()
+        slot.close()
+
+    def _sweep(self) -> None:
+        """Drop the slots of launchers that claimed one and then said nothing, and bury ended children."""
+        silent = {slot for slot in self._slots.values() if not slot.in_use and slot.is_claimed}
+        for slot in silent & self._silent:
+            self._drop(slot)
+        self._silent = silent
+        self._children = {child for child in self._children if not _has_ended(child)}
+
+    def _owns_folder(self) -> bool:
+        with contextlib.suppress(OSError):
+            return os.path.samestat(os.fstat(control.LOCK_DESCRIPTOR), os.stat(self._folder))
+        return False
+
+
+def _has_ended(child: int) -> bool:
+    return os.waitpid(child, os.WNOHANG)[0] != 0

@@ -1,0 +1,75 @@
+"""The server's side of launcher.sh: a folder with a request FIFO and a reply FIFO, used for one call.
+
+A request is fields that each end in NUL: host, level, phase, project, working folder, the output
+of `export -p`, and the payload. The launcher keeps the request open, so its end means "cancelled".
+If the reply is closed without a whole line, the launcher runs `hookwright run` instead.
+"""
+
+import contextlib
+import os
+
+from hookwright.runtime import launcher
+
+HEADER_FIELDS = 6
+_CHUNK = 1 << 16
+
+
+class Slot:
+    def __init__(self, folder: str, number: int) -> None:
+        # The launcher reads the process id from the name, to wake a server that was stopped.
+        self._path = os.path.join(folder, f"slot.{number}.{os.getpid()}")
+        self._hidden = os.path.join(folder, f"hidden.{number}")
+        self._chunks: list[bytes] = []
+        self.fields: list[bytes] = []
+        self.in_use = False
+        os.mkdir(self._hidden, 0o700)
+        for name in ("request", "reply"):
+            os.mkfifo(os.path.join(self._hidden, name), 0o600)
+        # Read-write, so that neither side meets an end of file before the other has arrived.
+        self.request = os.open(os.path.join(self._hidden, "request"), os.O_RDWR | os.O_NONBLOCK)
+        self._reply = os.open(os.path.join(self._hidden, "reply"), os.O_RDWR)
+        os.rename(self._hidden, self._path)
+
+    @property
+    def is_claimed(self) -> bool:
+        return os.path.exists(os.path.join(self._path, "taken"))
+
+    def accept(self) -> None:
+        """Keep only our own ends, so that the launcher's leaving shows. Raises OSError if it has left."""
+        for descriptor, name, mode in (
+            (self.request, "request", os.O_RDONLY),
+            (self._reply, "reply", os.O_WRONLY),
+        ):
+            end = os.open(os.path.join(self._path, name), mode | os.O_NONBLOCK)
+            os.dup2(end, descriptor, inheritable=False)
+            os.close(end)
+        os.set_blocking(self._reply, True)
+        self.in_use = True
+
+    def receive(self) -> None:
+        """Add what has arrived to `fields`. Raises ConnectionError if the launcher has left."""
+        with contextlib.suppress(BlockingIOError):
+            data = os.read(self.request, _CHUNK)
+            if not data:
+                raise ConnectionAbortedError
+            *ended, rest = data.split(b"\0")
+            for last_piece in ended:
+                self.fields.append(b"".join([*self._chunks, last_piece]))
+                self._chunks.clear()
+            self._chunks.append(rest)
+
+    def answer(self, reply: str) -> None:
+        with contextlib.suppress(BrokenPipeError), open(self._reply, "wb", closefd=False) as file:
+            file.write(launcher.framed(reply))
+
+    def withdraw(self) -> None:
+        """Take the slot's files away. The rename comes first, so that no launcher can claim it anew."""
+        with contextlib.suppress(FileNotFoundError):
+            os.rename(self._path, self._hidden)
+            for name in os.listdir(self._hidden):
+                os.unlink(os.path.join(self._hidden, name))
+            os.rmdir(self._hidden)
+
+    def close(self) -> None:
+        os.close(self.request)
+        os.close(self._reply)

@@ -1,0 +1,85 @@
+"""Imports ahead of time what calls will need, and notices when any of it has changed on disk.
+
+Only libraries are kept. The configuration is read, and the user's own files are run, on every call.
+"""
+
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable
+
+import hookwright
+from hookwright.runtime import places
+from hookwright.runtime.config import Config
+from hookwright.runtime.roster import assemble
+
+Stamp = tuple[int, int, int] | None
+
+_OURS = os.path.dirname(hookwright.__file__) + os.sep
+_STANDARD = sysconfig.get_path("stdlib") + os.sep
+_INSTALLED = tuple(folder + os.sep for folder in [*site.getsitepackages(), site.getusersitepackages()])
+
+
+class Warmth:
+    def __init__(self, config: Config) -> None:
+        self._launch = _launch_settings()
+        self._stamps: dict[str, Stamp] = {}
+        self._modules_seen = 0
+        self._watch([places.config_file(level, config.project) for level in places.LEVELS])
+        self._watch([*config.python, self._launch[0] or ""])
+        before, path = set(sys.modules), list(sys.path)
+        assemble(config)
+        sys.path[:] = path
+        _forget_user_code(sys.modules.keys() - before)
+        self.watch_new_modules()
+
+    def is_stale(self) -> bool:
+        """Whether `hookwright run`, in the present environment, would be another program than this."""
+        return _launch_settings() != self._launch or any(
+            _stamp(path) != stamp for path, stamp in self._stamps.items()
+        )
+
+    def watch_new_modules(self) -> None:
+        """Watch each of our own files, and the top one of each library, which an upgrade rewrites."""
+        if len(sys.modules) != self._modules_seen:
+            self._modules_seen = len(sys.modules)
+            self._watch(
+                path
+                for name in list(sys.modules)
+                if (path := _file_of(name)).startswith(_OURS)
+                or (path.startswith(_INSTALLED) and "." not in name)
+            )
+
+    def _watch(self, paths: Iterable[str]) -> None:
+        self._stamps = {path: _stamp(path) for path in paths} | self._stamps
+
+
+def _forget_user_code(names: Iterable[str]) -> None:
+    for name in names:
+        path = _file_of(name)
+        if path and not path.startswith((_OURS, _STANDARD, *_INSTALLED)):
+            del sys.modules[name]
+    sys.path_importer_cache.clear()
+    # A file that sets up logging does so again on each call, and must not find its handlers there.
+    if logging := sys.modules.get("logging"):
+        for logger in [logging.root, *logging.root.manager.loggerDict.values()]:
+            getattr(logger, "handlers", []).clear()
+
+
+def _file_of(module_name: str) -> str:
+    return getattr(sys.modules[module_name], "__dict__", {}).get("__file__") or ""
+
+
+def _launch_settings() -> tuple[str | None, ...]:
+    programs = (f"{folder}/hookwright" for folder in os.environ.get("PATH", "").split(":"))
+    program = next((path for path in programs if os.access(path, os.X_OK)), None)
+    return program, os.environ.get("PYTHONPATH"), os.environ.get("PYTHONHOME")
+
+
+def _stamp(path: str) -> Stamp:
+    try:
+        info = os.stat(path)
+    except OSError:
+        return None
+    return info.st_ino, info.st_size, info.st_ctime_ns

@@ -1,0 +1,37 @@
+"""The state of a project's hookwright install, for `list` and `check`. Runs none of its files."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hookwright.recipes.rules import failing_examples
+from hookwright.runtime import config as configuration
+from hookwright.runtime import entries, places
+from hookwright.runtime.pauses import paused
+from hookwright.runtime.roster import Roster, assemble
+from hookwright.runtime.server import control
+from hookwright.runtime.toml import Problem
+
+
+class Status(NamedTuple):
+    config: configuration.Config
+    roster: Roster
+    """Without the hooks of Python files, which cannot be known without running them."""
+    paused: dict[str, float]
+    server: int | None
+    """The process id of the resident server, if it runs."""
+
+    def lacking_entries(self) -> list[str]:
+        """The events on which a configured hook is not called."""
+        files = [places.settings_file(level, self.config.project) for level in places.LEVELS]
+        return entries.lacking(self.roster, files) if self.config.files else []
+
+    def failing_examples(self) -> Iterator[Problem]:
+        for rule, table in self.config.rules:
+            for message in failing_examples(rule, self.config.project):
+                yield table.problem("examples", message, "correct the rule or the example")
+
+
+def status(project: str) -> Status:
+    config = configuration.load(project)
+    server = next(iter(control.running(project).values()), None)
+    return Status(config, assemble(config, python=False), paused(), server)
