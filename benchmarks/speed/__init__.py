@@ -1,0 +1,1 @@
+"""A module per feature. Each has `measure(box)`, which yields `Row`s."""
