@@ -97,7 +97,7 @@ class Argument(str):
         if isinstance(first, str) or first.kind != "output":
             return False
         climbs = any(isinstance(part, str) and ".." in part.split("/") for part in rest)
-        return [command.program for command in first.commands] == ["mktemp"] and not climbs
+        return {command.program for command in first.commands} == {"mktemp"} and not climbs
 
     def after(self, length: int) -> Argument:
         """All but the first `length` characters, unknown parts kept: the value in `of=$DISK`."""

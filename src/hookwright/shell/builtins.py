@@ -74,7 +74,7 @@ def _popd(tracer: Tracer, command: Command, state: State) -> Outcome:
 
 
 def _move(tracer: Tracer, command: Command, before: State, after: State, target: Argument) -> Outcome:
-    folder = command.path(target)
+    folder = command.path(target or ".")
     tracer.spend(len(folder) // 64)
     first = target.parts[0]
     if not isinstance(first, str) and first.kind == "unset":
@@ -170,8 +170,7 @@ def _printf(tracer: Tracer, command: Command, state: State) -> Outcome:
     return [state.assign({name: (unknown("variable", f"${name}", name),)})], []
 
 
-def _source(tracer: Tracer, command: Command, state: State) -> Outcome:
-    """A file read into this shell, or arithmetic, may set any variable."""
+def _sets_anything(tracer: Tracer, command: Command, state: State) -> Outcome:
     return [state.but(complete=False)], []
 
 
@@ -199,7 +198,7 @@ BUILTINS: dict[str, Callable[[Tracer, Command, State], Outcome]] = {
     "read": _read,
     "printf": _printf,
     **dict.fromkeys(("mapfile", "readarray"), _mapfile),
-    **dict.fromkeys(("source", ".", "let", "getopts"), _source),
+    **dict.fromkeys(("let", "getopts"), _sets_anything),
     **dict.fromkeys(("test", "[", "false", "grep", "cmp", "diff", "which", "type"), _test),
     "exit": _exit,
     **dict.fromkeys(("return", "break", "continue"), _jump),

@@ -43,6 +43,11 @@ class Redirection:
         return ">" in self.operator
 
     @property
+    def diverts_output(self) -> bool:
+        """Whether standard output is sent somewhere else."""
+        return self.operator[0] != "<" and self.descriptor in ("", "1")
+
+    @property
     def truncates(self) -> bool:
         """Whether a file is emptied first."""
         return self.writes and self.operator not in (">>", "&>>", "<>")
@@ -175,7 +180,8 @@ def read_option(
 
 def resolve(cwd: Argument, path: Argument) -> Argument:
     """`path` as seen from `cwd`. One that starts with an unknown part may be absolute, so it is kept."""
-    if not isinstance(path.parts[0], str):
+    first = path.parts[0]
+    if not path or (not isinstance(first, str) and first.kind != "number"):
         return path
     absolute = path.startswith("/") or path[1:3] in (":/", ":\\")
     result = path if absolute else Argument.of((cwd, "/" if cwd != "/" else "", path))

@@ -9,7 +9,7 @@ MAX_TOKENS = 200_000
 MAX_DEPTH = 48
 """Constructs nested in one another. It keeps every walk well inside Python's stack."""
 
-MAX_STEPS = 200_000
+MAX_STEPS = 100_000
 """Work in following one line: a step for each command, argument and 512 characters made."""
 
 

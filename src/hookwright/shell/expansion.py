@@ -99,7 +99,7 @@ class Expander:
                 chunks.append((Unknown("number", self._written(part)), _QUOTED))
             else:
                 chunks.append((joined(self.arguments(part.elements), " "), _QUOTED))
-        self.tracer.spend(sum(_cost(piece) for piece, _ in chunks))
+        self.tracer.spend(sum(_size(piece) for piece, _ in chunks) // 512)
         return chunks
 
     def _tilde(self, chunks: list[Chunk], text: str, whole: bool) -> str:
@@ -169,7 +169,9 @@ class Expander:
             return [(Unknown("variable", self._written(part), part.name), mode)]
         if missing == (action == "+"):
             return [("", mode)] if missing else _spread(value, index, mode)
-        chunks = self._chunks(fallback.parts, mode)
+        chunks = self._chunks(
+            [_as_if_quoted(item) for item in fallback.parts] if part.quoted else fallback.parts, mode
+        )
         if action == "=":
             self.state = self.state.assign({part.name: (Argument.of(piece for piece, _ in chunks),)})
         return [("", mode), *chunks]
@@ -253,6 +255,13 @@ def _spread(value: Value, index: str, mode: int) -> list[Chunk]:
     return [chunk for item in value for chunk in (between, (item, mode))][1:]
 
 
+def _as_if_quoted(part: Part) -> Part:
+    """Between double quotes, single quotes in a default value are ordinary characters."""
+    if isinstance(part, Literal) and part.quote == "'":
+        return Literal(part.start, part.end, f"'{part.text}'", '"')
+    return part
+
+
 def _pattern(chunks: list[Chunk]) -> str:
     pieces = []
     for piece, mode in chunks:
@@ -265,7 +274,8 @@ def _pattern(chunks: list[Chunk]) -> str:
     return "".join(pieces)
 
 
-def _cost(piece: str | Unknown) -> int:
-    if isinstance(piece, Argument) and not piece.known:
-        return len(piece.parts) + len(piece) // 512
-    return 1 if isinstance(piece, Unknown) else 1 + len(piece) // 512
+def _size(piece: str | Unknown) -> int:
+    """The work of handling a piece, in characters: each part counts as 64."""
+    if isinstance(piece, Unknown):
+        return 64
+    return len(piece) + 64 * (len(piece.parts) if isinstance(piece, Argument) and not piece.known else 1)

@@ -37,8 +37,10 @@ def _and_or(tracer: Tracer, node: tree.AndOr, states: list[State], setting: Sett
     passed, failed = tracer.run(node.commands[0], states, setting)
     for operator, command in zip(node.operators, node.commands[1:], strict=True):
         if operator == "&&":
-            passed, also_failed = tracer.run(command, passed or states, setting)
-            failed = distinct(failed + also_failed)
+            before = passed or states
+            passed, also_failed = tracer.run(command, before, setting)
+            # After `make && exit`, the only way on is for make to have failed.
+            failed = distinct(failed + also_failed) or ([] if passed else before)
         else:
             also_passed, failed = tracer.run(command, failed or passed or states, setting)
             passed = distinct(passed + also_passed)
@@ -49,6 +51,8 @@ def _and_or(tracer: Tracer, node: tree.AndOr, states: list[State], setting: Sett
 
 
 def _pipeline(tracer: Tracer, node: tree.Pipeline, states: list[State], setting: Setting) -> Outcome:
+    if not node.commands:
+        return states, []
     if len(node.commands) == 1:
         passed, failed = tracer.run(node.commands[0], states, setting)
         return (failed or passed, passed) if node.negated else (passed, failed)
@@ -58,8 +62,10 @@ def _pipeline(tracer: Tracer, node: tree.Pipeline, states: list[State], setting:
 
 
 def _pipe(tracer: Tracer, stages: Sequence[tree.Node], state: State, setting: Setting) -> None:
-    members = setting.members
+    members, redirects = setting.members, setting.redirects
     first = len(members)
+    if redirects:
+        setting = setting.but(redirects=[redirect for redirect in redirects if not redirect.diverts_output])
     for stage in stages:
         mark = len(members)
         tracer.subshell(stage, state, setting)
@@ -69,6 +75,8 @@ def _pipe(tracer: Tracer, stages: Sequence[tree.Node], state: State, setting: Se
             command.downstream = [*command.downstream, *added]
         if stage is not stages[-1]:
             setting = setting.but(upstream=[*setting.upstream, *added], stdin=outputs.all_output(added))
+        if redirects and stage is stages[-2]:
+            setting = setting.but(redirects=redirects)
 
 
 def _background(
@@ -119,7 +127,7 @@ def _while(tracer: Tracer, node: tree.While, states: list[State], setting: Setti
     for feeding in rounds:
         tested = _either(tracer.run(node.condition, states, feeding)) or states
         states = _round(tracer, node.body, tested, setting.but(stdin=None) if reads else setting)
-    return states, []
+    return distinct(tested + states), []
 
 
 def _for(tracer: Tracer, node: tree.For, states: list[State], setting: Setting) -> Outcome:
@@ -144,7 +152,7 @@ def _arithmetic_for(
 
 
 def _round(tracer: Tracer, body: tree.Node, states: list[State], setting: Setting) -> list[State]:
-    return tracer.until_jump(body, states, setting) or states
+    return tracer.until_jump(lambda: tracer.run(body, states, setting)) or states
 
 
 def _arithmetic(

@@ -52,7 +52,7 @@ _PARALLEL_VALUED = (
 
 
 def _wrapper(tracer: Tracer, command: Command, state: State, setting: Setting) -> Outcome | None:
-    inner = unwrap(WRAPPERS[launcher_name(command.program)], command.args)
+    inner = unwrap(WRAPPERS[_unversioned(command.program)], command.args)
     if inner is None:
         return None
     script = inner.script
@@ -104,7 +104,7 @@ def _shell(tracer: Tracer, command: Command, state: State, setting: Setting) -> 
     elif "s" in flags or not operands:
         script, positional, setting = command.stdin, operands, setting.but(stdin=None)
     else:
-        script, positional = _file_text(operands[0], command), operands[1:]
+        script, positional = _file_text(tracer, operands[0], command), operands[1:]
     if script is None or "n" in flags:
         return
     command.is_wrapper = True
@@ -114,12 +114,30 @@ def _shell(tracer: Tracer, command: Command, state: State, setting: Setting) -> 
     tracer.apart(lambda: tracer.evaluate(script, state, setting))
 
 
-def _file_text(path: Argument, command: Command) -> Argument | None:
-    """The text of `/dev/stdin` or `<(echo ...)`."""
+def _file_text(tracer: Tracer, path: Argument, command: Command) -> Argument | None:
+    """The text of `/dev/stdin`, of `<(echo ...)` or of a file that the line wrote."""
     if path == "/dev/stdin":
         return command.stdin
     feeders = [feeder for part in path.unknowns if part.kind == "process" for feeder in part.commands]
-    return outputs.all_output(feeders)
+    return outputs.all_output(feeders) or tracer.file_text(command.path(path))
+
+
+def _script(tracer: Tracer, command: Command, state: State, setting: Setting) -> None:
+    """`./script`, where the line wrote that script."""
+    script = tracer.file_text(command.path(command.name))
+    if script and re.match(r"#!.*\b(ba|z|da)?sh\b|(?!#!)", script):
+        tracer.apart(
+            lambda: tracer.evaluate(script, state.child().but(positional=tuple(command.args)), setting)
+        )
+
+
+def _source(tracer: Tracer, command: Command, state: State, setting: Setting) -> Outcome:
+    """A file read into this shell may set any variable."""
+    state = state.but(complete=False)
+    script = _file_text(tracer, command.args[0], command) if command.args else None
+    if not script:
+        return [state], []
+    return tracer.until_jump(lambda: tracer.evaluate(script, state, setting)), []
 
 
 def _eval(tracer: Tracer, command: Command, state: State, setting: Setting) -> Outcome:
@@ -227,14 +245,19 @@ def _replaced(word: Argument, mark: str, item: Argument) -> Argument:
     )
 
 
-def launcher_name(program: str) -> str:
-    """The name under which `LAUNCHERS` would list `program`."""
+def find_launcher(command: Command) -> Launcher | None:
+    """What follows the commands that `command` runs, if it is a program that runs any."""
+    return _LAUNCHERS.get(_unversioned(command.program)) or (_script if "/" in command.name else None)
+
+
+def _unversioned(program: str) -> str:
     return "python" if program.startswith("python") and not program[6:].strip("0123456789.") else program
 
 
-LAUNCHERS: dict[str, Launcher] = {
+_LAUNCHERS: dict[str, Launcher] = {
     **dict.fromkeys(WRAPPERS, _wrapper),
     **dict.fromkeys(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish"), _shell),
+    **dict.fromkeys(("source", "."), _source),
     "eval": _eval,
     "trap": _trap,
     "xargs": _xargs,

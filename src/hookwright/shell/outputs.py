@@ -26,9 +26,21 @@ def printers(commands: Sequence[Command]) -> list[Command]:
 def output(command: Command) -> Argument | None:
     """What `command` prints, or None if that takes running it."""
     printer = _PRINTERS.get(command.program)
-    if not printer or any(item.writes and item.descriptor in ("", "1") for item in command.redirects):
+    if not printer or any(redirect.diverts_output for redirect in command.redirects):
         return None
     return printer(command)
+
+
+def file_text(path: Argument, earlier: Sequence[Command]) -> Argument | None:
+    """What the last of the `earlier` commands to write to `path` put there, if that is known."""
+    for command in reversed(earlier):
+        if command.program == "tee" and path in map(command.path, command.operands()):
+            return command.stdin
+        for redirect in command.redirects:
+            if redirect.writes and redirect.path == path:
+                printer = _PRINTERS.get(command.program)
+                return printer(command) if printer and redirect.diverts_output else None
+    return None
 
 
 def all_output(commands: Sequence[Command]) -> Argument | None:

@@ -9,6 +9,7 @@ import re
 
 from hookwright.shell import compounds, heredocs
 from hookwright.shell.errors import MAX_LENGTH, LimitError, ParseError
+from hookwright.shell.quoting import removed_by_unescape, unescape
 from hookwright.shell.tree import (
     AndOr,
     Assignment,
@@ -291,7 +292,8 @@ class Parser(WordReader):
     # Bash reads the next two only when it runs them, so each gets a parser of its own whose mistakes
     # are noted, not raised. What stands before the mistake is kept, since bash may run it.
 
-    def backquoted_commands(self, text: str, start: int) -> Block:
+    def backquoted_commands(self, written: str, special: str, start: int) -> Block:
+        text = unescape(written, special)
         inner = self._inner(text)
         body = Block(0, len(text), [])
         try:
@@ -300,7 +302,7 @@ class Parser(WordReader):
                 raise inner.unexpected()
         except ParseError as error:
             inner.late_errors.append(error)
-        self._adopt(inner, body, start)
+        self._adopt(inner, body, start, removed_by_unescape(written, special) if text != written else [])
         return body
 
     def _document_parts(self, text: str, start: int) -> list[Part]:
@@ -312,7 +314,7 @@ class Parser(WordReader):
             inner.late_errors.append(error)
             done = body.parts[-1].end if body.parts else 0
             body.parts.append(Literal(done, len(text), text[done:], '"'))
-        self._adopt(inner, body, start)
+        self._adopt(inner, body, start, [])
         return body.parts
 
     def _inner(self, text: str) -> Parser:
@@ -321,11 +323,15 @@ class Parser(WordReader):
         inner.descend()
         return inner
 
-    def _adopt(self, inner: Parser, tree: Node, start: int) -> None:
-        """Move what `inner` read to its place. After an escape in backquotes, offsets fall a little short."""
+    def _adopt(self, inner: Parser, tree: Node, start: int, removed: list[int]) -> None:
+        """Move what `inner` read to its place, allowing for the backslashes `removed` from its source."""
+        from bisect import bisect_left
+
+        def moved(offset: int) -> int:
+            return start + offset + bisect_left(removed, offset)
+
         self.tokens = inner.tokens
         for node in (*walk(tree), *inner.comments.values()):
-            node.start += start
-            node.end += start
+            node.start, node.end = moved(node.start), moved(node.end)
         self.comments.update((comment.start, comment) for comment in inner.comments.values())
-        self.late_errors += [ParseError(e.reason, self.source, e.offset + start) for e in inner.late_errors]
+        self.late_errors += [ParseError(e.reason, self.source, moved(e.offset)) for e in inner.late_errors]

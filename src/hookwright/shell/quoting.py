@@ -18,6 +18,14 @@ def unescape(text: str, special: str) -> str:
     return "\\".join(piece.replace("\\\n", "") for piece in pieces)
 
 
+def removed_by_unescape(text: str, special: str) -> list[int]:
+    """For each character that `unescape` drops, the offset in its result at which that happened."""
+    offsets: list[int] = []
+    for escape in re.finditer(rf"\\[\\\n{special}]", text):
+        offsets += [escape.start() - len(offsets)] * (2 if escape[0] == "\\\n" else 1)
+    return offsets
+
+
 def decode_escapes(text: str) -> str:
     r"""Turn `\n`, `\x41`, `\101` and their kin into characters."""
     return re.sub(_ESCAPE, _decoded, text) if "\\" in text else text

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from hookwright.shell import tree
+from hookwright.shell import outputs, tree
 from hookwright.shell.arguments import Argument, Unknown, joined
 from hookwright.shell.builtins import BUILTINS, DECLARING, declare
 from hookwright.shell.command import Command, Redirection
 from hookwright.shell.errors import MAX_DEPTH, MAX_STEPS, LimitError
 from hookwright.shell.expansion import Expander
 from hookwright.shell.flow import FOLLOWERS
-from hookwright.shell.launchers import LAUNCHERS, launcher_name
+from hookwright.shell.launchers import find_launcher
 from hookwright.shell.parser import Parser, parse
 from hookwright.shell.state import UNKNOWN_FOLDER, Outcome, Setting, State, Value, distinct
 
@@ -66,6 +66,7 @@ class Tracer:
         self.exited: list[State] = []  # at an `exit`
         self.jumped: list[State] = []  # at a `break`, `continue` or `return`
         self.forked = False
+        self._writers: list[Command] = []
         self._steps = 0
 
     def spend(self, steps: int) -> None:
@@ -102,10 +103,10 @@ class Tracer:
                 self.evaluate(script, state, setting)
         self.traps, self.exited, self.jumped = outer
 
-    def until_jump(self, body: tree.Node, states: list[State], setting: Setting) -> list[State]:
+    def until_jump(self, follow: Callable[[], Outcome]) -> list[State]:
         """Follow the body of a loop or function, to its end or to a `break`, `continue` or `return`."""
         outer, self.jumped = self.jumped, []
-        passed, failed = self.run(body, states, setting)
+        passed, failed = follow()
         jumped, self.jumped = self.jumped, outer
         return distinct(passed + failed + jumped)
 
@@ -137,12 +138,17 @@ class Tracer:
             pieces.append(self.stand_ins[index] if 0 <= index < len(self.stand_ins) else piece)
         return pieces
 
+    def file_text(self, path: Argument) -> Argument | None:
+        """What the line itself wrote to `path`, as with `cat > path <<EOF`."""
+        self.spend(sum(1 + len(command.redirects) for command in self._writers) // 8)
+        return outputs.file_text(path, self._writers)
+
     def invoke(self, node: tree.Node, argv: Sequence[Argument], state: State, setting: Setting) -> Outcome:
         """List a builtin or program, and follow whatever it runs."""
         command = self._record(node, argv, state, setting)
         if builtin := BUILTINS.get(command.program):
             return builtin(self, command, state)
-        launcher = LAUNCHERS.get(launcher_name(command.program))
+        launcher = find_launcher(command)
         outcome = launcher and launcher(self, command, state, _under(command, setting))
         return outcome or ([state], [])
 
@@ -211,7 +217,7 @@ class Tracer:
         outer = self.source
         body, self.source = state.functions[argv[0]]
         entered = state.but(positional=tuple(argv[1:]), local=frozenset())
-        ends = self.until_jump(body, [entered], _under(command, setting))
+        ends = self.until_jump(lambda: self.run(body, [entered], _under(command, setting)))
         self.source = outer
         return [
             _restored(end, state, end.local).but(positional=state.positional, local=state.local)
@@ -227,22 +233,26 @@ class Tracer:
         return outcome
 
     def _redirected(self, nodes: Sequence[tree.Redirect], expander: Expander) -> Setting:
-        setting = expander.setting
-        redirects, stdin, upstream = list(setting.redirects), setting.stdin, setting.upstream
+        setting = expander.setting.but(redirects=(redirects := list(expander.setting.redirects)))
         self.spend(len(redirects) // 32)
         for node in nodes:
             is_text = node.operator.startswith("<<")
-            targets = (
+            for target in (
                 [expander.text(node.body or node.target)] if is_text else expander.arguments([node.target])
-            )
-            for target in targets:
-                redirects.append(
-                    Redirection(node.descriptor, node.operator, target, expander.state.cwd, setting.remote)
+            ):
+                redirect = Redirection(
+                    node.descriptor, node.operator, target, expander.state.cwd, setting.remote
                 )
-                if node.operator.startswith("<") and node.descriptor in ("", "0"):
-                    upstream = [command for part in target.unknowns for command in part.commands]
-                    stdin = Argument.of((target, "" if node.body else "\n")) if is_text else None
-        return setting.but(redirects=redirects, stdin=stdin, upstream=upstream)
+                redirects.append(redirect)
+                if node.operator[0] != "<" or node.descriptor not in ("", "0"):
+                    continue
+                sources = [part for part in target.unknowns if is_text or part.kind == "process"]
+                setting.upstream = [command for part in sources for command in part.commands]
+                if is_text:
+                    setting.stdin = target if node.body else Argument.of((target, "\n"))
+                else:
+                    setting.stdin = outputs.all_output(setting.upstream) or self.file_text(redirect.path)
+        return setting
 
     def _record(self, node: tree.Node, argv: Sequence[Argument], state: State, setting: Setting) -> Command:
         command = Command()
@@ -262,6 +272,8 @@ class Tracer:
             self.spend(len(command.env) // 4 + len(setting.stdin or "") // 4096)
         self.commands.append(command)
         setting.members.append(command)
+        if setting.redirects or command.program == "tee":
+            self._writers.append(command)
         return command
 
 

@@ -22,8 +22,8 @@ _SURE_ENDS = WORD_ENDS - {"(", "<", ">"}
 _QUOTES = frozenset("'\"\\`$")
 # These are compiled by `re` on first use, since most lines need none of them. The repeat is
 # bounded because the regex engine keeps a record of each round.
-_IN_QUOTES = r'(?s)(?:[^"\\`$]+|\\.){1,4096}'
-_IN_HERE_DOCUMENT = r"(?s)(?:[^\\`$]+|\\.?){1,4096}"
+_IN_QUOTES = r'(?s)(?:[^"\\`$]+|\\.|\$(?![\w{(\[@*#?$!-])){1,4096}'
+_IN_HERE_DOCUMENT = r"(?s)(?:[^\\`$]+|\\.?|\$(?![\w{(\[@*#?$!-])){1,4096}"
 _IN_BRACKETS = r"""[^'"\\`$(){}\[\]]+"""
 _PARAMETER = r"(?a)([#!](?=\w|[@*#?$!-]\}))?([A-Za-z_]\w*|\d+|[@*#?$!-])?"
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "/#", "/%", "^^", ",,", *"-=?+#%/^,:@*~")
@@ -44,8 +44,8 @@ class WordReader:
         """Read commands up to and including the `)` that closes a substitution."""
         raise NotImplementedError
 
-    def backquoted_commands(self, text: str, start: int) -> Block:
-        """Parse `text`, which stood between backquotes at `start`."""
+    def backquoted_commands(self, written: str, special: str, start: int) -> Block:
+        """Parse what is `written` between backquotes at `start`, where `special` may be escaped."""
         raise NotImplementedError
 
     def skip_lines(self) -> None:
@@ -127,7 +127,7 @@ class WordReader:
         text = re.compile(_IN_BRACKETS)
         self.descend()
         while character := self.peek():
-            if character in _QUOTES:
+            if character in _QUOTES and not (opener == "(" and self._opens_brace_only()):
                 self._quoted_part(parts, character, quoted)
                 continue
             if character in closers:
@@ -172,6 +172,10 @@ class WordReader:
         self.count_token()
         parts.append(Literal(self.at, end, self.source[self.at : end], ""))
         self.at = end
+
+    def _opens_brace_only(self) -> bool:
+        """Whether a `${` is left open, which bash overlooks in arithmetic and patterns."""
+        return self.source.startswith("${", self.at) and self.source.find("}", self.at, self.at + 4096) < 0
 
     def _opens_extglob(self, start: int) -> bool:
         before = self.at - 1
@@ -246,8 +250,8 @@ class WordReader:
 
     def _backquote(self, quoted: bool, special: str) -> Substitution:
         start = self.at
-        text = unescape(self._up_to_unescaped("`", start + 1), special)
-        return Substitution(start, self.at, "`", self.backquoted_commands(text, start + 1), quoted)
+        body = self.backquoted_commands(self._up_to_unescaped("`", start + 1), special, start + 1)
+        return Substitution(start, self.at, "`", body, quoted)
 
     def _substitution(self, opener: str, quoted: bool) -> Substitution:
         start = self.at

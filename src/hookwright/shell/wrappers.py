@@ -29,11 +29,20 @@ class Wrapper:
     ) -> None:
         self.valued = f"{valued} {chdir} {env} {script} {program} {starts}"
         self.skip = skip
-        self.roles = {"chdir": chdir, "env": env, "script": script, "program": program}
-        self.starts = starts
-        self.inert = inert
+        self.roles = {
+            "chdir": chdir,
+            "env": env,
+            "script": script,
+            "program": program,
+            "starts": starts,
+            "inert": f"--help {inert}",
+        }
         self.traits = traits
         self.sub = sub
+
+    def role(self, option: str) -> str:
+        """The name of the set that holds `option`, or nothing."""
+        return next((role for role, options in self.roles.items() if option in options.split()), "")
 
 
 class Inner:
@@ -42,6 +51,7 @@ class Inner:
     The wrapper's traits:
 
     - `assigns`: NAME=value words may come before the command.
+    - `image`: the operand is a container image, which may have a program of its own.
     - `joins`: the command's words are joined and given to a shell.
     - `package`: the program may carry an `@version`.
     - `remote`: it runs on another machine or in a container.
@@ -74,24 +84,27 @@ def unwrap(wrapper: Wrapper, args: Sequence[Argument]) -> Inner | None:
             return Inner(wrapper.traits, operands[skip:] if wrapper.skip != _ALL else operands, given)
         if argument.startswith("-"):
             for option, value in read_option(argument, rest, wrapper.valued.split()):
-                if option in ("--help", *wrapper.inert.split()):
-                    return None
-                if value is not None and option in wrapper.starts.split():
-                    return Inner(wrapper.traits, [value, *rest], given)
-                for role, options in wrapper.roles.items():
-                    if value is not None and option in options.split():
-                        given.setdefault(role, []).append(value)
+                given.setdefault(wrapper.role(option), []).append(value or Argument())
+            if "inert" in given:
+                return None
+            if "starts" in given:
+                return Inner(wrapper.traits, [*given["starts"], *rest], given)
         elif wrapper.sub is not None and argument in wrapper.sub:
             wrapper = wrapper.sub[argument]
             skip = wrapper.skip
         elif "assigns" in wrapper.traits and "=" in argument:
             given.setdefault("env", []).append(argument)
-        elif wrapper.sub is not None and (
-            "guess" not in wrapper.traits or argument in _PACKAGE_VERBS.split()
-        ):
+        elif wrapper.sub is not None and "guess" not in wrapper.traits:
             return None
         elif skip:
             skip -= 1
+            if "image" in wrapper.traits and (
+                tool := _IMAGE_TOOLS.get(argument.split("/")[-1].split(":")[0])
+            ):
+                given.setdefault("program", [Argument(tool)])
+                return Inner(wrapper.traits, list(rest), given)
+        elif "guess" in wrapper.traits and argument in _PACKAGE_VERBS.split():
+            return None
         else:
             return Inner(wrapper.traits, [argument, *rest], given)
     return Inner(wrapper.traits, [], given)
@@ -104,6 +117,14 @@ _PACKAGE_VERBS = """
     pack patch plugin preview prune publish rebuild remove rm root run serve set setup start store t test
     typecheck un uninstall unlink up update upgrade version view why workspace workspaces
 """
+
+_IMAGE_TOOLS = {
+    "terraform": "terraform",
+    "aws-cli": "aws",
+    "kubectl": "kubectl",
+    "helm": "helm",
+    "git": "git",
+}
 
 _PLAIN = Wrapper()
 _RUN = Wrapper(sub={"run": _PLAIN})
@@ -128,10 +149,16 @@ _CONTAINER_VALUED = """
     --security-opt --shm-size --stop-signal --stop-timeout --sysctl --tmpfs --ulimit --user --userns --volume
     --volumes-from
 """
-_IN_CONTAINER = Wrapper(
-    _CONTAINER_VALUED, skip=1, chdir="-w --workdir", env="-e --env", program="--entrypoint", traits="remote"
+_IN_CONTAINER = Wrapper(_CONTAINER_VALUED, skip=1, chdir="-w --workdir", env="-e --env", traits="remote")
+_NEW_CONTAINER = Wrapper(
+    _CONTAINER_VALUED,
+    skip=1,
+    chdir="-w --workdir",
+    env="-e --env",
+    program="--entrypoint",
+    traits="remote image",
 )
-_CONTAINER_VERBS = {"exec": _IN_CONTAINER, "run": _IN_CONTAINER}
+_CONTAINER_VERBS = {"exec": _IN_CONTAINER, "run": _NEW_CONTAINER}
 _COMPOSE = Wrapper(
     "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress",
     sub=_CONTAINER_VERBS,
@@ -188,6 +215,13 @@ WRAPPERS: dict[str, Wrapper] = {
     "caffeinate": Wrapper("-t -w"),
     "strace": Wrapper("-e -o -p -s -u -E -P"),
     "xvfb-run": Wrapper("-n --server-num -s --server-args -e -f"),
+    "screen": Wrapper("-S -c -t", inert="-X -r -ls"),
+    "tmux": Wrapper(
+        "-L -S",
+        sub=dict.fromkeys(
+            ("new", "new-session", "new-window"), Wrapper("-s -n -t -x -y", chdir="-c", traits="joins")
+        ),
+    ),
     "sshpass": Wrapper("-p -f -d -P"),
     # Package runners.
     **dict.fromkeys(("npx", "pnpx", "bunx"), _NPX),
@@ -198,7 +232,11 @@ WRAPPERS: dict[str, Wrapper] = {
         traits="guess",
         sub={"exec": Wrapper("-F --filter"), "dlx": Wrapper("--package", traits="package")},
     ),
-    "yarn": Wrapper(chdir="--cwd", traits="guess", sub={"exec": _PLAIN, "dlx": _NPX}),
+    "yarn": Wrapper(
+        chdir="--cwd",
+        traits="guess",
+        sub={"exec": _PLAIN, "dlx": _NPX, "workspace": Wrapper(skip=1, traits="guess")},
+    ),
     "bun": Wrapper(chdir="--cwd", sub={"x": _NPX}),
     "uv": Wrapper("--project", chdir="--directory", sub={"run": _UVX, "tool": Wrapper(sub={"run": _UVX})}),
     "uvx": _UVX,
