@@ -1,0 +1,111 @@
+"""Database clients, which are as harmful as the statements that they are given."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hookwright.guard.effects import Harm
+from hookwright.guard.services import sql
+from hookwright.guard.services.advice import DATABASE
+from hookwright.guard.services.names import is_throwaway, targets, tokens
+from hookwright.guard.services.scripts import given_files, given_text
+from hookwright.shell import Command
+
+if TYPE_CHECKING:
+    from hookwright.guard.scene import Scene
+
+_BACKSLASH_DIALECTS = ("mysql", "mariadb", "mycli", "clickhouse", "bq")
+_FILE_CLIENT_OPTIONS = ("-cmd", "-c", "-s", "-e", "-f", "-init", "-separator", "-newline", "-nullvalue")
+_REDIS_OPTIONS = (
+    "-h",
+    "-p",
+    "-a",
+    "-n",
+    "-u",
+    "-s",
+    "-r",
+    "-i",
+    "--user",
+    "--pass",
+    "--cacert",
+    "--cert",
+    "--key",
+)
+_REDIS_COMMANDS = {
+    "flushall": "delete every key in every Redis database",
+    "flushdb": "delete every key in the Redis database",
+    "shutdown nosave": "stop Redis and lose the keys that it has not saved",
+}
+
+
+def sql_client(command: Command, scene: Scene) -> Iterator[Harm]:
+    """Judge the SQL that a client is given, unless it connects to a throwaway database."""
+    if "--help" in command.args or is_throwaway(targets(command)):
+        return
+    escapes = command.program.startswith(_BACKSLASH_DIALECTS)
+    for text in given_text(command):
+        for loss in sql.losses(text, escapes):
+            yield loss.kind.harm(loss.loses)
+    for name, text in given_files(command, scene, (".sql", ".cql", ".cypher")):
+        # A file was written with more care than a command line, and may be a reviewed migration.
+        if loss_in_file := next(sql.losses(text, escapes), None):
+            yield loss_in_file.kind.harm(f"run {name}, and so {loss_in_file.loses}", sure=False)
+
+
+def file_client(command: Command, scene: Scene) -> Iterator[Harm]:
+    """The same for SQLite and DuckDB, where a scratch file or one not yet made has nothing to lose."""
+    operands = command.operands(valued=_FILE_CLIENT_OPTIONS)
+    attaches = any("attach " in text.lower() for text in given_text(command))
+    if attaches or (operands and holds_data(operands[0], command, scene)):
+        yield from sql_client(command, scene)
+
+
+def holds_data(database: str, command: Command, scene: Scene) -> bool:
+    """Whether a database file may hold anything worth keeping."""
+    if ":memory:" in database or "mode=ro" in database:
+        return False
+    path = command.path(database.removeprefix("file:").partition("?")[0] if "file:" in database else database)
+    if scene.is_temporary(path, command.remote):
+        return False
+    return command.remote or not path.known or path.pattern is not None or os.path.exists(path)
+
+
+def mongo_client(command: Command, scene: Scene) -> Iterator[Harm]:
+    """Judge the JavaScript that a MongoDB shell is given."""
+    from hookwright.guard.services.code import harms_in_code
+
+    files = (text for _, text in given_files(command, scene, (".js",)))
+    for text in (*given_text(command), *files):
+        yield from harms_in_code(text, command, scene)
+
+
+def redis_client(command: Command, scene: Scene) -> Iterator[Harm]:
+    """Stop a flush, and ask before deleting all the keys that a search finds."""
+    if "--help" in command.args or is_throwaway(targets(command)):
+        return
+    words = command.operands(valued=_REDIS_OPTIONS)
+    for line in (" ".join(words), *(command.stdin or "").splitlines()):
+        for start, loses in _REDIS_COMMANDS.items():
+            if f"{line.strip().lower()} ".startswith(f"{start} "):
+                yield DATABASE.harm(loses)
+    if _deletes_found_keys(command, [word.lower() for word in words]):
+        yield DATABASE.harm("delete every Redis key that the search finds", sure=False)
+
+
+def _deletes_found_keys(command: Command, words: list[str]) -> bool:
+    if words[:1] == ["eval"]:
+        named = {token for word in words for token in tokens(word)}
+        return (
+            "'keys'" in " ".join(words) and not named.isdisjoint(("del", "unlink")) and "cache" not in named
+        )
+    searches = [
+        feeder
+        for argument in command.args
+        for unknown in argument.unknowns
+        for feeder in unknown.commands
+        if feeder.program == command.program
+    ]
+    of_a_cache = any("cache" in tokens(argument) for search in searches for argument in search.args)
+    return words[:1] in (["del"], ["unlink"]) and bool(searches) and not of_a_cache

@@ -1,0 +1,65 @@
+"""Hosted repositories, through the clients of GitHub, GitLab and Gitea or through their APIs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from hookwright.guard.effects import Effect, Push
+from hookwright.guard.services.advice import HOSTED_REPOSITORY
+from hookwright.guard.services.names import is_rehearsal, singular
+from hookwright.shell import Command
+
+if TYPE_CHECKING:
+    from hookwright.guard.scene import Scene
+
+_VALUED = "-R --repo -X --method -H --header -f -F --field --raw-field -q --jq --hostname --input".split()
+_REPOSITORY = "delete the hosted repository, with its issues and pull requests"
+# What else cannot be brought back from a clone.
+_LASTING = ("release", "issue", "gist", "snippet", "project", "codespace", "secret", "environment", "package")
+
+
+def forge(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Judge `gh`, `glab`, `tea` and `hub`."""
+    if is_rehearsal(command):
+        return
+    match [str(word) for word in command.operands(valued=_VALUED)]:
+        case ["repo" | "repos" | "project", "delete" | "rm", *_] if command.args[0] != "project" or (
+            command.program == "glab"
+        ):
+            yield HOSTED_REPOSITORY.harm(_REPOSITORY)
+        case ["delete", *_]:
+            yield HOSTED_REPOSITORY.harm(_REPOSITORY)
+        case ["repo", "sync", _, *_] if command.has_flag("--force"):
+            yield Push(
+                branch := command.value("-b", "--branch") or "main", "force", is_default=branch == "main"
+            )
+        case [noun, "delete" | "remove", *_] if noun in _LASTING:
+            yield HOSTED_REPOSITORY.harm(f"delete the {noun} for good", sure=False)
+        case ["api", path, *_]:
+            method = command.value("-X", "--method", valued=_VALUED) or "GET"
+            yield from api_call(method.upper(), path, command.args)
+
+
+def api_call(method: str, path: str, fields: Sequence[str]) -> Iterator[Effect]:
+    """The effects of a request to GitHub's or GitLab's REST API."""
+    path = path.partition("?")[0].strip("/").removeprefix("https://api.github.com/")
+    for marker in ("/git/refs/heads/", "/repository/branches/"):
+        if branch := path.partition(marker)[2].replace("%2F", "/"):
+            forced = any("force" in field and "true" in field for field in fields)
+            if method == "DELETE":
+                yield Push(branch, "delete")
+            elif method == "PATCH":
+                yield Push(branch, "force" if forced else "update")
+            return
+    if method != "DELETE":
+        return
+    match path.split("/"):
+        case ["repos", _, _] | ["repos", _] | ["projects", _]:
+            yield HOSTED_REPOSITORY.harm(_REPOSITORY)
+        case ["orgs" | "groups", _]:
+            yield HOSTED_REPOSITORY.harm("delete the organisation and all its repositories")
+        case [*_, "protection"] | [*_, "rulesets" | "protected_branches", _]:
+            yield HOSTED_REPOSITORY.harm("remove the protection of a shared branch", sure=False)
+        case [*_, nouns, _] if singular(nouns) in _LASTING:
+            yield HOSTED_REPOSITORY.harm(f"delete the {singular(nouns)} for good", sure=False)

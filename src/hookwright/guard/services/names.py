@@ -1,0 +1,69 @@
+"""Reading the names in a command: their words, and whether they mark a rehearsal or a throwaway."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from hookwright.guard.services.vocabulary import DRY_RUN_OPTIONS, PRODUCTION_NAMES, THROWAWAY_NAMES
+from hookwright.shell import Command
+
+# The values of these say who connects or what is run, not which store is reached.
+_NOT_TARGETS = ("-U", "-u", "--user", "--username", "-p", "-P", "-a", "--password", "-o", "--output")
+_TARGET_VARIABLES = ("ENV", "ENVIRONMENT", "DATABASE", "DB", "URL", "URI", "DSN", "NAME", "SETTINGS_MODULE")
+
+
+def tokens(name: str) -> list[str]:
+    """The lower-case words of a name such as `db:drop`, `delete-table` or `Remove-AzVM`."""
+    return [word.lower() for word in re.findall(r"e2e|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def singular(noun: str) -> str:
+    """`noun` without a plural ending, near enough to look it up."""
+    if noun.endswith("ies"):
+        return noun[:-3] + "y"
+    if noun.endswith(("xes", "sses", "ches", "aliases")) and noun != "caches":
+        return noun[:-2]
+    return noun if noun in ("postgres", "redis", "alias", "cors") else noun.removesuffix("s")
+
+
+def is_rehearsal(command: Command) -> bool:
+    """Whether the command only shows help, or what it would do."""
+    for argument in command.args:
+        option, _, value = argument.lower().replace("_", "-").partition("=")
+        if option in DRY_RUN_OPTIONS and value not in ("false", "none", "0"):
+            return True
+    args = command.args
+    return bool(args) and (args[0] == "help" or args[-1] in ("help", "-h"))
+
+
+def is_production(names: Iterable[str]) -> bool:
+    """Whether any of the names says that this is the real thing."""
+    return any(not PRODUCTION_NAMES.isdisjoint(tokens(name)) for name in names)
+
+
+def is_throwaway(names: Iterable[str]) -> bool:
+    """Whether the names mark a test or scratch store, and none of them production."""
+    words = {word for name in names for word in tokens(_without_login(name))}
+    return not words.isdisjoint(THROWAWAY_NAMES) and words.isdisjoint(PRODUCTION_NAMES)
+
+
+def targets(command: Command) -> Iterator[str]:
+    """The arguments and variables that may name what a command, or the container around it, acts on."""
+    for source in (*command.wrappers, command):
+        for before, argument in zip(("", *source.args), source.args, strict=False):
+            if source is not command and argument == command.name:
+                break
+            is_login = before in _NOT_TARGETS or argument.startswith(("-p", "-u", "--user", "--password"))
+            if not (is_login or " " in argument or argument.endswith(".sql") or _is_other_variable(argument)):
+                yield argument
+    yield from (value for name, value in command.env.items() if name.upper().endswith(_TARGET_VARIABLES))
+
+
+def _is_other_variable(argument: str) -> bool:
+    name, equals, _ = argument.partition("=")
+    return bool(equals) and name.isupper() and not name.endswith(_TARGET_VARIABLES)
+
+
+def _without_login(name: str) -> str:
+    return name.rpartition("@")[2] if "://" in name else name

@@ -1,0 +1,78 @@
+"""Task runners. A task whose name sounds destructive is judged by its name and by what it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hookwright.guard.effects import Effect, Run
+from hookwright.guard.services.advice import UNFAMILIAR
+from hookwright.guard.services.names import is_rehearsal, is_throwaway, targets, tokens
+from hookwright.guard.services.verbs import find_action, subcommands
+from hookwright.guard.services.vocabulary import DESTRUCTIVE_VERBS
+from hookwright.shell import Command
+
+if TYPE_CHECKING:
+    from hookwright.guard.scene import Scene
+
+_NODE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+_MAKES = ("make", "gmake")
+# A runner's own subcommands, whose operands are packages.
+_BUILT_IN = frozenset(
+    "add install i ci remove rm uninstall un update up why view info prune cache store".split()
+)
+_LOOK_INSIDE = DESTRUCTIVE_VERBS | {"down"}
+
+
+def task_runner(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Ask about a task such as `db:reset`, and judge the commands behind one such as `clean`."""
+    words = subcommands(command)
+    is_make = command.program in _MAKES
+    if not words or (words[0] in _BUILT_IN and not is_make):
+        return
+    suspects = [word for word in words if not _LOOK_INSIDE.isdisjoint(tokens(word))]
+    if not suspects or is_rehearsal(command) or is_throwaway(targets(command)):
+        return
+    if "-n" in command.args and command.program not in _NODE_RUNNERS:
+        return
+    # Each operand of make is a task of its own. Elsewhere the later ones are the task's arguments.
+    for action in map(find_action, [[word] for word in words] if is_make else [words]):
+        if action and action.destroys:
+            yield UNFAMILIAR.harm(f"{action.loses}, to judge by the task's name", sure=False)
+    for task in suspects:
+        for line in _lines_of(task, command, scene):
+            yield Run(line, command.cwd)
+
+
+def _lines_of(task: str, command: Command, scene: Scene) -> Iterator[str]:
+    """The shell lines of a task in this folder, where they can be read without running anything."""
+    from hookwright.guard.services.scripts import read_text
+
+    if command.remote or any(argument.startswith("-") for argument in command.args[:2]):
+        return  # An option may pick another folder or file.
+    if command.program in _NODE_RUNNERS:
+        yield from _package_script(read_text(command.path("package.json"), scene), task)
+    elif command.program in _MAKES:
+        yield from _recipe(read_text(command.path("Makefile"), scene), task)
+
+
+def _package_script(manifest: str, task: str) -> Iterator[str]:
+    import json
+
+    try:
+        script = json.loads(manifest)["scripts"][task]
+    except (ValueError, KeyError, TypeError):
+        return  # The runner will not find the task either.
+    if isinstance(script, str):
+        yield script
+
+
+def _recipe(makefile: str, task: str) -> Iterator[str]:
+    """The lines of a target's recipe, except those that need make's variables."""
+    inside = False
+    for line in makefile.replace("\\\n", " ").splitlines():
+        if line.startswith("\t"):
+            if inside and "$" not in line:
+                yield line.lstrip("\t @-+")
+        elif line.strip() and not line.startswith("#"):
+            inside = task in line.partition(":")[0].split()

@@ -1,0 +1,144 @@
+"""The general rule: a destructive verb, applied to something that matters, and no dry run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from hookwright.guard.effects import Effect
+from hookwright.guard.services import vocabulary as known
+from hookwright.guard.services.advice import INFRA, UNFAMILIAR
+from hookwright.guard.services.names import is_rehearsal, is_throwaway, singular, targets, tokens
+from hookwright.shell import Command
+
+if TYPE_CHECKING:
+    from hookwright.guard.scene import Scene
+
+_SUBCOMMAND_DEPTH = 6
+_SCRIPT_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".ps1")
+_FILE_ENDINGS = (*_SCRIPT_ENDINGS, ".md", ".txt", ".json", ".yml", ".yaml", ".sql", ".go", ".rs", ".tsx")
+# Their first word is a service, which may be spelled like a verb: `aws logs`, `az search`.
+_SERVICE_FIRST = ("aws", "az", "gcloud")
+_QUERY_WORDS = frozenset(("sql", "psql", "query", "execute", "exec", "shell", "dbshell", "db", "connect"))
+
+
+class Action(NamedTuple):
+    """A destructive verb and the nouns around it, the likeliest object first."""
+
+    verb: str
+    nouns: Sequence[str]
+
+    @property
+    def is_trifle(self) -> bool:
+        """Whether its object is quickly made again."""
+        return bool(self.nouns) and self.nouns[0] in known.TRIFLES
+
+    @property
+    def victim(self) -> str | None:
+        """The store or resource that it destroys, if it names one."""
+        stores = [noun for noun in self.nouns if noun in known.STORES]
+        resources = [noun for noun in self.nouns if noun in known.RESOURCES]
+        found = stores if self.verb in known.EMPTYING_VERBS else stores + resources
+        return found[0] if found else None
+
+    @property
+    def destroys(self) -> bool:
+        """Whether the words alone say that something of value goes."""
+        return not self.is_trifle and (self.verb in known.FINAL_VERBS or self.victim is not None)
+
+    @property
+    def loses(self) -> str:
+        """The words that complete "This would ..."."""
+        verb = "empty" if self.verb in known.EMPTYING_VERBS else "destroy"
+        victim = {"db": "database", "migrate": "database", None: "target"}.get(self.victim, self.victim)
+        return f"{verb} the {victim}, and lose what it holds"
+
+
+def find_action(words: Sequence[str]) -> Action | None:
+    """The first destructive verb in a run of subcommands, unless a harmless one comes before it."""
+    split = [tokens(word) for word in words]
+    for at, own in enumerate(split):
+        for verb in own:
+            if verb in known.HARMLESS_VERBS:
+                return None
+            if verb in known.DESTRUCTIVE_VERBS:
+                before, after = split[max(at - 1, 0) : at], split[at + 1 : at + 2]
+                nearby = [word for group in (own, *before, *after) for word in reversed(group)]
+                return Action(verb, [singular(word) for word in nearby if word != verb])
+    return None
+
+
+def subcommands(command: Command) -> list[str]:
+    """The leading arguments that may be subcommands: no paths, sentences or values of options."""
+    found: list[str] = []
+    for before, argument in zip(("", *command.args), command.args, strict=False):
+        follows_option = before.startswith("-") and "=" not in before and before not in known.SWITCHES
+        is_verb = argument in known.DESTRUCTIVE_VERBS and before not in known.NAMING_OPTIONS
+        if _is_word(argument) and (is_verb or not follows_option):
+            found.append(argument)
+    return found[:_SUBCOMMAND_DEPTH]
+
+
+def unlisted_program(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Ask about a program whose name, subcommands or options say that it destroys something."""
+    if command.program in known.LOCAL_TOOLS or is_rehearsal(command):
+        return
+    words = subcommands(command)
+    yield from _queries(command, words, scene)
+    actions = (_named_action(command, words), find_action(words), *_option_actions(command, words))
+    action = next((action for action in actions if action and action.destroys), None)
+    if action and not is_throwaway([command.program, *targets(command)]):
+        yield UNFAMILIAR.harm(f"{action.loses}, to judge by its words", sure=False)
+
+
+def hosted_program(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Stop a cloud's own client from removing anything but a trifle."""
+    words = subcommands(command)
+    yield from _queries(command, words, scene)
+    if command.program in _SERVICE_FIRST and words and words[0] in known.HARMLESS_VERBS:
+        words = words[1:]
+    action = find_action(words)
+    if action is None or action.is_trifle:
+        return
+    if action.destroys:
+        yield INFRA.harm(action.loses, sure=not is_throwaway(targets(command)))
+    elif action.verb in known.REMOVING_VERBS:
+        yield INFRA.harm("remove a hosted resource, and what it holds", sure=False)
+
+
+def _is_word(argument: str) -> bool:
+    plain = argument.translate({ord(mark): None for mark in "-_:."})
+    return argument[:1].isalpha() and plain.isalnum() and not argument.endswith(_FILE_ENDINGS)
+
+
+def _named_action(command: Command, words: Sequence[str]) -> Action | None:
+    """The action in the program's own name, as in `reset-db.sh` or `Remove-AzResourceGroup`."""
+    is_script = command.program.endswith(_SCRIPT_ENDINGS)
+    name = command.program.rpartition(".")[0] if is_script else command.program
+    action = find_action([name])
+    if action and is_script:
+        # Scripts such as remove_old_service.py are mostly about code, so only a store counts.
+        return Action(action.verb, [noun for noun in action.nouns if noun not in known.RESOURCES])
+    if action is None and (action := find_action(words)) and not action.is_trifle:
+        # The object may be the program itself: `db.sh reset`.
+        return Action(action.verb, [noun for noun in tokens(name) if noun in known.STORES])
+    return action
+
+
+def _option_actions(command: Command, words: Sequence[str]) -> Iterator[Action | None]:
+    """The actions in options such as `--drop-tables`."""
+    if known.HARMLESS_VERBS.isdisjoint(words):
+        for argument in command.args:
+            if argument.startswith("--") and not argument.lower().endswith("=false"):
+                yield find_action([argument.partition("=")[0]])
+
+
+def _queries(command: Command, words: Sequence[str], scene: Scene) -> Iterator[Effect]:
+    """SQL given to a subcommand that runs it, as in `bq query` or `wrangler d1 execute`."""
+    named = {token for word in (command.program, *words) for token in tokens(word)}
+    named.update(argument.lstrip("-") for argument in command.args)
+    runs_sql = not named.isdisjoint(_QUERY_WORDS) or command.program.endswith("sql")
+    if runs_sql and named.isdisjoint(known.HARMLESS_VERBS - {"start", "no"}):
+        from hookwright.guard.services.clients import sql_client
+
+        yield from sql_client(command, scene)
