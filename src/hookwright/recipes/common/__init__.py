@@ -1,0 +1,1 @@
+"""What several ready-made hooks share: work trees, child processes, state files and change tracking."""

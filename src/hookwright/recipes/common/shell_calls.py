@@ -1,0 +1,76 @@
+"""Whether a shell call may have changed source files, and where.
+
+A call that only reads, waits or runs tests cannot have, so whatever changed meanwhile is the user's.
+Anything that is not listed here may write.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from hookwright.sdk import ToolEvent
+
+if TYPE_CHECKING:
+    from hookwright.shell import Command
+
+_READERS = frozenset(
+    """
+    : [ [[ ag basename cat cd cmp cut date df diff dirname du echo env exit export false fd file find grep
+    head jq less ls mkdir nl popd printf ps pushd pwd read realpath rg seq set sleep stat tail test tr tree
+    true type uniq wait wc which
+    jest mypy pyright pytest tsc vitest
+    """.split()
+)
+_READING_FORMS = (
+    *(
+        f"{manager} {script} *"
+        for manager in ("npm", "pnpm", "yarn", "bun")
+        for script in ("test", "run test")
+    ),
+    *(f"cargo {verb} *" for verb in ("build", "check", "test")),
+    *(f"go {verb} *" for verb in ("build", "test", "vet")),
+    "python* -m pytest *",
+    "gh run *",
+    "gh pr checks *",
+)
+_WRITING_FLAGS = frozenset(("-delete", "-u", "--update", "--updateSnapshot", "--exec", "--init"))
+# Git's other verbs bring back content that someone else wrote, as `stash pop` does with the user's.
+_GIT_EDITS = frozenset(("am", "apply", "mv", "rm"))
+_MOST_PLACES = 16
+
+
+def places_written(event: ToolEvent) -> list[str]:
+    """Folders in or below which the call may change files; none if it surely changes no source."""
+    if event.tool_name != "Bash":
+        return [event.cwd]
+    from hookwright.shell import ShellError
+
+    try:
+        writers = [command for command in event.commands if _may_write(command)]
+    except ShellError:
+        return [event.cwd]
+    if not writers:
+        return []
+    # The line may reach into another worktree, which `git status` does not list from here.
+    named = [event.cwd]
+    for command in writers[:_MOST_PLACES]:
+        paths = [command.path(word) for word in command.args[:_MOST_PLACES] if "/" in word]
+        paths += [redirect.path for redirect in command.redirects if redirect.writes]
+        named += [command.cwd, *(path if os.path.isdir(path) else os.path.dirname(path) for path in paths)]
+    return [str(place) for place in dict.fromkeys(named) if os.path.isdir(place)][:_MOST_PLACES]
+
+
+def _may_write(command: Command) -> bool:
+    if any(each.writes and not each.target.startswith("/dev/") for each in command.redirects):
+        return True
+    if command.is_wrapper:
+        return False
+    if command.program == "git":
+        return not _GIT_EDITS.isdisjoint(command.operands(valued=("-C", "-c"))[:1])
+    if command.program == "sed":
+        return command.has_flag("-i", "-I", "--in-place")
+    if command.program == "sort":
+        return command.has_flag("-o", "--output")
+    reads = command.program in _READERS or any(map(command.matches, _READING_FORMS))
+    return not reads or not _WRITING_FLAGS.isdisjoint(command.args)

@@ -1,0 +1,51 @@
+"""Where a project keeps its own copies of programs."""
+
+import json
+import os
+from typing import Any
+
+from hookwright.recipes.common.processes import find_program
+from hookwright.recipes.common.trees import Tree, read_text
+
+_VIRTUAL_ENVIRONMENTS = (".venv", "venv", "env", os.path.join(".pixi", "envs", "default"))
+_SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+
+
+def node_folders(tree: Tree, folder: str) -> list[str]:
+    """The folders of npm's programs that serve `folder`, nearest first."""
+    found = (os.path.join(each, "node_modules", ".bin") for each in tree.installations(folder))
+    return [each for each in found if os.path.isdir(each)]
+
+
+def python_folders(tree: Tree, folder: str) -> list[str]:
+    """The program folders of the virtual environments that serve `folder`, nearest first."""
+    places = tree.installations(folder)
+    found = (os.path.join(each, name, _SCRIPTS) for each in places for name in _VIRTUAL_ENVIRONMENTS)
+    return [each for each in found if os.path.isdir(each)]
+
+
+def find_tool(name: str, tree: Tree, folder: str, *, npm_package: str = "") -> str | None:
+    """The project's copy of a program, or else the one on PATH.
+
+    A project that depends on `npm_package` has pinned a version, and no other copy will do.
+    """
+    own = find_program(name, [*node_folders(tree, folder), *python_folders(tree, folder)])
+    if own or (npm_package and any(depends_on(each, npm_package) for each in tree.upward(folder))):
+        return own
+    return find_program(name)
+
+
+def package_json(folder: str) -> dict[str, Any]:
+    """The `package.json` in `folder`; empty if it is missing or broken."""
+    try:
+        manifest = json.loads(read_text(folder, "package.json") or "{}")
+    except ValueError:
+        return {}
+    return manifest if isinstance(manifest, dict) else {}
+
+
+def depends_on(folder: str, package: str) -> bool:
+    """Whether the `package.json` in `folder` lists `package`."""
+    manifest = package_json(folder)
+    sections = (manifest.get(name) for name in ("devDependencies", "dependencies"))
+    return any(isinstance(section, dict) and package in section for section in sections)

@@ -1,0 +1,105 @@
+"""Which checkout a path belongs to, and what lies above it there. No process is started."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hookwright.guard.git import find_root
+
+_LONGEST_CONFIG = 1 << 20
+
+
+class Tree(NamedTuple):
+    """A checkout that the session works in. All paths are real paths."""
+
+    root: str
+    """The top of the git work tree, or the project folder where there is no repository."""
+    project: str
+    """The project folder's counterpart in this tree."""
+    main: str
+    """The main checkout, which is `root` unless this is a linked worktree."""
+    git_dir: str | None
+    nested: bool = False
+    """A repository of its own inside the project. Trust in the project does not cover it."""
+
+    def upward(self, folder: str) -> Iterator[str]:
+        """`folder` and each of its parents within the tree, nearest first."""
+        while is_within(folder, self.root):
+            yield folder
+            if folder == self.root:
+                return
+            folder = os.path.dirname(folder)
+
+    def installations(self, folder: str) -> Iterator[str]:
+        """Where tools for `folder` may be installed. A fresh worktree borrows the main checkout's."""
+        folders = list(self.upward(folder))
+        yield from folders
+        if self.main != self.root:
+            yield from (os.path.normpath(os.path.join(self.main, self.relative(each))) for each in folders)
+
+    def relative(self, path: str) -> str:
+        """`path` from the top of the tree, with forward slashes."""
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def in_project(self, path: str) -> str:
+        """`path` as the configuration's patterns see it: from the project folder."""
+        return os.path.relpath(path, self.project).replace(os.sep, "/")
+
+
+def tree_of(path: str, project: str) -> Tree | None:
+    """The tree that holds the real path `path`, or None outside the project and its worktrees."""
+    project = os.path.realpath(project)
+    root, own_root = find_root(path), find_root(project)
+    if root is None:
+        tree = Tree(project, project, project, None)
+    elif root == own_root or (own_root is not None and root in _checkouts(own_root)):
+        counterpart = os.path.normpath(os.path.join(root, os.path.relpath(project, own_root)))
+        tree = Tree(root, counterpart, _checkouts(own_root)[0], _git_dir(root))
+    elif is_within(root, project):
+        tree = Tree(root, root, root, _git_dir(root), nested=True)
+    else:
+        return None
+    return tree if is_within(path, tree.project) else None
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. `blog copy` is not within `blog`."""
+    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def read_text(*parts: str) -> str | None:
+    """The start of a text file with its line ends as `\\n`, or None if there is no such regular file."""
+    path = os.path.join(*parts)
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return file.read(_LONGEST_CONFIG)
+    except OSError:
+        return None
+
+
+def _checkouts(root: str) -> list[str]:
+    """The main checkout of the repository at `root`, then its linked worktrees.
+
+    They are read from the repository's own records, which a stranger's folder cannot add itself to.
+    """
+    git_dir = _git_dir(root)
+    common = _follow(git_dir, "commondir") or git_dir
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else root
+    records = os.path.join(common, "worktrees")
+    names = os.listdir(records) if os.path.isdir(records) else []
+    links = (_follow(os.path.join(records, name), "gitdir") for name in names)
+    return [main, *(os.path.dirname(link) for link in links if link)]
+
+
+def _git_dir(root: str) -> str:
+    return _follow(root, ".git") or os.path.join(root, ".git")
+
+
+def _follow(folder: str, name: str) -> str | None:
+    """Where one of git's pointer files points."""
+    text = read_text(folder, name)
+    if not text:
+        return None
+    return os.path.realpath(os.path.join(folder, text.removeprefix("gitdir: ").rstrip("\n")))

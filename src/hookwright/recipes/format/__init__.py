@@ -1,0 +1,51 @@
+"""format: gives the files that the agent changed the project's own layout."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Annotated, Any, Literal, NamedTuple
+
+from hookwright.recipes.common.changes import EDIT_TOOLS, Change, note_edit, take_changes, time_shell_call
+from hookwright.recipes.common.trees import tree_of
+from hookwright.sdk import Hook, PostToolUse, Stop, Verdict, hook
+
+TURN_BUDGET = 60
+"""Seconds that formatting may take when a turn ends."""
+
+
+class Options(NamedTuple):
+    when: Annotated[Literal["edit", "stop"], "Format after each edit, or once when the turn ends."] = "edit"
+    exclude: Annotated[tuple[str, ...], "Paths that are never formatted, as in .gitignore."] = ()
+    commands: Annotated[
+        Mapping[str, tuple[str, ...]],
+        "Your own formatters by path pattern. Each reads stdin and writes stdout; {path} is the file.",
+    ] = MappingProxyType({})
+    timeout: Annotated[float, "Seconds that a formatter may take for one file."] = 20
+
+
+def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
+    """Time the shell calls, format after an edit, and format the rest when the turn ends."""
+
+    # Every shell call loads this module, so the rest of the package is imported only when there is a file.
+    def format_changes(changes: Sequence[Change], event: PostToolUse | Stop) -> Sequence[Verdict]:
+        from hookwright.recipes.format import batch
+
+        return batch.format_changes(changes, event, options)
+
+    @hook(name="format", matcher=EDIT_TOOLS, timeout=2 * options.timeout + 15, on_failure="warn")
+    def after_edit(event: PostToolUse) -> Sequence[Verdict]:
+        if event.testing or not event.path:
+            return ()
+        if options.when == "stop":
+            note_edit(event)
+            return ()
+        path = os.path.realpath(event.path)
+        tree = tree_of(path, event.project)
+        return format_changes([Change(path, tree, by_shell=False)], event) if tree else ()
+
+    @hook(name="format", timeout=TURN_BUDGET + 2 * options.timeout + 60, on_failure="warn")
+    def at_stop(event: Stop) -> Sequence[Verdict]:
+        changes = () if event.testing else take_changes(event, "format")
+        return format_changes(changes, event) if changes else ()
+
+    yield from (time_shell_call, after_edit, at_stop)

@@ -1,0 +1,47 @@
+"""Files that no formatter should touch: ignored, generated or someone else's."""
+
+import re
+
+from hookwright.guard.git import Git, GitError
+from hookwright.protocol.paths import matches_path
+from hookwright.recipes.common.trees import read_text
+from hookwright.recipes.format.formatters import Job
+
+_NEVER = """
+    .git node_modules site-packages .venv .terraform .yarn *.min.js *.min.css *.generated.* *.gen.*
+    package-lock.json npm-shrinkwrap.json pnpm-lock.yaml .pnp.* *_pb2.py *_pb2.pyi *_pb2_grpc.py
+""".split()
+_HEADER_LINES = 12
+_GENERATED = re.compile(
+    r"""^[ \t]*(?://|/\*|\*|\#|<!--|--|;|\"\"\").*?
+    (?: @generated\b | \bgenerated\b.*\bdo\ not\ (?:edit|modify) | \bdo\ not\ (?:edit|modify)\b.*\bgenerated\b
+      | \bthis\ (?:file|code)\ (?:is|was|has\ been)\ (?:auto-?|automatically\ )?generated\b )
+    | ^[ \t]*(?://|/\*+|\*|\#|<!--)[ \t]*(?:auto-?|automatically\ )generated\ (?:by|from|file|code)\b""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_ATTRIBUTES = ("linguist-generated", "linguist-vendored")
+
+
+def is_excluded(job: Job) -> bool:
+    """Whether the file is left alone, whatever its formatter's own configuration says."""
+    relative = job.tree.relative(job.path)
+    if any(matches_path(pattern, relative) for pattern in _NEVER):
+        return True
+    header = (read_text(job.path) or "")[:2000].split("\n")[:_HEADER_LINES]
+    return _GENERATED.search("\n".join(header)) is not None or _git_excludes(job, relative)
+
+
+def _git_excludes(job: Job, relative: str) -> bool:
+    if job.tree.git_dir is None:
+        return False
+    git, argument = Git(job.tree.root), f"./{relative}"
+    try:
+        # `check-ignore` takes no literal pathspec, and with the index `[id].ts` would match a tracked `i.ts`.
+        if git.run("check-ignore", "--no-index", "--", argument, accept=(0, 1)):
+            return not git.run("ls-files", "--", f":(literal){relative}")
+        if not any("linguist-" in (read_text(path) or "") for path in job.nearby(".gitattributes")):
+            return False
+        values = git.run("check-attr", "-z", *_ATTRIBUTES, "--", argument).split("\0")[2::3]
+    except GitError:
+        return False
+    return "set" in values or "true" in values

@@ -1,0 +1,127 @@
+"""Run a formatter over one file, and write the result only when that is safe."""
+
+import enum
+import os
+import re
+from typing import NamedTuple
+
+from hookwright.recipes.common.processes import Finished, find_program, run
+from hookwright.recipes.format.formatters import Job
+
+LARGEST_FILE = 2 << 20
+"""Bytes. What is larger is data, not code that people read."""
+
+_SYNTAX_ERROR = re.compile(
+    r"SyntaxError|Failed to parse(?! .*\.toml)|[Cc]annot parse|^<standard input>:\d|\bparse ━"
+    r"|<stdin>(?::| line )\d|\.(?:sh|bash|bats):\d+:\d+:",
+    re.MULTILINE,
+)
+_DECORATION = re.compile(r"\x1b\[[\d;]*m|^\[error\] ?|━+|[╷╵]", re.MULTILINE)
+_MESSAGE_LINES = 8
+_MESSAGE_WIDTH = 200
+
+
+class Status(enum.Enum):
+    """What came of formatting a file."""
+
+    FORMATTED = enum.auto()
+    UNTOUCHED = enum.auto()
+    SKIPPED = enum.auto()
+    SYNTAX_ERROR = enum.auto()
+    NOT_INSTALLED = enum.auto()
+    FAILED = enum.auto()
+
+
+class Result(NamedTuple):
+    """`message` is the formatter's own, cut short."""
+
+    status: Status
+    message: str = ""
+
+
+def reformat(job: Job, timeout: float) -> Result:
+    """Format the file, unless it is already formatted or is changed again meanwhile."""
+    program = job.program()
+    if program is None:
+        return Result(Status.NOT_INSTALLED)
+    try:
+        if os.path.getsize(job.path) > LARGEST_FILE or not os.access(job.path, os.W_OK):
+            return Result(Status.UNTOUCHED)
+        before = _read(job.path)
+        if not _is_utf8(before):
+            return Result(Status.UNTOUCHED)
+        done = _through_daemon(job, before, timeout) or _through(program, job, before, timeout)
+        if done.status != 0:
+            return _failure(job, done) if _read(job.path) == before else Result(Status.UNTOUCHED)
+        # Some formatters print nothing for a file that they ignore.
+        usable = done.complete and done.stdout.strip() and done.stdout != before
+        written = usable and _swap(job.path, before, done.stdout)
+    except FileNotFoundError:
+        # Either the file has gone, or the program's interpreter has.
+        return Result(Status.NOT_INSTALLED if os.path.exists(job.path) else Status.UNTOUCHED)
+    except OSError as error:
+        return Result(Status.FAILED, str(error))
+    return Result(Status.FORMATTED if written else Status.UNTOUCHED)
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _is_utf8(content: bytes) -> bool:
+    # Prettier would turn every other byte into U+FFFD.
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return b"\0" not in content
+
+
+def _through(program: str, job: Job, content: bytes, timeout: float) -> Finished:
+    folder = os.path.dirname(job.path) if job.formatter.in_file_folder else job.folder
+    argv = [program, *job.formatter.arguments(job)]
+    return run(argv, cwd=folder, stdin=content, timeout=timeout, limit=8 * LARGEST_FILE)
+
+
+def _through_daemon(job: Job, content: bytes, timeout: float) -> Finished | None:
+    """The daemon's answer, if it has a good one. Errors are left for the formatter itself to explain."""
+    daemon = find_program(job.formatter.daemon) if job.formatter.daemon else None
+    ignore_files = job.nearby(".prettierignore") if daemon else []
+    if daemon is None or len(ignore_files) > 1:  # It reads only one.
+        return None
+    argv = [daemon, *(f"--ignore-path={path}" for path in ignore_files), job.path]
+    env = {"PRETTIERD_LOCAL_PRETTIER_ONLY": "1"}
+    done = run(argv, cwd=job.folder, env=env, stdin=content, timeout=timeout, limit=8 * LARGEST_FILE)
+    return done if done.status == 0 else None
+
+
+def _swap(path: str, expected: bytes, new: bytes) -> bool:
+    """Replace the content if it is still `expected`.
+
+    In place, as editors do: the owner, mode, links and attributes stay, and a program that has the
+    file open does not go on writing to a file without a name.
+    """
+    with open(path, "r+b", buffering=0) as file:
+        if file.read() != expected:
+            return False
+        for content in (new, expected):
+            file.seek(0)
+            if file.write(content) == len(content):
+                file.truncate()
+                return content is new
+    raise OSError(f"{path} could not be written in full; is the disk full?")
+
+
+def _failure(job: Job, done: Finished) -> Result:
+    if done.status is None:
+        return Result(Status.FAILED, "it ran out of time")
+    text = _DECORATION.sub(r"", (done.stderr or done.stdout).decode(errors="replace"))
+    lines = [line.rstrip() for line in text.replace(job.path, os.path.basename(job.path)).splitlines()]
+    message = "\n".join([line[:_MESSAGE_WIDTH] for line in lines if line][:_MESSAGE_LINES])
+    # The user's own formatter words its errors in a way that we cannot know, so any line number counts.
+    is_syntax = _SYNTAX_ERROR.search(done.stderr.decode(errors="replace")) or (
+        not job.formatter.signs and re.search(r":\d+|\bline \d+", message)
+    )
+    status = Status.SYNTAX_ERROR if is_syntax else Status.FAILED
+    return Result(status, message or f"it ended with status {done.status}")

@@ -1,0 +1,35 @@
+"""related-tests: gives early word of a break, without making the agent wait."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple
+
+from hookwright.sdk import Hook, PostToolUse, Verdict, hook
+
+NAME = "related-tests"
+QUEUE_PATIENCE = 300
+"""Seconds that an edit may wait for other runs in its tree, and for its file to stay the same."""
+
+
+class Options(NamedTuple):
+    timeout: Annotated[float, "Seconds that one file's tests may take."] = 60
+
+
+def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
+    """One hook, which the host does not wait for."""
+
+    @hook(
+        name=NAME,
+        matcher="Edit|Write|MultiEdit",
+        phase="background",
+        timeout=QUEUE_PATIENCE + options.timeout + 30,
+        on_failure="warn",
+    )
+    def after_edit(event: PostToolUse) -> Verdict | None:
+        if event.testing or not event.path:
+            return None
+        # Every finished tool call loads this module, so the rest is imported only for an edit.
+        from hookwright.recipes.related_tests.edit import judge_edit
+
+        return judge_edit(event.path, event, options)
+
+    yield after_edit

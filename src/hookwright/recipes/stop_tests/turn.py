@@ -1,0 +1,165 @@
+"""Test what a turn changed, and decide whether the turn may end."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from hookwright.protocol.paths import matches_path
+from hookwright.recipes.common import state
+from hookwright.recipes.common.changes import Change, Window, changed_within
+from hookwright.recipes.common.trees import Tree, tree_of
+from hookwright.recipes.common.trust import may_run_programs, untrusted_notice
+from hookwright.recipes.stop_tests import NAME, Options, memory_file
+from hookwright.recipes.suites.reports import Report, Status
+from hookwright.recipes.suites.runners import command_suite, suites_above
+from hookwright.recipes.suites.suite import Suite, sole_run
+from hookwright.sdk import Stop, Verdict, block, note, warn
+
+_MOST_RETRIES = 7  # The client overrides a ninth block in a row.
+_NAMES_IN_A_LINE = 3
+_SUITES_IN_FULL = 3
+_ADVICE = "Fix the failures. If they have nothing to do with your change, say so and stop."
+
+_DOCUMENTS = tuple(".md .mdx .markdown .rst .adoc .txt .pdf .png .jpg .jpeg .gif .svg .webp .ico".split())
+_CODE_AS_TEXT = ("requirements*.txt", "constraints*.txt", "CMakeLists.txt", "testdata/", "fixtures/")
+_NOT_CODE = """
+    /.claude/ /.github/ /.vscode/ /.idea/ .gitignore .gitattributes LICENSE COPYING NOTICE AUTHORS README
+    CHANGELOG CODEOWNERS __pycache__ .pytest_cache node_modules .coverage *.log
+""".split()
+
+
+class Memory(NamedTuple):
+    """What is kept from one Stop to the next."""
+
+    tested: Mapping[str, str] = {}
+    """The digest that each changed file had at its last run."""
+    open: Sequence[str] = ()
+    """Changed files whose tests failed, or whose run was cut off."""
+    failures: str = ""
+    ended: float = 0
+    blocks: int = 0
+
+
+def judge_turn(changes: Sequence[Change], event: Stop, options: Options) -> Iterator[Verdict]:
+    """Run the tests if code changed. Only the agent's own change can keep the turn going."""
+    file = memory_file(event)
+    memory = Memory(**state.load(file))
+    if not event.stop_hook_active:
+        memory = memory._replace(blocks=0)
+    code = {path: tree for path, tree, _ in changes if _is_code(path, tree, options)}
+    fresh = {path: tree for path, tree in code.items() if _digest(path) != memory.tested.get(path)}
+    still_open = {path: tree for path in memory.open if (tree := tree_of(path, event.project))}
+    if not fresh and not _may_have_changed(still_open, memory, options):
+        state.save(file, **memory._asdict())
+        if still_open:
+            yield _still_failing(memory.failures)
+        return
+
+    files = still_open | fresh
+    digests = {path: _digest(path) for path in files}
+    state.save(file, **memory._replace(open=list(files), failures="")._asdict())
+    runs = _Runs(event, options)
+    failing = [path for path, tree in files.items() if runs.fails(path, tree)]
+    failed = [(suite, report) for suite, report in runs.done.values() if report.status is Status.FAILED]
+    blocking = bool(failed and fresh) and memory.blocks < min(options.retries, _MOST_RETRIES)
+    memory = Memory(
+        {**memory.tested, **digests}, failing, _names(failed), time.time(), memory.blocks + blocking
+    )
+    state.save(file, **memory._asdict())
+
+    yield from runs.remarks
+    if blocking:
+        shown = [f"Tests fail: {suite}\n{report.details()}" for suite, report in failed[:_SUITES_IN_FULL]]
+        rest = [f"Tests also fail: {suite}" for suite, _ in failed[_SUITES_IN_FULL:]]
+        yield block("\n\n".join([*shown, *rest, _ADVICE]), rule="failed")
+    elif failed:
+        yield _still_failing(memory.failures)
+
+
+class _Runs:
+    """The test runs of one Stop: each suite once, and all within one time limit."""
+
+    def __init__(self, event: Stop, options: Options) -> None:
+        self._event = event
+        self._options = options
+        self._deadline = time.monotonic() + options.timeout
+        self.done: dict[str, tuple[Suite, Report]] = {}
+        self.remarks: dict[Verdict, None] = {}
+
+    def fails(self, path: str, tree: Tree) -> bool:
+        """Whether the nearest suite above `path` that has any tests fails."""
+        if not may_run_programs(self._event, tree):
+            self.remarks[untrusted_notice(NAME, tree)] = None
+            return False
+        command = self._options.command
+        for suite in [command_suite(command, tree)] if command else suites_above(path, tree):
+            report = self._run(suite)
+            if report.status is Status.NO_TESTS:
+                continue
+            if report.status is Status.PASSED:
+                self.remarks[note(f"passed: {suite}", rule="passed")] = None
+            elif report.status is Status.TIMED_OUT:
+                self._not_checked(f"{suite} ran out of time. Raise `timeout`, or set a quicker `command`")
+            elif report.status is Status.NO_RUNNER:
+                self._not_checked(
+                    f"{suite} could not be started ({report.excerpt}). Install it, or set `command`"
+                )
+            return report.status is Status.FAILED
+        self._not_checked(f"no tests were found for them in {tree.project}. If there are some, set `command`")
+        return False
+
+    def _run(self, suite: Suite) -> Report:
+        if str(suite) not in self.done:
+            try:
+                with sole_run(suite.tree, self._time_left()):
+                    report = suite.run(self._time_left()) if self._time_left() else Report(Status.TIMED_OUT)
+            except TimeoutError:
+                report = Report(Status.TIMED_OUT)
+            self.done[str(suite)] = suite, report
+        return self.done[str(suite)][1]
+
+    def _time_left(self) -> float:
+        return max(self._deadline - time.monotonic(), 0)
+
+    def _not_checked(self, why: str) -> None:
+        text = (
+            f"hookwright {NAME}: the changes are untested: {why} under [{NAME}] in .claude/hookwright.toml."
+        )
+        self.remarks[warn(text, rule="not-checked", once=True)] = None
+
+
+def _is_code(path: str, tree: Tree, options: Options) -> bool:
+    relative = tree.in_project(path)
+    if any(matches_path(pattern, relative) for pattern in (*_NOT_CODE, *options.exclude)):
+        return False
+    return not relative.lower().endswith(_DOCUMENTS) or any(
+        matches_path(each, relative) for each in _CODE_AS_TEXT
+    )
+
+
+def _digest(path: str) -> str:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return ""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _may_have_changed(files: Mapping[str, Tree], memory: Memory, options: Options) -> bool:
+    """Whether the last result is missing or outdated, as when the user has fixed the code by hand."""
+    if any(not memory.failures or _digest(path) != memory.tested.get(path) for path in files):
+        return True
+    since = [Window(memory.ended, time.time())]
+    trees = set(files.values())
+    return any(_is_code(path, tree, options) for tree in trees for path in changed_within(tree, since))
+
+
+def _names(failed: Sequence[tuple[Suite, Report]]) -> str:
+    names = [name for suite, report in failed for name in report.failures or [f"`{suite.label}`"]]
+    more = f" and {len(names) - _NAMES_IN_A_LINE} more" if len(names) > _NAMES_IN_A_LINE else ""
+    return " ".join(", ".join(names[:_NAMES_IN_A_LINE]).split()) + more
+
+
+def _still_failing(names: str) -> Verdict:
+    return warn(f"hookwright {NAME}: tests still fail: {names}", rule="still-failing")

@@ -1,0 +1,169 @@
+"""The table of test runners, and which suite covers a file."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from hookwright.recipes.common.processes import find_program
+from hookwright.recipes.common.toolchains import depends_on, package_json
+from hookwright.recipes.common.trees import Tree, read_text
+from hookwright.recipes.suites import related
+from hookwright.recipes.suites.suite import Suite
+
+_LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_PYTHON_PROJECT = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py", "tox.ini")
+_PYTEST = ("pytest", "-q", "--tb=short", "-rfE")
+
+
+class Runner(NamedTuple):
+    """One row of the table."""
+
+    endings: Sequence[str]
+    """How the names of its source files and manifests end."""
+    whole: Callable[[str, Tree], Suite | None]
+    """All the tests of the package whose root is this folder, if it is one."""
+    own_tests: Callable[[str, str], list[str]]
+    """The test files of a source file, within a package's root."""
+    only: Callable[[list[str], Suite], Suite | None]
+    """The whole suite, narrowed to those test files."""
+
+
+def _has(folder: str, *names: str) -> bool:
+    return any(os.path.isfile(os.path.join(folder, name)) for name in names)
+
+
+def _relative(paths: list[str], folder: str) -> list[str]:
+    return ["./" + os.path.relpath(path, folder).replace(os.sep, "/") for path in paths]
+
+
+def _pytest(folder: str, tree: Tree) -> Suite | None:
+    if folder != tree.project and not _has(folder, *_PYTHON_PROJECT):
+        return None
+    settings = "".join(read_text(folder, name) or "" for name in _PYTHON_PROJECT)
+    # Django's tests need its own runner, unless pytest is set up for them.
+    if _has(folder, "manage.py") and "pytest" not in settings and not _has(folder, "conftest.py"):
+        return None
+    # With no argument pytest takes its folder for one, and refuses brackets in it.
+    where = ["."] if "[" in folder and "testpaths" not in settings else []
+    return Suite("pytest", [*_PYTEST, *where], folder, tree)
+
+
+def _only_pytest(tests: list[str], whole: Suite) -> Suite:
+    folder = whole.folder
+    if any("[" in path for path in _relative(tests, folder)):
+        folder = os.path.commonpath([os.path.dirname(path) for path in tests])
+    return whole._replace(argv=[*_PYTEST, *_relative(tests, folder)], folder=folder)
+
+
+def _test_script(folder: str) -> str:
+    scripts = package_json(folder).get("scripts")
+    script = scripts.get("test") if isinstance(scripts, dict) else None
+    return script if isinstance(script, str) and "no test specified" not in script else ""
+
+
+def _package_manager(folder: str, tree: Tree) -> str:
+    for each in tree.upward(folder):
+        declared = str(package_json(each).get("packageManager")).partition("@")[0]
+        locked = (manager for name, manager in _LOCK_FILES.items() if _has(each, name))
+        if manager := declared if declared in ("npm", *_LOCK_FILES.values()) else next(locked, None):
+            return manager
+    return "npm"
+
+
+def _framework(folder: str, tree: Tree) -> str | None:
+    """Vitest or Jest, by the test script or else by the nearest dependency."""
+    if named := re.search(r"\b(vitest|jest)\b", _test_script(folder)):
+        return named[1]
+    found = (name for each in tree.upward(folder) for name in ("vitest", "jest") if depends_on(each, name))
+    return next(found, None)
+
+
+def _node(folder: str, tree: Tree) -> Suite | None:
+    script = _test_script(folder)
+    if script and not re.search(r"--watch(?:All)?(?:\s|$)|vitest (?:watch|dev)\b", script):
+        manager = _package_manager(folder, tree)
+        return Suite(f"{manager} run test", [manager, "run", "test"], folder, tree)
+    framework = _framework(folder, tree) if _has(folder, "package.json") else None
+    if framework and (script or depends_on(folder, framework)):
+        argv = ["vitest", "run"] if framework == "vitest" else ["jest"]
+        return Suite(" ".join(argv), argv, folder, tree)
+    return None
+
+
+def _only_node(tests: list[str], whole: Suite) -> Suite | None:
+    framework = _framework(whole.folder, whole.tree)
+    if framework == "jest":
+        start, arguments = ["jest"], ["--coverage=false", "--runTestsByPath", *tests]
+    elif framework == "vitest":
+        # Vitest takes a path as a part of a name, so longer names that contain it are excluded.
+        names = [re.sub(r"([^\w./ -])", r"\\\1", name[2:]) for name in _relative(tests, whole.folder)]
+        longer = [
+            f"--exclude={each}" for name in names for each in (f"*/**/{name}", f"**/?*{name}", f"{name}?*")
+        ]
+        start, arguments = ["vitest", "run"], [*tests, *longer]
+    else:
+        return None
+    # The script is slower to start, and needed only where it sets variables or names a configuration.
+    script = _test_script(whole.folder)
+    if (
+        whole.argv[-1] == "test"
+        and re.search(r"\w=| -c | --config ", script)
+        and not re.search("[;&|]", script)
+    ):
+        start = [*whole.argv, *(["--"] if whole.argv[0] == "npm" else [])]
+    return whole._replace(label=framework, argv=[*start, *arguments])
+
+
+def _go(folder: str, tree: Tree) -> Suite | None:
+    return Suite("go test ./...", ["go", "test", "./..."], folder, tree) if _has(folder, "go.mod") else None
+
+
+def _only_go(tests: list[str], whole: Suite) -> Suite | None:
+    names = re.findall(r"^func ((?:Test|Example|Fuzz)\w*)\(", read_text(tests[0]) or "", re.MULTILINE)
+    argv = ["go", "test", "-run", f"^({'|'.join(names)})$", "."]
+    return Suite("go test", argv, os.path.dirname(tests[0]), whole.tree)
+
+
+def _cargo(folder: str, tree: Tree) -> Suite | None:
+    argv = ["cargo", "test", "--quiet", "--no-fail-fast"]
+    return Suite("cargo test", argv, folder, tree) if _has(folder, "Cargo.toml") else None
+
+
+def _only_cargo(tests: list[str], whole: Suite) -> Suite:
+    top, *modules = _relative(tests, whole.folder)[0].removesuffix(".rs").split("/")[1:]
+    if top == "tests":
+        return whole._replace(argv=[*whole.argv, "--test", modules[0]])
+    path = "".join(f"{name}::" for name in modules if name not in ("lib", "main", "mod"))
+    return whole._replace(argv=[*whole.argv, path or "tests::"])
+
+
+RUNNERS = (
+    Runner(related.SCRIPT_SUFFIXES, _node, related.of_script, _only_node),
+    Runner((".go", "go.mod", "go.sum"), _go, related.of_go, _only_go),
+    Runner((".rs", "Cargo.toml", "Cargo.lock"), _cargo, related.of_rust, _only_cargo),
+    Runner((".py", ".pyi", *_PYTHON_PROJECT), _pytest, related.of_python, _only_pytest),
+)
+
+
+def runner_for(path: str) -> Runner | None:
+    """The runner for a source file's language."""
+    return next((runner for runner in RUNNERS if path.endswith(tuple(runner.endings))), None)
+
+
+def suites_above(path: str, tree: Tree) -> Iterator[Suite]:
+    """The suites that may cover `path`, nearest first. A fixture or a template may be any runner's."""
+    own = runner_for(path)
+    for folder in tree.upward(os.path.dirname(path)):
+        for runner in [own] if own else RUNNERS:
+            suite = runner.whole(folder, tree)
+            # Only a Python file makes a folder without a Python manifest a place to run pytest.
+            if suite and (own or suite.label != "pytest" or _has(folder, *_PYTHON_PROJECT)):
+                yield suite
+
+
+def command_suite(command: str, tree: Tree) -> Suite:
+    """The user's own command, run in the project folder of `tree`."""
+    # Without `pipefail`, `pytest | tail` always passes.
+    shell = ["bash", "-o", "pipefail", "-c"] if find_program("bash") else ["sh", "-c"]
+    return Suite(command, [*shell, command], tree.project, tree)
