@@ -15,12 +15,14 @@ def last(line, **options):
 
 # Lines that end in `show`, whose arguments are wholly known. Each is harmless, and bash is the oracle.
 KNOWN = [
-    r"""show a 'b c' "d e" f\ g "" '' a"b"'c' "\$ \" \\ \n" $'a\tb\x41\101' \* '~' "~" a~ $ "$" """,
+    r"""show a 'b c' "d e" f\ g "" '' a"b"'c' "\$ \" \\ \n" """,
+    r"""show $'a\tb\x41\101' \* '~' "~" a~ $ "$" """,
     'show $SPACED "$SPACED" x${SPACED}y $EMPTY "$EMPTY" ""$SPACED',
     'show ~ ~/a ~+ of=~/b --to=~/c ~"/d" "$HOME" $PWD "$(pwd)/x" `pwd`',
     "show {a,b}{1,2} x{,y} {a,{b,c}}d {} {a} {a,b '{a,b}' a\\{b,c} {'a b',$FILE} ~/{a,b} stash@{0}",
     "show {1..3} {3..1} {01..03} {a..c} {0..10..5} {1..a} x{-1..1}",
-    'show ${NONE:-a b} "${NONE:-a b}" ${NONE:-"a b"} ${EMPTY:-x} ${EMPTY-x} ${HOME:+y} ${NONE:+y} ${NONE:-~/a}',
+    'show ${NONE:-a b} "${NONE:-a b}" ${NONE:-"a b"} ${EMPTY:-x} ${EMPTY-x} ${HOME:+y} ${NONE:+y}',
+    "show ${NONE:-~/a}",
     'show "${NONE:-~}" "${NONE:-\'a\'}" "${NONE:+a}" ${NONE:-${ALSO:-deep}} "${HOME:?}"',
     ": ${A:=set}; show $A",
     'show ${FILE#*/} ${FILE##*/} ${FILE%.*} ${FILE%%.*} "${FILE%"*"}" ${FILE%x} ${HOME%/}',
@@ -158,6 +160,7 @@ def test_globs_are_expanded_by_the_function_given(tmp_path):
     "line",
     [
         "echo " + "{a,b}" * 40,
+        "echo {1..200}{1..20}" + "x" * 100_000,
         "a=x;" + "a=$a$a;" * 60,
         "a=$(date);" + "a=$a$a;" * 60,
         "a=(x);" + 'a+=("${a[@]}");' * 60,

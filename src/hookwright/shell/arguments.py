@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
+from hookwright.shell.errors import MAX_STEPS, LimitError
+
 if TYPE_CHECKING:
     from hookwright.shell.command import Command
 
@@ -125,6 +127,8 @@ def split(argument: Argument, separator: str | None = None) -> list[Argument]:
     for part in argument.parts:
         if isinstance(part, str):
             first, *others = part.split(separator) if separator else re.split(r"[ \t\n]+", part)
+            if len(others) > MAX_STEPS:
+                raise LimitError(f"the command's input has more than {MAX_STEPS:,} items")
             pieces[-1].append(first)
             pieces += [[other] for other in others]
         else:

@@ -37,6 +37,7 @@ def expand_braces(word: Word, spend: Callable[[int], None]) -> list[list[Part]]:
         else:
             before, alternatives = stack.pop()
             words = _product(before, alternatives + words, spend)
+    spend(len(words) * (word.end - word.start) // 512)
     return [_parts(pieces, word) for pieces in words]
 
 

@@ -94,10 +94,10 @@ def _may_have_made(tracer: Tracer, folder: str) -> bool:
     """Whether an earlier command names the folder, as `mkdir`, `git clone` and `unzip` do."""
     name = posixpath.basename(folder)
     for earlier in reversed(tracer.commands):
-        tracer.spend(1)
+        tracer.spend(1 + sum(map(len, earlier.args)) // 512)
         if earlier.program not in _MAKE_NO_FOLDER and not earlier.is_wrapper:
-            pieces = (piece for argument in earlier.args for piece in argument.split("/"))
-            if any(piece == name or piece.startswith(name + ".") for piece in pieces):
+            paths = f"/{'/'.join(earlier.args)}/"
+            if f"/{name}/" in paths or f"/{name}." in paths:
                 return True
     return False
 

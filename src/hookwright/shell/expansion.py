@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from hookwright.shell import outputs, parameters
+from hookwright.shell import outputs
 from hookwright.shell.arguments import Argument, Unknown, as_pattern, escape_pattern, joined, unknown
-from hookwright.shell.braces import expand_braces
 from hookwright.shell.command import resolve
 from hookwright.shell.state import Setting, State, Value
 from hookwright.shell.tree import Arithmetic, Array, Literal, Node, Parameter, Part, Substitution, Word
@@ -23,7 +22,7 @@ Chunk = tuple[str | Unknown, int]
 
 _NEEDS_EXPANDING = frozenset("*?[({~")
 _GLOB = r"[*?]|[+@!]\(|\[[^\]\[]+\]|\[\[:"
-_ASSIGNS = r"(?a)[A-Za-z_]\w*\+?="
+_ASSIGNS = r"[A-Za-z_][A-Za-z0-9_]*\+?="
 _DEFAULTS = frozenset(("-", "=", "?", "+", ":-", ":=", ":?", ":+"))
 _LONGEST_SHOWN = 200
 
@@ -43,8 +42,7 @@ class Expander:
             if (plain := self._plain(word)) is not None:
                 found.append(plain)
                 continue
-            braced = any(isinstance(part, Literal) and "{" in part.text for part in word.parts)
-            for parts in expand_braces(word, self.tracer.spend) if braced else [word.parts]:
+            for parts in self._without_braces(word):
                 for field in self._fields(self._chunks(parts)):
                     found += self._globbed(self._argument(field))
         self.tracer.spend(len(found))
@@ -82,6 +80,13 @@ class Expander:
             self.tracer.spend(len(part.text) // 512)
         return Argument(part.text)
 
+    def _without_braces(self, word: Word) -> list[list[Part]]:
+        if not any(isinstance(part, Literal) and not part.quote and "{" in part.text for part in word.parts):
+            return [word.parts]
+        from hookwright.shell.braces import expand_braces
+
+        return expand_braces(word, self.tracer.spend)
+
     def _chunks(self, parts: Sequence[Part], bare: int = _BARE) -> list[Chunk]:
         chunks: list[Chunk] = []
         for part in parts:
@@ -104,7 +109,7 @@ class Expander:
 
     def _tilde(self, chunks: list[Chunk], text: str, whole: bool) -> str:
         """Add the folder that a leading `~` stands for, and return the text after it."""
-        found = re.match(rf"({_ASSIGNS[4:]})?~([-+\w.]*)(?=/|\Z)", text)
+        found = re.match(rf"({_ASSIGNS})?~([-+\w.]*)(?=/|\Z)", text)
         if not found or (found.end() == len(text) and not whole):
             return text
         user = found[2]
@@ -177,6 +182,8 @@ class Expander:
         return [("", mode), *chunks]
 
     def _edited(self, value: Value | None, operator: str, word: Word) -> Value | None:
+        from hookwright.shell.parameters import edit
+
         argument = self._chunks(word.parts)
         text = Argument.of(piece for piece, _ in argument)
         if value is None or not text.known or (operator == ":" and len(value) > 1):
@@ -185,9 +192,9 @@ class Expander:
             return value
         edited = []
         for item in value:
-            self.tracer.spend(1 + len(item) // 8)
+            self.tracer.spend(1 + (len(item) + len(text)) // 8)
             exact = item.known and (item.pattern is None or item.matched)
-            result = parameters.edit(item, operator, text, _pattern(argument)) if exact else None
+            result = edit(item, operator, text, _pattern(argument)) if exact else None
             if result is None:
                 return None
             edited.append(Argument(result))
@@ -204,7 +211,6 @@ class Expander:
             else:
                 for part in piece.parts if isinstance(piece, Argument) else [piece]:
                     first, *others = self._split(part) if isinstance(part, str) else [part]
-                    self.tracer.spend(len(others))
                     fields[-1] += [(first, _BARE)] if first else []
                     fields += [[(other, _BARE)] if other else [] for other in others]
         return [field for field in fields if field]
@@ -213,7 +219,9 @@ class Expander:
         separators = next(iter(self.state.get("IFS")), " \t\n")
         if not separators:
             return [text]
-        return re.split(f"[{re.escape(separators[:16])}]+", text)
+        pieces = re.split(f"[{re.escape(separators[:16])}]+", text)
+        self.tracer.spend(len(pieces) - 1)
+        return pieces
 
     def _argument(self, field: list[Chunk]) -> Argument:
         first, mode = field[0] if field else ("", _QUOTED)

@@ -51,7 +51,7 @@ def all_output(commands: Sequence[Command]) -> Argument | None:
         if text is None:
             return None
         texts.append(text)
-    return Argument.of(texts) if texts else None
+    return Argument.of(texts) if len(texts) > 1 else next(iter(texts), None)
 
 
 def _decoded(argument: Argument) -> Argument:

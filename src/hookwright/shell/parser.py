@@ -34,7 +34,7 @@ _KEYWORDS = _CLOSERS | {"!", "time", "function", "coproc", *compounds.READERS}
 _KEYWORD_STARTS = frozenset(keyword[0] for keyword in _KEYWORDS)
 _COMMAND_ENDS = frozenset(("", "\n", ";", "|", ")", "(", "&"))
 _REDIRECT_STARTS = frozenset("<>&{0123456789")
-_REDIRECT = re.compile(r"([0-9]+|\{\w+\})?(<<[<-]?|<[>&]|>[>&|]|[<>](?!\())|&>>?", re.ASCII)
+_REDIRECT = r"(?a)([0-9]+|\{\w+\})?(<<[<-]?|<[>&]|>[>&|]|[<>](?!\())|&>>?"
 _TAKE_ARRAYS = frozenset(("declare", "typeset", "local", "export", "readonly", "alias", "eval", "let"))
 
 
@@ -243,12 +243,15 @@ class Parser(WordReader):
         return Assignment(start, self.at, name[0], index, append, value)
 
     def _redirect(self) -> Redirect | None:
-        found = _REDIRECT.match(self.source, self.at)
+        if self.source.startswith("&&", self.at):
+            return None
+        pattern = re.compile(_REDIRECT)
+        found = pattern.match(self.source, self.at)
         if not found:
             return None
         operator = found[2] or found[0]
         self.at = found.end()
-        if self.skip_blanks().isdigit() and operator[-1] != "&" and _REDIRECT.match(self.source, self.at):
+        if self.skip_blanks().isdigit() and operator[-1] != "&" and pattern.match(self.source, self.at):
             raise self.unexpected("a file name")
         target = self.word()
         redirect = Redirect(found.start(), self.at, found[1] or "", operator, target)

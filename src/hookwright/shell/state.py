@@ -108,9 +108,16 @@ def distinct(states: list[State]) -> list[State]:
     """`states` without repeats, and no more than `MAX_STATES` of them."""
     if len(states) < 2:
         return states
-    states = list(dict.fromkeys(states))
-    if len(states) <= MAX_STATES:
-        return states
+    kept: list[State] = []
+    for state in states:
+        if not any(vars(state) == vars(other) for other in kept):
+            kept.append(state)
+        if len(kept) > MAX_STATES:
+            return _fewer(states)
+    return kept
+
+
+def _fewer(states: list[State]) -> list[State]:
     by_folder: dict[tuple[object, ...], list[State]] = {}
     for state in states:
         by_folder.setdefault(state.cwd.parts, []).append(state)
@@ -125,7 +132,9 @@ def _merged(states: list[State]) -> State:
         first, *others = [state.get(name) for state in states]
         agreed = all(other == first for other in others)
         variables[name] = first if agreed else (unknown("variable", f"${name}", name),)
+    same_positional = all(state.positional == states[0].positional for state in states)
     return states[0].but(
+        positional=states[0].positional if same_positional else (unknown("variable", "$@", "@"),),
         variables=variables,
         exported=frozenset().union(*(state.exported for state in states)),
         functions={name: body for state in states for name, body in state.functions.items()},

@@ -122,7 +122,7 @@ class Tracer:
             "".join(part if isinstance(part, str) else self._stand_in(part) for part in script.parts)
         )
         body = parser.script().body
-        self.spend(parser.tokens + len(script) // 512)
+        self.spend(parser.tokens + len(script) // 128)
         outer, self.source = self.source, parser.source
         outcome = self.run(body, [state], setting)
         self.source = outer
@@ -194,7 +194,7 @@ class Tracer:
             value = (*old, *value)
         elif node.append:
             value = _appended(old, value, node.value)
-        self.spend(len(value) // 8 + sum(map(len, value[:1])) // 512)
+        self.spend((len(value) + len(expander.state.variables)) // 64 + sum(map(len, value[:1])) // 512)
         expander.state = expander.state.assign({node.name: value}, export)
 
     def _declaration(self, node: tree.Simple, expander: Expander) -> Outcome:
@@ -234,7 +234,7 @@ class Tracer:
 
     def _redirected(self, nodes: Sequence[tree.Redirect], expander: Expander) -> Setting:
         setting = expander.setting.but(redirects=(redirects := list(expander.setting.redirects)))
-        self.spend(len(redirects) // 32)
+        self.spend((len(redirects) + len(nodes)) // 4)
         for node in nodes:
             is_text = node.operator.startswith("<<")
             for target in (
@@ -268,8 +268,8 @@ class Tracer:
         command.wrappers = setting.wrappers
         command.remote = setting.remote
         command.node = node
-        if state.exported or setting.stdin:
-            self.spend(len(command.env) // 4 + len(setting.stdin or "") // 4096)
+        if state.exported or setting.stdin or setting.redirects:
+            self.spend((len(command.env) + len(setting.redirects)) // 4 + len(setting.stdin or "") // 4096)
         self.commands.append(command)
         setting.members.append(command)
         if setting.redirects or command.program == "tee":

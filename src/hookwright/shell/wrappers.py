@@ -83,7 +83,7 @@ def unwrap(wrapper: Wrapper, args: Sequence[Argument]) -> Inner | None:
             operands = list(rest)
             return Inner(wrapper.traits, operands[skip:] if wrapper.skip != _ALL else operands, given)
         if argument.startswith("-"):
-            for option, value in read_option(argument, rest, wrapper.valued.split()):
+            for option, value in dict(read_option(argument, rest, wrapper.valued.split())).items():
                 given.setdefault(wrapper.role(option), []).append(value or Argument())
             if "inert" in given:
                 return None
