@@ -56,6 +56,7 @@ class Event(NamedTuple):
     reason_to: Audience = Audience.NOBODY  # who learns why the action was refused
     outputs: tuple[str, ...] = ()  # the other `hookSpecificOutput` fields that count
     stdout_is_context: bool = False
+    first_wins: bool = False  # the first hook to refuse or halt settles it, and later ones go unheard
     halts: bool = False  # `continue: false` ends the turn
     message_to: Audience = Audience.USER  # who gets `systemMessage`
     handlers: tuple[str, ...] = ("command", "http", "mcp_tool")
@@ -134,7 +135,7 @@ _TABLE = (
         "UserPromptSubmit", "A prompt is submitted, before the model sees it",
         {"prompt": "Hello."}, ("source", "session_title", "attachments"),
         **_BLOCKS, reason_to=_USER, outputs=(_CONTEXT, "sessionTitle", "suppressOriginalPrompt"),
-        stdout_is_context=True, halts=True, handlers=HANDLER_TYPES, timeout=30,
+        stdout_is_context=True, first_wins=True, halts=True, handlers=HANDLER_TYPES, timeout=30,
     ),
     Event(
         "UserPromptExpansion", "A typed command is about to expand into a prompt",
@@ -142,14 +143,14 @@ _TABLE = (
          "prompt": "/review"},
         ("command_source",),
         matches="command_name", **_BLOCKS, reason_to=_USER, outputs=(_CONTEXT, "suppressOriginalPrompt"),
-        stdout_is_context=True, halts=True, handlers=HANDLER_TYPES,
+        stdout_is_context=True, first_wins=True, halts=True, handlers=HANDLER_TYPES,
     ),
     Event(
         "PreSkillShellCommand", "A skill's inline shell command is about to run",
         {**_CALL_WITH_ID, "command_name": "review", "invoked_by": "user"}, ("command_source",),
         matches="tool_name", match_values=("Bash", "PowerShell"),
         on_exit_2=Effect.BLOCK, form=Form.PERMISSION, decisions=("allow", "ask", "defer", "deny"),
-        reason_to=_MODEL, halts=True,
+        reason_to=_MODEL, first_wins=True, halts=True,
     ),
     Event(
         "MessageDisplay", "The model's text is about to be shown",
@@ -167,7 +168,7 @@ _TABLE = (
         "PermissionRequest", "A tool call needs the user's permission",
         _CALL, ("permission_suggestions", "mcp_server"),
         matches="tool_name", form=Form.BEHAVIOR, decisions=("allow", "deny"), reason_to=_MODEL,
-        handlers=HANDLER_TYPES,
+        first_wins=True, handlers=("command", "http", "mcp_tool", "prompt"),
     ),
     Event(
         "PermissionDenied", "Auto mode has refused a tool call",
@@ -188,7 +189,7 @@ _TABLE = (
     Event(
         "PostToolBatch", "Every call of a batch has ended, before the next model request",
         {"tool_calls": []},
-        **_BLOCKS, reason_to=_USER, outputs=(_CONTEXT,), halts=True, handlers=HANDLER_TYPES,
+        **_BLOCKS, reason_to=_USER, outputs=(_CONTEXT,), first_wins=True, halts=True, handlers=HANDLER_TYPES,
     ),
     Event(
         "Notification", "The client wants the user's attention",
@@ -289,7 +290,7 @@ _TABLE = (
         "PreModelSwitch", "The session is about to change its model",
         _SWITCH,
         matches="to_model", on_exit_2=Effect.BLOCK,
-        form=Form.PERMISSION, decisions=("allow", "ask", "deny"), reason_to=_USER,
+        form=Form.PERMISSION, decisions=("allow", "ask", "deny"), reason_to=_USER, first_wins=True,
     ),
     Event(
         "PostModelSwitch", "The session has changed its model",

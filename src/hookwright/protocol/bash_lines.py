@@ -1,0 +1,173 @@
+"""How much of a Bash line the client follows when it holds a rule against it.
+
+All of this was observed from outside; tests/protocol/conditions.json has the observations.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from hookwright.shell import Argument, ShellError, commands, parse, simple_commands, tree, walk
+
+_MAX_LENGTH = 10_000
+_WRAPPERS = frozenset(
+    "builtin chrt command doas env exec flock ionice nice noglob nohup setsid stdbuf strace sudo taskset "
+    "time timeout unshare watch xargs".split()
+)
+_NOT_FOLLOWED = (
+    tree.Case, tree.Function, tree.ArithmeticCommand, tree.ArithmeticFor, tree.Array,
+)  # fmt: skip
+# Variables that may stand inside a quoted text although their value is unknown.
+_FAMILIAR = frozenset("HOME PATH PWD OLDPWD USER LOGNAME SHELL HOSTNAME UID TMPDIR RANDOM ? $ ! # 0".split())
+_ODD_WORD = re.compile(r"^=|\$$|\{[^{}]*(?:,|\.\.)[^{}]*\}")
+
+
+class Line(NamedTuple):
+    """What rules are held against."""
+
+    spellings: tuple[str, ...] = ()  # each simple command: as written, unquoted, and without wrappers
+    is_clear: bool = False  # the client trusts that list
+    programs: tuple[str, ...] = ()  # where it does not, but is still sure of the programs' names
+
+
+@lru_cache(maxsize=16)
+def read_line(source: str) -> Line:
+    """Read a line once for all the rules of an event."""
+    try:
+        return _read(source)
+    except ShellError:
+        pass
+    try:  # The client closes an open single quote at the last character.
+        return _read(source[:-1] + "'") if source.count("'") % 2 else Line()
+    except ShellError:
+        return Line()
+
+
+def _read(source: str) -> Line:
+    script = parse(source)
+    spellings = [spelling for simple in simple_commands(script) for spelling in _as_written(simple, source)]
+    spellings += [
+        " ".join(word for word in command.argv if not _is_from_input(word))
+        for command in commands(source)
+        if all(wrapper.program in _WRAPPERS for wrapper in command.wrappers)
+    ]
+    if len(source) > _MAX_LENGTH or re.search(r"\\[ \t]", source):
+        return Line(tuple(spellings))
+    if _is_clear(script):
+        return Line(tuple(spellings), is_clear=True)
+    return Line(tuple(spellings), programs=_programs(script.body))
+
+
+def _is_from_input(word: Argument) -> bool:
+    """The client does not count what xargs adds."""
+    return any(unknown.kind == "input" for unknown in word.unknowns)
+
+
+def _as_written(simple: tree.Simple, source: str) -> list[str]:
+    words = [source[word.start : word.end] for word in simple.words]
+    assignments = [source[assignment.start : assignment.end] for assignment in simple.assignments]
+    return [" ".join(words), " ".join([*assignments, *words])] if words else []
+
+
+def _is_clear(script: tree.Script) -> bool:
+    nodes = list(walk(script))
+    variables = _variables(nodes)
+    # The result of a command may be anything where it is only stored or looped over.
+    stored = [node.value for node in nodes if isinstance(node, tree.Assignment)]
+    stored += [word for node in nodes if isinstance(node, tree.For) for word in node.words or ()]
+    stored += [word for word in _arguments_of("export", nodes) if _starts_assignment(word)]
+    words = (node for node in nodes if isinstance(node, tree.Word))
+    return not any(map(_is_beyond_the_client, nodes)) and all(
+        _is_clear_word(word, variables, is_stored=word in stored) for word in words
+    )
+
+
+def _is_beyond_the_client(node: tree.Node) -> bool:
+    match node:
+        case tree.Group(subshell=False) | tree.For(keyword="select") | tree.Substitution(opener="<(" | ">("):
+            return True
+        case tree.Group():
+            return bool(node.redirects)
+        case tree.Literal():
+            return node.quote.startswith("$")
+        case tree.Redirect(body=tree.Word()):
+            return not any(isinstance(part, tree.Literal) and part.quote == "'" for part in node.target.parts)
+        case tree.Arithmetic():
+            return re.search(r"[A-Za-z_]", node.expression.literal or "x") is not None
+        case tree.Simple(words=[name, option, *_]):
+            return name.literal in ("declare", "local", "typeset") and (option.literal or "").startswith("-")
+    return isinstance(node, _NOT_FOLLOWED)
+
+
+def _variables(nodes: list[tree.Node]) -> dict[str, str | None]:
+    """The variables that the client knows of, with the value where it knows that too."""
+    found: dict[str, str | None] = dict.fromkeys(_FAMILIAR)
+    found["HOME"] = "~"
+    found.update((word.literal or "", None) for word in _arguments_of("read", nodes))
+    for node in nodes:
+        if isinstance(node, tree.Simple) and not node.words:
+            found.update((assignment.name, assignment.value.literal) for assignment in node.assignments)
+    return found
+
+
+def _arguments_of(program: str, nodes: list[tree.Node]) -> list[tree.Word]:
+    simples = (node for node in nodes if isinstance(node, tree.Simple) and node.words)
+    return [word for simple in simples if simple.words[0].literal == program for word in simple.words[1:]]
+
+
+def _starts_assignment(word: tree.Word) -> bool:
+    return bool(word.parts) and isinstance(word.parts[0], tree.Literal) and "=" in word.parts[0].text
+
+
+def _is_clear_word(word: tree.Word, variables: dict[str, str | None], is_stored: bool) -> bool:
+    texts = [part for part in word.parts if isinstance(part, tree.Literal)]
+    if _ODD_WORD.search("".join("x" if text.quote else text.text for text in texts)):
+        return False
+    may_be_unknown = is_stored or any(text.quote == '"' and text.text for text in texts)
+    for part in word.parts:
+        if isinstance(part, tree.Parameter):
+            is_braced = part.end - part.start > len(part.name) + 1
+            if is_braced or part.name not in variables:
+                return False
+            value = variables[part.name]
+            if value is None and not (is_stored or (part.quoted and may_be_unknown)):
+                return False
+            if value and not part.quoted and re.search(r"[\s*?\[]", value):
+                return False
+        elif isinstance(part, tree.Substitution) and not is_stored:
+            if not (part.quoted and (may_be_unknown or _is_quoted_document(part))):
+                return False
+    return True
+
+
+def _is_quoted_document(substitution: tree.Substitution) -> bool:
+    """The `"$(cat <<'EOF' ...)"` of a commit message."""
+    match substitution.body.commands:
+        case [tree.Simple(words=[name], redirects=[tree.Redirect(body=tree.Word())])]:
+            return name.literal == "cat"
+    return False
+
+
+def _programs(block: tree.Block) -> tuple[str, ...]:
+    """The names in one bare command whose arguments are unknown, and in its substitutions; or none."""
+    match block.commands:
+        case [tree.Simple(assignments=[], redirects=[], words=[name, *arguments])] if name.literal:
+            names = [name.literal]
+        case _:
+            return ()
+    for word in arguments:
+        for part in word.parts:
+            if isinstance(part, tree.Substitution) and part.opener in ("$(", "`"):
+                if not (inner := _programs(part.body)):
+                    return ()
+                names += inner
+            elif not _is_harmless(part, word):
+                return ()
+    return () if _WRAPPERS.intersection(names) else tuple(names)
+
+
+def _is_harmless(part: tree.Part, word: tree.Word) -> bool:
+    """Plain text, or a word that is only `$NAME`."""
+    if isinstance(part, tree.Literal):
+        return not part.quote.startswith("$") and (bool(part.quote) or not _ODD_WORD.search(part.text))
+    return isinstance(part, tree.Parameter) and word.end - word.start == len(part.name) + 1

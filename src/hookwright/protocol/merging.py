@@ -1,0 +1,229 @@
+"""Combines the replies to one event into what happens next."""
+
+import os.path
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hookwright.protocol.events import Audience, Effect, Event, Form, Json
+from hookwright.protocol.replies import Reply
+from hookwright.protocol.tools import TOOLS, Tool, misfit
+
+STRICTNESS = (None, "allow", "ask", "defer", "deny")
+STOP_EVENTS = ("Stop", "SubagentStop")
+_TERMINAL_SEQUENCE = re.compile(r"(?:\a|\x1b\](?:0|1|2|9|99|777);[^\x00-\x1f\x7f-\x9f]*(?:\a|\x1b\\))+")
+# Fields of `Event.outputs` that `Merged` holds under a name of their own.
+_NAMED_OUTPUTS = ("additionalContext", "updatedInput", "updatedToolOutput", "updatedMCPToolOutput")
+
+
+@dataclass
+class Merged:
+    """The joint effect of an event's hooks."""
+
+    event: str
+    decision: str | None = None  # allow, ask, defer or deny on a tool call, otherwise block
+    blocked: bool = False  # the action does not go ahead
+    halted: bool = False  # the turn ends
+    reason: str = ""  # for the decision, in the hooks' own words
+    stop_reason: str = ""
+    context: list[str] = field(default_factory=list)  # for the model, in the hooks' own words
+    to_model: list[str] = field(default_factory=list)  # reason and context as the client words them
+    to_user: list[str] = field(default_factory=list)
+    updated_input: Json | None = None
+    updated_output: Any = None
+    outputs: Json = field(default_factory=dict)  # the rest of `hookSpecificOutput`, such as `worktreePath`
+    notes: list[str] = field(default_factory=list)  # what the hooks' authors would not expect
+
+
+def hook_name(event: Event, payload: Mapping[str, Any]) -> str:
+    """What the client calls the hooks of this event in its texts, such as `PreToolUse:Bash`."""
+    return f"{event.name}:{payload.get('tool_name')}" if event.is_tool_event else event.name
+
+
+def merge(event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> Merged:
+    """Combine the replies, which must be in the order in which the handlers finished."""
+    merged = Merged(event.name)
+    heard = _heard(event, replies)
+    if unheard := [reply for reply in replies[len(heard) :] if reply.decision or reply.halts]:
+        merged.notes.append(f"the first answer settles {event.name}, so {len(unheard)} more went unheard")
+    _halt(merged, event, heard)
+    _decide(merged, event, payload, heard)
+    _add_context(merged, event, payload, heard)
+    _add_notices(merged, event, payload, heard)
+    _add_outputs(merged, event, payload, heard)
+    if event.name in ("PreToolUse", "PermissionRequest"):
+        _rewrite_input(merged, payload, heard)
+    elif event.name == "PostToolUse":
+        _rewrite_output(merged, payload, heard)
+    return merged
+
+
+def _heard(event: Event, replies: Sequence[Reply]) -> Sequence[Reply]:
+    for index, reply in enumerate(replies if event.first_wins else ()):
+        settles = reply.decision and (reply.decision != "allow" or event.form is Form.BEHAVIOR)
+        if settles or (reply.halts and event.halts):
+            return replies[: index + 1]
+    return replies
+
+
+def _halt(merged: Merged, event: Event, replies: Sequence[Reply]) -> None:
+    if event.form is Form.BEHAVIOR:
+        merged.halted = any(r.decision == "deny" and r.specific.get("interrupt") for r in replies)
+    reasons = [reply.stop_reason for reply in replies if reply.halts and event.halts]
+    if not reasons:
+        return
+    merged.halted = True
+    merged.stop_reason = reasons[0] if event.name == "PostToolUse" else reasons[-1]
+    merged.to_user += filter(None, reasons if event.name in STOP_EVENTS else [merged.stop_reason])
+    # What was about to start never does. A tool call is the exception: only a deny stops that.
+    merged.blocked = event.first_wins
+
+
+def _decide(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+    # No opinion stays None: "allow" would skip the permission prompt.
+    winner = max((reply.decision for reply in replies), key=STRICTNESS.index, default=None)
+    is_permission = event.name in ("PreToolUse", "PermissionRequest")
+    if winner is None or (winner == "allow" and not is_permission):
+        return
+    if event.name == "ConfigChange" and payload.get("source") == "policy_settings":
+        merged.notes.append("a change to managed settings cannot be blocked")
+        return
+    if merged.halted and event.name in (*STOP_EVENTS, "TeammateIdle"):
+        merged.notes.append("`continue: false` outranks the block, so the turn ends")
+        return
+    if event.name == "WorktreeCreate" and any("worktreePath" in reply.specific for reply in replies):
+        return
+
+    winners = [reply for reply in replies if reply.decision == winner]
+    if is_permission and len(winners) > 1:
+        winners = winners[-1:] if winner == "deny" else winners[:1]
+    merged.decision = winner if is_permission else "block"
+    merged.blocked = event.can_block and merged.decision in ("deny", "defer", "block")
+    merged.halted |= event.name == "PostToolBatch"
+    merged.reason = "\n".join(reply.reason for reply in winners if reply.reason)
+    texts = [_refusal_text(event, payload, reply) for reply in winners]
+    if merged.decision == "ask":
+        merged.to_user += filter(None, [merged.reason])
+    elif merged.decision in ("deny", "block"):
+        merged.to_model += texts if event.reason_to is Audience.MODEL else []
+        is_shown = event.reason_to is Audience.USER or event.name == "PreSkillShellCommand"
+        merged.to_user += texts if is_shown else []
+
+
+def _refusal_text(event: Event, payload: Mapping[str, Any], reply: Reply) -> str:
+    name = hook_name(event, payload)
+    if event.on_exit_2 is Effect.DENY:
+        return f"{name} hook error: {reply.reason}"
+    if event.on_exit_2 is Effect.TELL_MODEL:
+        return f'{name} hook blocking error from command: "{reply.label}": {reply.reason}'
+    if event.form is Form.BEHAVIOR:
+        return reply.reason or "Permission denied by hook"
+    if event.name == "PreSkillShellCommand":
+        return f"[not run: blocked by hook: {reply.reason}]"
+    if event.reason_to is Audience.MODEL:
+        return f"{'Stop' if event.name in STOP_EVENTS else name} hook feedback:\n{reply.reason}"
+    return f"{name} blocked by hook: {reply.reason}"
+
+
+def _add_context(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+    name = hook_name(event, payload)
+    source = f"{name}:{payload.get('source')}" if event.name == "SessionStart" else name
+    offered = [(f"{source} hook success", reply.text) for reply in replies if event.stdout_is_context]
+    if event.takes_context:
+        label = f"{name} hook additional context"
+        offered += [(label, reply.specific.get("additionalContext", "")) for reply in replies]
+    offered = [(label, text) for label, text in offered if text]
+    never_asked = merged.blocked and event.reason_to is Audience.USER and event.name != "PostToolBatch"
+    if offered and (never_asked or merged.decision == "defer"):
+        merged.notes.append("the added context is dropped with the action")
+        return
+    merged.context += [text for _, text in offered]
+    merged.to_model += [f"{label}: {text}" for label, text in offered]
+    if event.name in STOP_EVENTS and offered and not merged.halted:
+        merged.blocked = True  # the turn goes on, so that the model can act on it
+    if merged.stop_reason and event.name in ("PreToolUse", "PostToolUse"):
+        merged.to_model.append(f"{name} hook stopped continuation: {merged.stop_reason}")
+
+
+def _add_notices(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+    messages = [reply.message for reply in replies if reply.message]
+    if event.message_to is Audience.USER:
+        merged.to_user += messages
+    elif event.message_to is Audience.MODEL and payload.get("source") == "slash_command":
+        merged.to_model += messages
+    elif messages:
+        merged.notes.append(f"`systemMessage` is shown to nobody on {event.name}")
+
+    errors = [f"{hook_name(event, payload)} hook error: {reply.error}" for reply in replies if reply.error]
+    if event.on_exit_2 is not Effect.NOTHING and event.form is not Form.ACTION:
+        merged.to_user += errors
+    if event.name == "PostCompact" and payload.get("trigger") == "manual":
+        # The output of /compact, which stays in the conversation, quotes each hook.
+        merged.to_model += [
+            f"PostCompact [{r.label}]: {r.text or r.error}" for r in replies if r.text or r.error
+        ]
+
+
+def _add_outputs(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+    names = [name for name in event.outputs if name not in _NAMED_OUTPUTS]
+    names += {Form.ACTION: ["action"], Form.BEHAVIOR: ["updatedPermissions"], None: []}.get(event.form, [])
+    outputs = merged.outputs
+    for reply in reversed(replies) if event.name == "WorktreeCreate" else replies:
+        for name in filter(reply.specific.__contains__, names):
+            value = reply.specific[name]
+            outputs[name] = [*outputs.get(name, ()), *value] if name == "watchPaths" else value
+        sequence = reply.specific.get("terminalSequence", "")
+        if _TERMINAL_SEQUENCE.fullmatch(sequence):
+            outputs["terminalSequence"] = outputs.get("terminalSequence", "") + sequence
+        elif sequence:
+            merged.notes.append("`terminalSequence` is dropped: only BEL and OSC 0, 1, 2, 9, 99 and 777 pass")
+
+    if event.form is Form.ACTION and merged.blocked:
+        outputs["action"] = "decline"
+        outputs.pop("content", None)
+    if "initialUserMessage" in outputs:
+        merged.to_model.append(outputs["initialUserMessage"])
+    if "worktreePath" in outputs:
+        outputs["worktreePath"] = os.path.normpath(os.path.join(payload["cwd"], outputs["worktreePath"]))
+    elif event.name == "WorktreeCreate" and replies and not merged.blocked:
+        merged.decision, merged.blocked, merged.reason = "block", True, "the hook printed no path"
+        merged.to_user.append(f"WorktreeCreate hook failed: {merged.reason}")
+
+
+def _rewrite_input(merged: Merged, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+    """The last rewrite wins, except that one tied to a decision falls with a stricter one before it."""
+    strictest, updated = 0, None
+    for reply in replies:
+        strictness = STRICTNESS.index(reply.decision)
+        if "updatedInput" in reply.specific and (reply.decision is None or strictness >= strictest):
+            if updated is not None:
+                merged.notes.append("several hooks rewrite the input, and the last to finish wins")
+            updated = reply.specific["updatedInput"]
+        strictest = max(strictest, strictness)
+    if updated is None or merged.blocked or updated == payload.get("tool_input"):
+        return
+    tool = _tool(payload)
+    if problem := misfit(updated, tool.required, tool.optional):
+        merged.decision, merged.blocked = "deny", True
+        merged.reason = f"the hook's updatedInput does not fit {tool.name}: {problem}"
+        merged.to_model.append(merged.reason)
+        merged.notes.append(f"{merged.reason}, so the call is refused")
+    else:
+        merged.updated_input = updated
+
+
+def _rewrite_output(merged: Merged, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+    tool = _tool(payload)
+    names = ["updatedMCPToolOutput"] if tool.name.startswith("mcp__") else []
+    values = [r.specific.get(name) for r in replies for name in (*names, "updatedToolOutput")]
+    updated = next((value for value in reversed(values) if value is not None), None)
+    if updated is not None and tool.output and (problem := misfit(updated, tool.output, {})):
+        merged.notes.append(f"`updatedToolOutput` is ignored, as it does not fit {tool.name}: {problem}")
+    elif updated != payload.get("tool_response"):
+        merged.updated_output = updated
+
+
+def _tool(payload: Mapping[str, Any]) -> Tool:
+    name = str(payload.get("tool_name"))
+    return TOOLS.get(name, Tool(name))

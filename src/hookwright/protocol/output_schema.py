@@ -1,0 +1,122 @@
+"""The shape of a hook's JSON output. The client voids a whole reply, deny included, for one wrong value."""
+
+from collections.abc import Mapping
+
+from hookwright.protocol.events import Event, Json
+
+# A field holds a type, one of a tuple of words, or (as `object`) anything.
+Fields = Mapping[str, type | tuple[str, ...]]
+
+TOP_LEVEL: Fields = {
+    "continue": bool,
+    "suppressOutput": bool,
+    "stopReason": str,
+    "decision": ("approve", "block"),
+    "reason": str,
+    "systemMessage": str,
+    "terminalSequence": str,
+    "hookSpecificOutput": dict,
+}
+
+_CONTEXT: Fields = {"additionalContext": str}
+_PERMISSION: Fields = {
+    "permissionDecision": ("allow", "deny", "ask", "defer"),
+    "permissionDecisionReason": str,
+}
+_ELICITATION: Fields = {"action": ("accept", "decline", "cancel"), "content": dict}
+
+# What `hookSpecificOutput` accepts. `Event.outputs` says which of it has an effect.
+SPECIFIC: Mapping[str, Fields] = {
+    **dict.fromkeys(
+        "Setup SubagentStart PostToolUseFailure PostToolBatch Stop SubagentStop Notification "
+        "PostModelSwitch".split(),
+        _CONTEXT,
+    ),
+    "SessionStart": {
+        **_CONTEXT, "initialUserMessage": str, "sessionTitle": str, "watchPaths": list, "reloadSkills": bool,
+    },
+    "UserPromptSubmit": {**_CONTEXT, "sessionTitle": str, "suppressOriginalPrompt": bool},
+    "UserPromptExpansion": {**_CONTEXT, "suppressOriginalPrompt": bool},
+    "PreToolUse": {**_PERMISSION, **_CONTEXT, "updatedInput": dict},
+    "PreSkillShellCommand": {**_PERMISSION, "updatedInput": dict},
+    "PreModelSwitch": {**_PERMISSION, "permissionDecision": ("allow", "deny", "ask")},
+    "PermissionRequest": {"decision": dict},
+    "PermissionDenied": {"retry": bool},
+    "PostToolUse": {
+        **_CONTEXT, "classifierContext": str, "updatedToolOutput": object, "updatedMCPToolOutput": object,
+    },
+    "MessageDisplay": {"displayContent": str},
+    "CwdChanged": {"watchPaths": list},
+    "FileChanged": {"watchPaths": list},
+    "WorktreeCreate": {"worktreePath": str},
+    "Elicitation": _ELICITATION,
+    "ElicitationResult": _ELICITATION,
+}  # fmt: skip
+_REQUIRED = {"PermissionRequest": "decision", "WorktreeCreate": "worktreePath"}
+_BEHAVIORS: Mapping[str, Fields] = {
+    "allow": {"updatedInput": dict, "updatedPermissions": list},
+    "deny": {"message": str, "interrupt": bool},
+}
+_UPDATES = ("addRules", "replaceRules", "removeRules", "setMode", "addDirectories", "removeDirectories")
+_TYPE_NAMES = {bool: "true or false", str: "a string", dict: "an object", list: "a list"}
+
+
+def reply_problem(event: Event, output: Json) -> str | None:
+    """Why the client would void this output, or None if it is valid. Unknown keys are ignored."""
+    if problem := _wrong_value(output, TOP_LEVEL, ""):
+        return problem
+    if "hookSpecificOutput" not in output:
+        return None
+    specific = output["hookSpecificOutput"]
+    name = specific.get("hookEventName")
+    is_known = isinstance(name, str) and name in SPECIFIC
+    if is_known and (problem := _wrong_specific(name, specific)):
+        return problem
+    # Beside a top-level block, another event's fields are only left out.
+    if is_known and (name == event.name or output.get("decision") == "block"):
+        return None
+    if event.name not in SPECIFIC:
+        return f"{event.name} takes no hookSpecificOutput"
+    return f'hookSpecificOutput.hookEventName must be "{event.name}"'
+
+
+def ignored_keys(event: Event, output: Json) -> list[str]:
+    """The keys of a valid output that the client does not know in their place."""
+    specific = output.get("hookSpecificOutput", {})
+    known = ("hookEventName", *SPECIFIC.get(event.name, ()))
+    return [key for key in output if key not in TOP_LEVEL] + [
+        f"hookSpecificOutput.{key}" for key in specific if key not in known
+    ]
+
+
+def _wrong_specific(name: str, specific: Json) -> str | None:
+    if name in _REQUIRED and _REQUIRED[name] not in specific:
+        return f"hookSpecificOutput.{_REQUIRED[name]} is missing"
+    problem = _wrong_value(specific, SPECIFIC[name], "hookSpecificOutput.")
+    if problem is None and name == "PermissionRequest":
+        return _wrong_behavior(specific["decision"])
+    return problem
+
+
+def _wrong_behavior(decision: Json) -> str | None:
+    place = "hookSpecificOutput.decision."
+    problem = _wrong_value({"behavior": None, **decision}, {"behavior": tuple(_BEHAVIORS)}, place)
+    problem = problem or _wrong_value(decision, _BEHAVIORS[decision["behavior"]], place)
+    if problem or decision["behavior"] == "deny":
+        return problem
+    updates = decision.get("updatedPermissions", [])
+    if not all(isinstance(update, dict) and update.get("type") in _UPDATES for update in updates):
+        return f"each of {place}updatedPermissions needs a type, one of {', '.join(_UPDATES)}"
+    return None
+
+
+def _wrong_value(values: Json, fields: Fields, place: str) -> str | None:
+    for name, kind in fields.items():
+        if name not in values:
+            continue
+        if isinstance(kind, tuple):
+            if values[name] not in kind:
+                return f"{place}{name} must be one of {', '.join(kind)}"
+        elif not isinstance(values[name], kind):
+            return f"{place}{name} must be {_TYPE_NAMES[kind]}"
+    return None
