@@ -11,17 +11,19 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["hookwright.shell"]):
-    from hookwright.shell import ShellError, commands, parse, walk
+    # `braces` and `parameters` are otherwise imported on first use, too late to be instrumented.
+    from hookwright.shell import ShellError, braces, commands, parameters, parse, walk  # noqa: F401
 
 # Each byte above 127 stands for a piece of syntax, so that random edits reach deep constructs.
+# An underscore is a space.
 PIECES = r"""
 $( ${ $(( )) (( [[ ]] <( >( << <<- <<< >> >& &> && || |& ;; ;& $' $" "$@" ${a[@]} ${a:- ${a:= ${a%% ${a// ${#
-{1..9} {a,b} ~/ @( a=( a+= a[0]= $a $1 $PWD IFS= EOF f() if~ ;then~ ;elif~ ;else~ ;fi while~ ;do~ ;done
-for~a~in~ case~a~in~ esac {~ ;} function~ coproc~ time~ !~ =~~ cd~ pushd~ popd export~ local~ unset~ set~-e
-set~--~ shift read~a exit return eval~ trap~ echo~ printf~ %s cat~ pwd dirname~ mktemp sh~-c~ bash sudo~ env~
-command~ xargs~ -I{}~ {} parallel~ ::: find~-exec~ fd~-x~ ssh~h~ docker~exec~c~ npx~ pnpm~ python~-m~ --~
+{1..9} {a,b} ~/ @( a=( a+= a[0]= $a $1 $PWD IFS= EOF f() if_ ;then_ ;elif_ ;else_ ;fi while_ ;do_ ;done
+for_a_in_ case_a_in_ esac {_ ;} function_ coproc_ time_ !_ =~_ cd_ pushd_ popd export_ local_ unset_ set_-e
+set_--_ shift read_a exit return eval_ trap_ echo_ printf_ %s cat_ pwd dirname_ mktemp sh_-c_ bash sudo_ env_
+command_ xargs_ -I{}_ {} parallel_ ::: find_-exec_ fd_-x_ ssh_h_ docker_exec_c_ npx_ pnpm_ python_-m_ --_
 """.split()
-SYNTAX = [piece if piece == "~/" else piece.replace("~", " ").replace("=  ", "=~ ") for piece in PIECES]
+SYNTAX = [piece.replace("_", " ") for piece in PIECES]
 
 
 def try_input(data: bytes) -> None:

@@ -109,6 +109,7 @@ env -S 'x a'
 exec -a name x a
 nice -n 5 nohup setsid stdbuf -oL x a
 nice -10 x a
+unshare -rn --map-user 1000 x a
 /usr/bin/time -f %e x a
 time x a
 timeout -s KILL 5 x a

@@ -67,6 +67,7 @@ VALID_FOR_BASH_ALONE = [
 ]
 INVALID = [
     *("a 'b", 'a "b', "a `b", "a $(b", "a ${b", "a $((1", "a $'b", "a )", "(a", "()", "{ a }", "{ }"),
+    "case a in b) ! ;; esac",
     *("a &&", "a |", "| a", "a; ; b", "a & ; b", "a ;;", "a >", "a > ;", "a <<", "a (b)", "a | ! b"),
     *("if a; then fi", "if a; b; fi", "if a; then b", "fi", "while a; do b", "for x in a do b; done"),
     *("for ((a)); do b; done", "case a in b) c", "case a in b c) ;; esac", "f() a", "echo x=(a)", "x=(a; b)"),

@@ -48,6 +48,11 @@ def declare(command: Command, state: State, assigned: Mapping[str, Value]) -> St
     )
 
 
+def _declare(tracer: Tracer, command: Command, state: State) -> Outcome:
+    """Reached only as in `command export A=b`, where the words are expanded like any others."""
+    return [declare(command, state, {})], []
+
+
 def _cd(tracer: Tracer, command: Command, state: State) -> Outcome:
     operands = command.operands()
     if operands and operands[0] != "-":
@@ -189,6 +194,7 @@ def _jump(tracer: Tracer, command: Command, state: State) -> Outcome:
 
 
 BUILTINS: dict[str, Callable[[Tracer, Command, State], Outcome]] = {
+    **dict.fromkeys(DECLARING, _declare),
     "cd": _cd,
     "pushd": _pushd,
     "popd": _popd,

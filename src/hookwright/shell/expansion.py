@@ -57,7 +57,9 @@ class Expander:
     def value(self, word: Word) -> Value:
         """What an assignment of `word` gives the variable."""
         if word.parts and isinstance(array := word.parts[0], Array):
-            return tuple(self.arguments(array.elements))
+            elements = tuple(self.arguments(array.elements))
+            keyed = any(element.startswith("[") and "]=" in element for element in elements)
+            return (unknown("variable", self._written(array)),) if keyed else elements
         return (self.text(word),)
 
     def declaration(self, word: Word) -> tuple[str, Value] | None:

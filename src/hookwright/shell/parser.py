@@ -159,7 +159,7 @@ class Parser(WordReader):
                 timed = True
                 self.accept("-p")
                 self.accept("--")
-            if self.skip_blanks() in ("", "\n", ";"):
+            if self.skip_blanks() in ("", "\n", ";") and not self.source.startswith((";;", ";&"), self.at):
                 return Pipeline(start, end, [], [], negated, timed)
             keyword = self.keyword()
         commands, operators = [self.command(keyword)], []

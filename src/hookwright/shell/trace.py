@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from hookwright.shell import outputs, tree
-from hookwright.shell.arguments import Argument, Unknown, joined
+from hookwright.shell.arguments import Argument, Unknown, joined, unknown
 from hookwright.shell.builtins import BUILTINS, DECLARING, declare
 from hookwright.shell.command import Command, Redirection
 from hookwright.shell.errors import MAX_DEPTH, MAX_STEPS, LimitError
@@ -189,12 +189,20 @@ class Tracer:
         value = expander.value(node.value)
         old = expander.state.get(node.name) if node.index or node.append else ()
         if node.index:
-            # Where in the array it goes is not tracked, only that it is there.
-            expander.text(node.index)
-            value = (*old, *value)
+            index = expander.text(node.index)
+            if (
+                node.append
+                or not all(item.known for item in old)
+                or index not in map(str, range(len(old) + 1))
+            ):
+                value = (unknown("variable", f"${node.name}", node.name),)
+            else:
+                value = (*old[: int(index)], *value, *old[int(index) + 1 :])
         elif node.append:
             value = _appended(old, value, node.value)
-        self.spend((len(value) + len(expander.state.variables)) // 64 + sum(map(len, value[:1])) // 512)
+        self.spend(
+            (len(value) + len(old) + len(expander.state.variables)) // 64 + sum(map(len, value[:1])) // 512
+        )
         expander.state = expander.state.assign({node.name: value}, export)
 
     def _declaration(self, node: tree.Simple, expander: Expander) -> Outcome:

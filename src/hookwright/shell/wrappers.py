@@ -208,6 +208,7 @@ WRAPPERS: dict[str, Wrapper] = {
     **dict.fromkeys(("nohup", "setsid", "busybox", "unbuffer", "chronic", "noglob", "winpty"), _PLAIN),
     **dict.fromkeys(("time", "gtime"), Wrapper("-f --format -o --output")),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-s --signal -k --kill-after", skip=1)),
+    "unshare": Wrapper("-S -G --setuid --setgid --map-user --map-group --propagation", chdir="-w --wd"),
     "stdbuf": Wrapper("-i -o -e --input --output --error"),
     "flock": Wrapper("-w --wait --timeout -E --conflict-exit-code", skip=1, script="-c --command"),
     "watch": Wrapper("-n --interval", traits="joins"),
