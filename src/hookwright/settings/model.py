@@ -24,6 +24,19 @@ class Position(NamedTuple):
     line: int
     column: int
 
+    @classmethod
+    def of(cls, text: str, offset: int) -> Position:
+        """The position of a character in a text."""
+        return cls(text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+
+class DuplicateKey(NamedTuple):
+    """A key that is written twice in one object."""
+
+    path: JsonPath
+    lost: Position
+    kept: Position
+
 
 class Level(StrEnum):
     """Where a source stands. The first five are the settings layers, lowest precedence first."""
@@ -48,6 +61,7 @@ class Drop(StrEnum):
     EVENT = "event"
     HOOKS = "hooks"  # every hook of the file, whose other content still counts
     FILE = "file"
+    PLUGIN = "plugin"  # every hook of the plugin, in all of its files
 
 
 class Fault(StrEnum):
@@ -71,6 +85,7 @@ _CONSEQUENCES = {
     Drop.EVENT: "the hooks listed under it never run",
     Drop.HOOKS: "none of this file's hooks run",
     Drop.FILE: "Claude Code ignores the whole file",
+    Drop.PLUGIN: "none of this plugin's hooks run",
 }
 
 
@@ -139,6 +154,8 @@ class Problem:
     @property
     def message(self) -> str:
         """The cause and what follows from it."""
+        if self.fault is Fault.UNREADABLE:
+            return f"{self.cause}, so it was not read"
         return f"{self.cause}, so {_CONSEQUENCES[self.drops]}"
 
     def __str__(self) -> str:
@@ -212,4 +229,4 @@ class Source:
     @property
     def dropped(self) -> bool:
         """Whether a problem keeps all of its hooks from running."""
-        return any(problem.drops in (Drop.HOOKS, Drop.FILE) for problem in self.problems)
+        return any(problem.drops in (Drop.HOOKS, Drop.FILE, Drop.PLUGIN) for problem in self.problems)

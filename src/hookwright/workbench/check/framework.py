@@ -138,11 +138,7 @@ class RuleSet:
             for subject in project.subjects(rule.each)
             for finding in rule.judge(subject)
         ]
-        return sorted(_distinct(findings), key=lambda finding: finding.at)
-
-
-def _distinct(findings: list[Finding]) -> list[Finding]:
-    return list(dict.fromkeys(findings))
+        return sorted(dict.fromkeys(findings), key=lambda finding: finding.at)
 
 
 CHECK = RuleSet()

@@ -1,0 +1,141 @@
+"""Reads files that a stranger may have prepared, and notices when they change."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+MAX_BYTES = 4 * 2**20
+# A file can be written twice within one tick of the file system's clock and keep its timestamp.
+_TICK_NS = 50_000_000
+_NEVER_SEARCHED = ("node_modules", ".git", ".venv", "venv", "__pycache__")
+
+_Stamp = tuple[int, int, int, int]
+
+
+class UnreadableError(Exception):
+    """A file is there but was not read. The message says why, as in "is not a regular file"."""
+
+
+def read_text(path: str | Path, *, limit: int = MAX_BYTES) -> str:
+    """A regular file's text, with its line endings. Raises FileNotFoundError or UnreadableError."""
+    try:
+        # Looked at before it is opened: opening a device or a FIFO can block, or do something.
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise UnreadableError("is not a regular file")
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise FileNotFoundError(path) from None
+    except OSError as error:
+        raise UnreadableError(f"cannot be read ({error.strerror})") from error
+    if len(data) > limit:
+        raise UnreadableError(f"is larger than {limit // 2**20} MB")
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def is_inside(path: str | Path, folder: Path) -> bool:
+    """Whether `path` leads to somewhere in `folder` once links are followed."""
+    try:
+        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+    except ValueError:  # a null character
+        return False
+
+
+class Reader:
+    """Reads files and remembers what it saw. With `confine`, no link is followed out of that folder."""
+
+    def __init__(self, confine: Path | None = None) -> None:
+        self.confine = confine
+        self._stamps: dict[str, _Stamp] = {}
+        self._absent: set[str] = set()
+        self._just_written: dict[str, str] = {}
+
+    def read(self, path: Path, *, limit: int = MAX_BYTES) -> str | None:
+        """The text, or None if there is no such file. Raises UnreadableError."""
+        if not self.exists(path):
+            return None
+        if self.leads_out(path):
+            raise UnreadableError("is a link that leads out of the folder")
+        try:
+            text = read_text(path, limit=limit)
+        except FileNotFoundError:
+            return None
+        if _is_just_written(self._stamps[str(path)]):
+            self._just_written[str(path)] = text
+        return text
+
+    def exists(self, path: Path) -> bool:
+        """Whether something is there. A later change of the answer, or of the file, is noticed."""
+        stamp = _stamp(str(path))
+        if stamp is not None:
+            self._stamps.setdefault(str(path), stamp)
+        elif "\0" not in str(path):
+            self._absent.add(str(path))
+        return stamp is not None
+
+    def children(self, folder: Path) -> list[Path]:
+        """What is in a folder, in order. Something added or removed later is noticed."""
+        if not self.exists(folder) or self.leads_out(folder):
+            return []
+        try:
+            return [folder / name for name in sorted(os.listdir(folder))]
+        except OSError:
+            return []
+
+    def walk(self, folder: Path, suffix: str) -> Iterator[Path]:
+        """The files with this suffix at any depth, and the links that may not be followed."""
+        pending, seen = [folder], set()
+        while pending:
+            current = pending.pop()
+            if (real := os.path.realpath(current)) in seen:
+                continue
+            seen.add(real)
+            for child in self.children(current):
+                if child.name.endswith(suffix) or self.leads_out(child):
+                    yield child
+                elif child.name not in _NEVER_SEARCHED and os.path.isdir(child):
+                    pending.append(child)
+
+    def leads_out(self, path: Path) -> bool:
+        """Whether a path in the confined folder is really somewhere else."""
+        if self.confine is None or not path.is_relative_to(self.confine):
+            return False
+        return not is_inside(path, self.confine)
+
+    def changed(self) -> bool:
+        """Whether anything read or looked for is different now. It costs a system call for each."""
+        # Copies, because another thread may be reading more while this one looks.
+        for path in tuple(self._absent):
+            if os.access(path, os.F_OK):
+                return True
+        for path, stamp in tuple(self._stamps.items()):
+            if _stamp(path) != stamp:
+                return True
+        return any(self._was_rewritten(path, text) for path, text in tuple(self._just_written.items()))
+
+    def _was_rewritten(self, path: str, text: str) -> bool:
+        has_settled = not _is_just_written(self._stamps[path])
+        try:
+            if read_text(path) != text:
+                return True
+        except (FileNotFoundError, UnreadableError):
+            return True
+        if has_settled:
+            self._just_written.pop(path, None)
+        return False
+
+
+def _stamp(path: str) -> _Stamp | None:
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
+
+
+def _is_just_written(stamp: _Stamp) -> bool:
+    return abs(time.time_ns() - stamp[0]) < _TICK_NS

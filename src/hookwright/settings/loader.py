@@ -1,0 +1,339 @@
+"""Reads every source of hooks for a project, and works out which hooks are in force."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hookwright.protocol.folders import config_folder
+from hookwright.settings.components import components_in
+from hookwright.settings.documents import as_settings, parse_json, read_json, table, unreadable
+from hookwright.settings.files import Reader
+from hookwright.settings.mcp import McpServer, plugin_servers, servers_in
+from hookwright.settings.model import Document, Drop, Handler, Level, Problem, Source
+from hookwright.settings.places import MANAGED_FOLDER, repository_root, state_file, up_to_repository
+from hookwright.settings.plugins import LoadedPlugin, PluginReader
+
+# The client's own state grows with use, well past the size of any settings file.
+_MAX_STATE_BYTES = 256 * 2**20
+
+
+class Withheld(NamedTuple):
+    """A valid handler that does not run."""
+
+    handler: Handler
+    reason: str
+
+
+class PermissionRule(NamedTuple):
+    """An entry of `permissions.allow`, `ask` or `deny`."""
+
+    text: str
+    level: Level
+    document: Document
+
+
+class Restriction(NamedTuple):
+    """A managed setting that keeps other people's hooks from running."""
+
+    document: Document
+    key: str
+    spares_plugins: bool
+
+    @property
+    def reason(self) -> str:
+        """What it does, for the hooks that it withholds."""
+        return f"{self.key} allows only managed{' and plugin' if self.spares_plugins else ''} hooks"
+
+
+def load(
+    project: str | Path,
+    *,
+    settings: str | Path | None = None,
+    plugin_dirs: Iterable[str | Path] = (),
+    mcp_configs: Iterable[str | Path] = (),
+    environ: Mapping[str, str] = os.environ,
+    managed_dir: str | Path = MANAGED_FOLDER,
+    trusted: bool = True,
+    reader: Reader | None = None,
+) -> Settings:
+    """Read the settings as a session started in `project` would. A bad file is a problem, not an error.
+
+    `settings` and each of `mcp_configs` is a file or JSON text, as for the client's options of those
+    names. Unless `trusted`, the project's own files can still restrict, but they make nothing run.
+    """
+    reader, root = reader or Reader(), Path(os.path.abspath(project))
+    config = Path(os.path.abspath(config_folder()))
+    layers = [
+        *read_layers(reader, {config / "settings.json": Level.USER}),
+        *read_layers(reader, project_files(root), skip=config / "settings.json"),
+        *([as_settings(_given(reader, settings))] if settings else []),
+        *read_layers(reader, _managed_files(reader, Path(managed_dir))),
+    ]
+    return Settings(
+        root,
+        config,
+        layers,
+        reader,
+        plugin_dirs=[Path(os.path.abspath(folder)) for folder in plugin_dirs],
+        mcp_configs=[_given(reader, given) for given in mcp_configs],
+        environ=environ,
+        trusted=trusted,
+    )
+
+
+def project_files(project: Path, *, above: bool = True) -> dict[Path, Level]:
+    """A project's settings files. The local one at the root of its repository counts too."""
+    root = (above and repository_root(str(project))) or project
+    return {
+        project / ".claude" / "settings.json": Level.PROJECT,
+        project / ".claude" / "settings.local.json": Level.LOCAL,
+        Path(root, ".claude", "settings.local.json"): Level.LOCAL,
+    }
+
+
+def read_layers(reader: Reader, files: Mapping[Path, Level], skip: Path | None = None) -> list[Source]:
+    """Those of the settings files that exist."""
+    parsed = (read_json(reader, path, level) for path, level in files.items() if path != skip)
+    return [as_settings(source) for source in parsed if source]
+
+
+def _managed_files(reader: Reader, folder: Path) -> dict[Path, Level]:
+    if not reader.exists(folder):
+        return {}
+    drop_ins = reader.children(folder / "managed-settings.d")
+    visible = [path for path in drop_ins if path.suffix == ".json" and not path.name.startswith(".")]
+    return dict.fromkeys([folder / "managed-settings.json", *visible], Level.MANAGED)
+
+
+def _given(reader: Reader, given: str | Path) -> Source:
+    """What was passed to an option that takes a file or JSON text."""
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        return parse_json(Document(Level.FLAG, None, given))
+    path = Path(os.path.abspath(given))
+    return read_json(reader, path, Level.FLAG) or unreadable(Document(Level.FLAG, path), "does not exist")
+
+
+class Settings:
+    """A snapshot of all sources. When `changed()` says so, load a new one."""
+
+    def __init__(
+        self,
+        project: Path,
+        config: Path,
+        layers: Sequence[Source],
+        reader: Reader,
+        *,
+        plugin_dirs: Sequence[Path] = (),
+        mcp_configs: Sequence[Source] = (),
+        environ: Mapping[str, str],
+        trusted: bool,
+    ) -> None:
+        self.project = project
+        self.config = config
+        self.trusted = trusted
+        self.layers = tuple(layers)  # lowest precedence first
+        self._reader = reader
+        self._environ = environ
+        self._mcp_configs = mcp_configs
+        self._granting = [layer for layer in layers if trusted or not self._is_the_projects(layer.document)]
+        self._managed = [layer for layer in layers if layer.document.level is Level.MANAGED]
+        self.plugins = tuple(self._find_plugins(plugin_dirs))
+        self.sources = (*layers, *(source for loaded in self.plugins for source in loaded.sources))
+
+        handlers = [handler for source in self.sources for handler in source.handlers]
+        reasons = {source.document: self._why_off(source) for source in self.sources}
+        self.handlers = tuple(handler for handler in handlers if not reasons[handler.document])
+        self.withheld = tuple(Withheld(each, why) for each in handlers if (why := reasons[each.document]))
+        self._by_event: dict[str, list[Handler]] = {}
+        for handler in self.handlers:
+            self._by_event.setdefault(handler.event, []).append(handler)
+
+    def for_event(self, name: str) -> Sequence[Handler]:
+        """The handlers in force for an event, lowest level first, duplicates included."""
+        return self._by_event.get(name, ())
+
+    def changed(self) -> bool:
+        """Whether a file behind this snapshot was edited, added or removed."""
+        return self._reader.changed()
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        """The problems of the settings and the plugins. Those of frontmatter are in `components`."""
+        return tuple(problem for source in (*self.sources, *self._mcp_configs) for problem in source.problems)
+
+    def value(self, key: str) -> Any:
+        """The value of a setting in the highest layer that has it, or None."""
+        return _winner(self._granting, key)
+
+    @cached_property
+    def env(self) -> Mapping[str, str]:
+        """The variables that the `env` setting adds for every handler."""
+        return {name: _as_text(value) for name, value in _merged(self._granting, "env").items()}
+
+    def permission_rules(self, kind: str) -> tuple[PermissionRule, ...]:
+        """The `allow`, `ask` or `deny` rules of all layers."""
+        layers = self._granting if kind == "allow" else self.layers
+        if _winner(self._managed, "allowManagedPermissionRulesOnly"):
+            layers = self._managed
+        return tuple(
+            PermissionRule(text, layer.document.level, layer.document)
+            for layer in layers
+            for text in table(layer.values, "permissions").get(kind, ())
+            if isinstance(text, str)
+        )
+
+    @cached_property
+    def allowed_http_urls(self) -> tuple[str, ...] | None:
+        """The patterns that an http handler's URL must match, or None if any URL will do."""
+        return _joined(self._granting, "allowedHttpHookUrls")
+
+    @cached_property
+    def allowed_http_env_vars(self) -> tuple[str, ...] | None:
+        """The only variables that headers may use, or None if each handler decides."""
+        return _joined(self._granting, "httpHookAllowedEnvVars")
+
+    @cached_property
+    def mcp_servers(self) -> Mapping[str, McpServer]:
+        """The servers by name. Of several definitions, the one that the client would use."""
+        variables = {**self._environ, **self.env, "CLAUDE_PROJECT_DIR": str(self.project)}
+        return {server.name: server.expanded(variables) for server in self._find_servers()}
+
+    @cached_property
+    def components(self) -> tuple[Source, ...]:
+        """The skills, commands and subagents that have hooks. Of two with one name the last counts."""
+        # They are read apart from the settings, so that `changed` stays cheap.
+        reader = Reader()
+        above = list(up_to_repository(str(self.project))) if repository_root(str(self.project)) else []
+        folders = [Path(folder, ".claude") for folder in reversed(above or [str(self.project)])]
+        found = [
+            source
+            for folder in dict.fromkeys([self.config, *folders])
+            for source in components_in(folder, reader)
+        ]
+        for loaded in self.plugins:
+            found += components_in(loaded.plugin.root, reader, loaded.plugin)
+        return tuple(found)
+
+    def component(self, level: Level, name: str) -> Source | None:
+        """The skill or subagent of this name, if it has hooks."""
+        found = [
+            each for each in self.components if (each.document.level, each.document.name) == (level, name)
+        ]
+        if level is Level.SKILL:  # the user's skill outranks the project's; with subagents it is the reverse
+            found.sort(key=lambda source: not self._is_the_projects(source.document))
+        return found[-1] if found else None
+
+    def why_withheld(self, handler: Handler) -> str | None:
+        """Why a handler does not run. For one from frontmatter, its source's `dropped` counts too."""
+        known = (*self.sources, *(self.components if handler.document.is_frontmatter else ()))
+        source = next((each for each in known if each.document is handler.document), None)
+        return self._why_off(source or Source(handler.document))
+
+    @cached_property
+    def disabled_by(self) -> Document | None:
+        """The settings file whose `disableAllHooks` is in effect."""
+        switch = None
+        for layer in self.layers:
+            value = layer.values.get("disableAllHooks")
+            # A project can switch hooks off, but cannot switch on what its user switched off.
+            if value is True:
+                switch = layer.document
+            elif value is False and layer.document.level is not Level.PROJECT and layer in self._granting:
+                switch = None
+        return switch
+
+    @cached_property
+    def restriction(self) -> Restriction | None:
+        """The managed setting that limits where hooks may come from."""
+        for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
+            value = _winner(self._managed, key)
+            if value is True or (isinstance(value, list) and "hooks" in value):
+                document = next(layer.document for layer in reversed(self._managed) if key in layer.values)
+                return Restriction(document, key, spares_plugins=key != "allowManagedHooksOnly")
+        return None
+
+    def _why_off(self, source: Source) -> str | None:
+        document, plugin = source.document, source.document.plugin
+        if source.dropped:
+            return "a problem drops the hooks of its file"
+        siblings = [each for each in self.sources if plugin and each.document.plugin is plugin]
+        if any(problem.drops is Drop.PLUGIN for each in siblings for problem in each.problems):
+            return "a problem drops the hooks of its plugin"
+        forced = plugin is not None and _merged(self._managed, "enabledPlugins").get(plugin.id) is True
+        is_managed = document.level is Level.MANAGED or forced
+        if (switch := self.disabled_by) and (switch.level is Level.MANAGED or not is_managed):
+            return f"disableAllHooks is set in {switch.label}"
+        restriction = self.restriction
+        if restriction and not is_managed and not (plugin and restriction.spares_plugins):
+            return restriction.reason
+        if not self.trusted and self._is_the_projects(document):
+            return "the folder is not trusted"
+        return None
+
+    def _is_the_projects(self, document: Document) -> bool:
+        if document.is_frontmatter and document.path and not document.plugin:
+            return not document.path.is_relative_to(self.config)
+        return document.level in (Level.PROJECT, Level.LOCAL)
+
+    def _find_plugins(self, plugin_dirs: Sequence[Path]) -> Iterable[LoadedPlugin]:
+        personal = [layer for layer in self.layers if not self._is_the_projects(layer.document)]
+        plugins = PluginReader(self._reader, self.config, _merged(personal, "pluginConfigs"))
+        switches = _merged(self._granting, "enabledPlugins")
+        homes = dict.fromkeys([self.config, self.project / ".claude"] if self.trusted else [self.config])
+        among_skills = [loaded for home in homes for loaded in plugins.among_skills(home)]
+        found = [
+            *(loaded for loaded in among_skills if switches.get(loaded.plugin.id) is not False),
+            *plugins.installed([name for name, on in switches.items() if on is not False], self.project),
+        ]
+        given = [plugins.read(folder) for folder in dict.fromkeys(plugin_dirs)]
+        # A plugin given by its folder stands in for an installed one of the same name.
+        replaced = {loaded.plugin.name for loaded in given}
+        return [*(loaded for loaded in found if loaded.plugin.name not in replaced), *given]
+
+    def _find_servers(self) -> Iterator[McpServer]:
+        """Lowest precedence first."""
+        for loaded in self.plugins:
+            yield from plugin_servers(loaded, self._reader)
+        # The client rewrites its state all the time, which must not count as a change of settings.
+        state = read_json(Reader(), Path(state_file(self._environ)), Level.USER, limit=_MAX_STATE_BYTES)
+        yield from servers_in(state, "mcpServers")
+        if self.trusted:
+            refused = _joined(self.layers, "disabledMcpjsonServers") or ()
+            shared = read_json(self._reader, self.project / ".mcp.json", Level.PROJECT)
+            yield from (server for server in servers_in(shared, "mcpServers") if server.name not in refused)
+        key = Path(repository_root(str(self.project)) or self.project).as_posix()
+        yield from servers_in(state, "projects", key, "mcpServers")
+        for source in self._mcp_configs:
+            yield from servers_in(source, "mcpServers")
+
+
+def _winner(layers: Sequence[Source], key: str) -> Any:
+    return next((layer.values[key] for layer in reversed(layers) if key in layer.values), None)
+
+
+def _merged(layers: Sequence[Source], key: str) -> dict[str, Any]:
+    return {name: value for layer in layers for name, value in table(layer.values, key).items()}
+
+
+def _joined(layers: Sequence[Source], key: str) -> tuple[str, ...] | None:
+    lists = [layer.values[key] for layer in layers if key in layer.values]
+    return tuple(dict.fromkeys(item for items in lists for item in items)) if lists else None
+
+
+def _as_text(value: object) -> str:
+    """A value as JavaScript's `String` gives it, which is how the client makes a variable of it."""
+    match value:
+        case str():
+            return value
+        case list():
+            return ",".join("" if item is None else _as_text(item) for item in value)
+        case dict():
+            return "[object Object]"
+        case float() if value.is_integer():
+            return str(int(value))
+    return json.dumps(value)

@@ -1,0 +1,148 @@
+"""Rules about whole files and their structure. Most report what the loader itself found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from hookwright.settings.model import Document, Drop, Fault, Level, Problem
+from hookwright.settings.shapes import quote
+from hookwright.workbench.check.framework import Finding, Location, Severity, lint, locate
+from hookwright.workbench.check.misplaced import misplaced_hooks
+from hookwright.workbench.check.project import Project, whole
+
+# Fields that people add for other people to read. The client ignores them, as was meant.
+_NOTES = ("description", "comment", "comments", "note", "notes", "name", "id", "label", "title", "doc")
+
+
+def _problems(fault: Fault) -> Callable[[Project], Iterator[Problem]]:
+    def each(project: Project) -> Iterator[Problem]:
+        return (
+            problem for source in project.sources for problem in source.problems if problem.fault is fault
+        )
+
+    return each
+
+
+def _finding(problem: Problem, severity: Severity | None = None) -> Finding:
+    at = Location(Path(problem.document.label), *problem.position)
+    return Finding(at, problem.message, problem.fix, severity=severity)
+
+
+def _parsed_documents(project: Project) -> Iterator[Document]:
+    yield from {
+        source.document.path: source.document for source in project.sources if source.document.data
+    }.values()
+
+
+@lint("unreadable-file", Severity.WARNING, each=_problems(Fault.UNREADABLE))
+def unreadable_file(problem: Problem) -> Iterator[Finding]:
+    """A file was not checked: it is special, too large or too deep, or a link out of an untrusted folder.
+
+    Use an ordinary file. Links are followed once you have run `hookwright trust` in the folder.
+    """
+    yield _finding(problem)
+
+
+@lint("invalid-syntax", Severity.ERROR, each=_problems(Fault.SYNTAX))
+def invalid_syntax(problem: Problem) -> Iterator[Finding]:
+    """A file is not valid JSON, or its frontmatter is not valid YAML, so none of its hooks load.
+
+    Write strict JSON, with no comments and no comma after the last item.
+    """
+    yield _finding(problem)
+
+
+@lint("duplicate-key", Severity.ERROR, each=_parsed_documents)
+def duplicate_key(document: Document) -> Iterator[Finding]:
+    """A key appears twice in one object, and the first value is lost.
+
+    Keep one key, and merge the two values.
+    """
+    for path, lost, kept in document.located.duplicate_keys():
+        yield Finding(
+            Location(Path(document.label), *lost),
+            f"{quote(path[-1])} appears again on line {kept.line}, so this value is lost",
+            "keep one of the two keys, and merge their values",
+        )
+
+
+def _misplaced(project: Project) -> Iterator[Problem]:
+    yield from _problems(Fault.LOCATION)(project)
+    yield from misplaced_hooks(project)
+
+
+@lint("wrong-location", Severity.ERROR, each=_misplaced)
+def wrong_location(problem: Problem) -> Iterator[Finding]:
+    """Hooks are in a file that Claude Code does not read them from.
+
+    Put them in `.claude/settings.json`, or in `hooks/hooks.json` at a plugin's root.
+    """
+    yield _finding(problem)
+
+
+@lint("wrong-nesting", Severity.ERROR, each=_problems(Fault.NESTING))
+def wrong_nesting(problem: Problem) -> Iterator[Finding]:
+    """A level of hooks, event, group, handler is missing or has the wrong shape.
+
+    Write `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`.
+    """
+    yield _finding(problem)
+
+
+@lint("unknown-event", Severity.ERROR, each=_problems(Fault.EVENT))
+def unknown_event(problem: Problem) -> Iterator[Finding]:
+    """A key under `hooks` is not an event.
+
+    Use an event's exact name. Letter case counts.
+    """
+    yield _finding(problem, Severity.INFO if problem.drops is Drop.NOTHING else None)
+
+
+@lint("invalid-handler", Severity.ERROR, each=_problems(Fault.HANDLER))
+def invalid_handler(problem: Problem) -> Iterator[Finding]:
+    """A handler's `type` is missing or unknown, or a field that its type requires is absent.
+
+    `command` needs `command`, `http` needs `url`, `mcp_tool` needs `server` and `tool`, and
+    `prompt` and `agent` need `prompt`.
+    """
+    yield _finding(problem)
+
+
+@lint("wrong-value-type", Severity.ERROR, each=_problems(Fault.VALUE))
+def wrong_value_type(problem: Problem) -> Iterator[Finding]:
+    """A value has the wrong type. In a setting that has nothing to do with hooks, that drops the file too.
+
+    `matcher` and `command` are strings, and `timeout` is a number.
+    """
+    yield _finding(problem)
+
+
+@lint("unknown-field", Severity.WARNING, each=_problems(Fault.FIELD))
+def unknown_field(problem: Problem) -> Iterator[Finding]:
+    """A group or a handler has a field that Claude Code drops in silence, such as `enabled`.
+
+    Use a documented field, on the handler. Notes such as `description` are not reported.
+    """
+    name = str(problem.path[-1])
+    if name not in _NOTES and not name.startswith(("_", "/", "$", "#", "x-")):
+        yield _finding(problem)
+
+
+@lint("hooks-disabled", Severity.WARNING, each=whole)
+def hooks_disabled(project: Project) -> Iterator[Finding]:
+    """Hooks are defined, but `disableAllHooks` or a managed setting keeps them from running.
+
+    Remove the switch.
+    """
+    settings = project.settings
+    switch = settings.disabled_by
+    stopped = [handler for handler in project.handlers if handler.level is not Level.MANAGED]
+    if switch and stopped:
+        message = "disableAllHooks is on, so the hooks defined for this project never run"
+        yield Finding(locate(switch, ("disableAllHooks",)), message, "remove it, or set it to false")
+    elif (restriction := settings.restriction) and any(
+        reason == restriction.reason for _, reason in settings.withheld
+    ):
+        message = f"{restriction.reason}, so the others never run"
+        yield Finding(locate(restriction.document, (restriction.key,)), message, "ask your administrator")

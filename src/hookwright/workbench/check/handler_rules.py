@@ -1,0 +1,165 @@
+"""Rules about a handler's own fields."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hookwright.protocol.events import EVENTS
+from hookwright.protocol.matchers import parse_matcher
+from hookwright.protocol.rules import TOOLS_WITH_CONDITIONS, Call, Rule, condition_holds, parse_rule
+from hookwright.protocol.tools import ALIASES, FILE_TOOLS, TOOLS
+from hookwright.settings.entries import closest
+from hookwright.settings.model import Handler, Level
+from hookwright.settings.shapes import quote
+from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field
+from hookwright.workbench.check.matcher_rules import own_servers, scoped_prefix
+from hookwright.workbench.check.project import Project, handlers, whole
+
+_TOOL = "|".join([*TOOLS, *ALIASES, "MultiEdit", r"mcp__[\w-]+"])
+_JOINED = re.compile(
+    rf"(?:\)|^(?:{_TOOL}))\s*(?:[|&,;]+|\b(?i:or|and)\b|\s)\s*(?:{_TOOL})(?:\(|\s*$|\s*[|&,])"
+)
+_HEADER_VARIABLE = re.compile(r"\$\{?([A-Z_][A-Z0-9_]*)")
+_ONE_RULE_EACH = "give each rule a handler of its own"
+
+
+@lint("unsupported-handler", Severity.ERROR, each=handlers)
+def unsupported_handler(handler: Handler) -> Iterator[Finding]:
+    """The event does not take this type of handler.
+
+    Use a type that it takes; every event takes `command`.
+    """
+    event = EVENTS[handler.event]
+    if handler.type not in event.handlers:
+        yield Finding(
+            locate_field(handler, "type"),
+            f"{event.name} does not take {handler.type} handlers, so this hook never runs",
+            f"use {' or '.join(event.handlers)}",
+        )
+
+
+@lint("timeout-in-ms", Severity.WARNING, each=handlers)
+def timeout_in_ms(handler: Handler) -> Iterator[Finding]:
+    """A `timeout` of 1000 or more was probably meant in milliseconds.
+
+    Give it in seconds.
+    """
+    seconds = min(handler.fields.get("timeout", 0), 10**15)
+    if seconds >= 1000:
+        length = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
+        yield Finding(
+            locate_field(handler, "timeout"),
+            f"timeout is in seconds, so a stuck hook is given {length}",
+            f"write {seconds / 1000:g} if you meant milliseconds",
+        )
+
+
+class Condition(NamedTuple):
+    """A handler's `if`."""
+
+    handler: Handler
+    text: str
+    own_servers: tuple[str, ...]
+
+
+def _conditions(project: Project) -> Iterator[Condition]:
+    for handler in project.handlers:
+        if text := handler.fields.get("if"):
+            yield Condition(handler, text, own_servers(project, handler))
+
+
+@lint("if-never-matches", Severity.ERROR, each=_conditions)
+def if_never_matches(condition: Condition) -> Iterator[Finding]:
+    """`if` joins several rules, names no tool, contradicts the matcher or is on an event without a tool.
+
+    Write one rule, such as `Bash(git *)`, for each handler, on a tool event.
+    """
+    rule = parse_rule(condition.text)
+    if found := _misuse(condition, rule) or _wrong_tool(condition, rule) or _wrong_content(rule):
+        cause, fix = found
+        yield Finding(locate_field(condition.handler, "if"), f"{cause}, so this hook never runs", fix)
+
+
+def _misuse(condition: Condition, rule: Rule) -> tuple[str, str] | None:
+    event = EVENTS[condition.handler.event]
+    if not event.is_tool_event:
+        return f'{event.name} has no tool call to hold "if" against', "remove it, and test inside the hook"
+    if _JOINED.search(condition.text):
+        return f'"if" takes one rule, and {quote(condition.text)} joins several', _ONE_RULE_EACH
+    if rule.tool not in TOOLS and not re.fullmatch(r"mcp__[\w-]+?__[\w-]+", rule.tool):
+        meant = closest(rule.tool, TOOLS)
+        fix = f'name the tool "{meant}"' if meant else "write Tool(pattern), as in Bash(git *) or Edit(*.ts)"
+        return f"{quote(rule.tool)} is not a tool", fix
+    return None
+
+
+def _wrong_tool(condition: Condition, rule: Rule) -> tuple[str, str] | None:
+    handler = condition.handler
+    for server in condition.own_servers:
+        if rule.tool.startswith(f"mcp__{server}__"):
+            cause = f"the tools of this plugin's server {quote(server)} carry the plugin's name"
+            return cause, f'begin with "{scoped_prefix(handler, server)}"'
+    matcher = parse_matcher(handler.matcher, handler.event)
+    if not matcher.error and not matcher.matches(rule.tool):
+        cause = f'"if" is about {rule.tool} calls, which the matcher {quote(handler.matcher)} leaves out'
+        return cause, "name the same tool in both"
+    return None
+
+
+def _wrong_content(rule: Rule) -> tuple[str, str] | None:
+    if rule.content is None:
+        return None
+    if rule.tool not in TOOLS_WITH_CONDITIONS:
+        return (
+            f'"if" cannot look into {rule.tool} calls',
+            f'write "{rule.tool}" alone, and filter in the hook',
+        )
+    if rule.tool in FILE_TOOLS and re.search(r"\||\{.*,.*\}", rule.content):
+        return f"a path pattern has no alternatives, and {quote(rule.content)} lists some", _ONE_RULE_EACH
+    if rule.tool == "Bash" and re.search(r"[|&;]", rule.content):
+        # If the pattern misses even its own text, it spans commands, and each is matched alone.
+        own_text = Call(
+            "Bash", {"command": rule.content.replace(":*", " *").replace("*", "x")}, "/", "/", "/"
+        )
+        if not condition_holds(rule, own_text):
+            return (
+                f"each command of a line is matched alone, and {quote(rule.content)} spans two",
+                _ONE_RULE_EACH,
+            )
+    return None
+
+
+@lint("once-ignored", Severity.WARNING, each=handlers)
+def once_ignored(handler: Handler) -> Iterator[Finding]:
+    """`once` does nothing outside a skill's frontmatter.
+
+    Move the hook to a skill, or run it on SessionStart.
+    """
+    if handler.fields.get("once") and handler.level is not Level.SKILL:
+        yield Finding(
+            locate_field(handler, "once"),
+            f'"once" counts only in a skill\'s frontmatter, so this hook runs on every {handler.event}',
+            'remove it; to run once, use a skill, or SessionStart with the matcher "startup"',
+        )
+
+
+@lint("header-env-not-allowed", Severity.ERROR, each=whole)
+def header_env_not_allowed(project: Project) -> Iterator[Finding]:
+    """A header uses a variable that is not in `allowedEnvVars`, and gets an empty string for it.
+
+    List the variable there, and in the `httpHookAllowedEnvVars` setting if that is set.
+    """
+    policy = project.settings.allowed_http_env_vars
+    for handler in project.handlers:
+        lists = {"allowedEnvVars": handler.fields.get("allowedEnvVars", ()), "httpHookAllowedEnvVars": policy}
+        for header, value in handler.fields.get("headers", {}).items():
+            for name in _HEADER_VARIABLE.findall(value):
+                lacking = [key for key, names in lists.items() if names is not None and name not in names]
+                if lacking:
+                    yield Finding(
+                        locate_field(handler, "headers", header),
+                        f"{name} is not in {lacking[0]}, so the header is sent without its value",
+                        f'add "{name}" to {" and ".join(lacking)}',
+                    )

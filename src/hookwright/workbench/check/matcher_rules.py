@@ -1,0 +1,241 @@
+"""Rules about a group's `matcher`. Whether one matches is always asked of the engine's own matcher."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from hookwright.protocol.events import EVENTS, Event
+from hookwright.protocol.matchers import Matcher, parse_matcher
+from hookwright.protocol.tools import ALIASES, TOOLS
+from hookwright.settings.entries import closest
+from hookwright.settings.model import Handler
+from hookwright.settings.shapes import quote
+from hookwright.workbench.check.framework import Finding, Severity, lint, locate
+from hookwright.workbench.check.project import Project
+
+_MATCH_ALL = re.compile(r"\^?\(?(\.?\*|\.\+)\)?\$?")
+_PERMISSION_RULE = re.compile(r"\s*([A-Za-z][\w-]*[A-Za-z0-9])\((.*)\)\s*")
+# Pattern syntax that holds characters which are not matched literally.
+_SYNTAX = re.compile(r"\[[^]]*\]|\(\?(?:<?[=!]|[a-z-]*:)|\{[\d,]*\}")
+# No tool's name has these, so they come from a path, a command or an expression.
+_NOT_IN_A_NAME = re.compile(r"\\[.s/]|[\s/\"'=&:<>!]|(?:^|[^.])\*\.|\.[a-z]{1,4}\$?$")
+_BARE_SERVER = re.compile(r"mcp(_{0,2}|__(?:(?!__)[\w-])+(?:__)?)")
+
+
+@dataclass(frozen=True)
+class Group:
+    """A matcher that narrows, and a handler under it."""
+
+    handler: Handler
+    text: str
+    own_servers: tuple[str, ...]  # the MCP servers that the handler's plugin brings
+
+    @property
+    def event(self) -> Event:
+        return EVENTS[self.handler.event]
+
+    @property
+    def matcher(self) -> Matcher:
+        return parse_matcher(self.text, self.event.name)
+
+    @cached_property
+    def dead_parts(self) -> list[str]:
+        """On a tool event, the alternatives that match no built-in tool."""
+        if not self.event.is_tool_event:
+            return []
+        if self.matcher.names is not None:
+            return [name for name in self.matcher.names if name not in TOOLS and name not in ALIASES]
+        # The group keeps a plain word a pattern, as it is beside the other alternatives.
+        return [part for part in _alternatives(self.text) if not _matches_any(f"(?:{part})", TOOLS)]
+
+    def finding(self, message: str, fix: str, severity: Severity | None = None) -> Finding:
+        at = locate(self.handler.document, (*self.handler.path[:-2], "matcher"))
+        return Finding(at, message, fix, severity=severity)
+
+
+def groups(project: Project) -> Iterator[Group]:
+    """Each group whose matcher is more than a way to say "all"."""
+    for handler in {(each.document, each.path[:-2]): each for each in project.handlers}.values():
+        if handler.matcher and not _MATCH_ALL.fullmatch(handler.matcher):
+            yield Group(handler, handler.matcher, own_servers(project, handler))
+
+
+def own_servers(project: Project, handler: Handler) -> tuple[str, ...]:
+    """The keys of the MCP servers that a handler's plugin brings."""
+    if handler.plugin is None:
+        return ()
+    return tuple(str(each.path[-1]) for each in project.mcp_servers if each.document.plugin is handler.plugin)
+
+
+def scoped_prefix(handler: Handler, server: str) -> str:
+    """How the names of the tools of a plugin's own server begin."""
+    name = f"plugin_{handler.plugin.name if handler.plugin else ''}_{server}"
+    return f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', name)}__"
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """A pattern cut at each `|` that is outside brackets."""
+    parts, depth = [""], 0
+    for token in re.findall(r"\\.|\[[^]]*\]|.", pattern, re.DOTALL):
+        depth += (token == "(") - (token == ")")
+        if token == "|" and depth <= 0:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return parts
+
+
+def _matches_any(text: str, values: Iterable[str], event_name: str = "") -> bool:
+    return any(map(parse_matcher(text, event_name).matches, values))
+
+
+def _is_permission_rule(part: str) -> bool:
+    found = _PERMISSION_RULE.fullmatch(part)
+    if found is None:
+        return False
+    is_mcp_call = found[1].count("__") >= 2 and _is_no_name(found[2])
+    return is_mcp_call or closest(found[1], [*TOOLS, *ALIASES, "MultiEdit"]) is not None
+
+
+def _is_no_name(part: str) -> bool:
+    return _NOT_IN_A_NAME.search(_SYNTAX.sub("", part)) is not None
+
+
+@lint("matcher-unknown-tool", Severity.WARNING, each=groups)
+def matcher_unknown_tool(group: Group) -> Iterator[Finding]:
+    """No name in the matcher is a tool, or one is a tool's name in the wrong case.
+
+    Use exact tool names, joined by `|`. A retired name beside live ones is not reported.
+    """
+    is_list = group.matcher.names is not None
+    if group.matcher.error or (not is_list and any(map(_is_no_name, group.dead_parts))):
+        return
+    parts = [part for part in group.dead_parts if not _is_permission_rule(part) and "mcp" not in part]
+    nothing_matches = parts == group.dead_parts and not _matches_any(group.text, TOOLS)
+    for part in parts:
+        meant = closest(part, TOOLS)
+        words = re.findall(r"\w+", part.lower())
+        wrong_case = meant is not None and meant.lower() in words and not group.matcher.matches(meant)
+        # An unanchored pattern may be meant for the tools of some MCP server.
+        if wrong_case or (nothing_matches and (is_list or part.startswith("^") or meant)):
+            yield group.finding(
+                f"no tool is called {quote(part)}, so these hooks never run for it", _tool_advice(part, meant)
+            )
+
+
+def _tool_advice(part: str, meant: str | None) -> str:
+    if len(words := part.split()) > 1 and all(word in TOOLS for word in words):
+        return f'write "{"|".join(words)}"'
+    return (
+        f'write "{meant}"'
+        if meant
+        else 'name a tool, such as "Bash" or "Edit|Write"; filter further with "if"'
+    )
+
+
+@lint("matcher-permission-syntax", Severity.ERROR, each=groups)
+def matcher_permission_syntax(group: Group) -> Iterator[Finding]:
+    """A permission rule such as `Bash(git *)` is used as a matcher, which sees only the tool's name.
+
+    Make the matcher `Bash`, and put the rule in the handler's `if`.
+    """
+    if rule := next(filter(_is_permission_rule, group.dead_parts), None):
+        tool = rule.partition("(")[0].strip()
+        yield group.finding(
+            f"{quote(rule)} is a permission rule, which as a matcher never matches",
+            f'match "{tool}", and give the handler "if": {quote(rule)}',
+        )
+
+
+@lint("matcher-not-a-name", Severity.ERROR, each=groups)
+def matcher_not_a_name(group: Group) -> Iterator[Finding]:
+    """An expression, a command or a file pattern is used as a matcher.
+
+    Match the tool's name, and filter in `if` or in the script. On FileChanged, list file names.
+    """
+    if group.event.matches == "file_path" and re.search(r"[*\\]", group.text):
+        message = f"{quote(group.text)} is taken as the name of a file to watch, not as a pattern"
+        yield group.finding(message, 'list the files by name, as in ".env|.envrc"')
+    part = next(filter(_is_no_name, group.dead_parts), None)
+    if part and group.matcher.names is None and not any(map(_is_permission_rule, group.dead_parts)):
+        # `a || b` has an empty alternative, which matches anything.
+        effect = "these hooks run for every tool" if group.matcher.matches("") else "that never matches"
+        yield group.finding(
+            f"a matcher sees only the tool's name, which {quote(part.strip())} is not, so {effect}",
+            'match the tool, such as "Edit|Write", and filter in "if" or in the script',
+        )
+
+
+@lint("matcher-invalid-regex", Severity.ERROR, each=groups)
+def matcher_invalid_regex(group: Group) -> Iterator[Finding]:
+    """The matcher does not compile as a JavaScript pattern, and so matches nothing.
+
+    Write a valid pattern, or a plain list such as `Edit|Write`.
+    """
+    if group.event.matches and group.matcher.error and not any(map(_is_permission_rule, group.dead_parts)):
+        yield group.finding(
+            f"the matcher is not a JavaScript pattern ({group.matcher.error}), so these hooks never run",
+            'correct it, or list names as in "Edit|Write"; "any text" is .* and not *',
+        )
+
+
+@lint("matcher-mcp-prefix", Severity.ERROR, each=groups)
+def matcher_mcp_prefix(group: Group) -> Iterator[Finding]:
+    """The matcher names an MCP server but no tool, or a plugin's server without the plugin's name.
+
+    Write `mcp__server__.*`, or in a plugin `mcp__plugin_NAME_server__.*`.
+    """
+    for part in group.dead_parts:
+        is_whole_name = group.matcher.names is not None or part.endswith("$")
+        if is_whole_name and _BARE_SERVER.fullmatch(name := part.strip("^$")):
+            message = f"{quote(name)} is compared as a tool's whole name, so it never matches"
+            yield group.finding(message, f'write "{name.rstrip("_")}__.*"')
+    for server in group.own_servers:
+        scoped = scoped_prefix(group.handler, server)
+        if re.search(rf"mcp__{re.escape(server)}(?![^\W_]|-)", group.text) and "plugin_" not in group.text:
+            message = (
+                f"the tools of this plugin's server {quote(server)} carry the plugin's name, so none matches"
+            )
+            yield group.finding(message, f'begin with "{scoped}"')
+
+
+@lint("matcher-unknown-value", Severity.WARNING, each=groups)
+def matcher_unknown_value(group: Group) -> Iterator[Finding]:
+    """The matcher is not a value that this event produces.
+
+    Use a listed value, such as `startup` on SessionStart.
+    """
+    event = group.event
+    if not event.match_values or event.is_tool_event or group.matcher.error:
+        return
+    fix = f"use {', '.join(event.match_values)}"
+    unmatched = [value for value in event.match_values if not group.matcher.matches(value)]
+    if len(unmatched) == len(event.match_values):
+        message = (
+            f"the {event.matches} of {event.name} is never {quote(group.text)}, so these hooks never run"
+        )
+        yield group.finding(message, fix)
+        return
+    for name in group.matcher.names or ():
+        if name not in event.match_values:
+            meant = closest(name, unmatched)
+            message = f"the {event.matches} of {event.name} is never {quote(name)}"
+            yield group.finding(
+                message, f'write "{meant}"' if meant else fix, None if meant else Severity.INFO
+            )
+
+
+@lint("matcher-ignored", Severity.WARNING, each=groups)
+def matcher_ignored(group: Group) -> Iterator[Finding]:
+    """A matcher on an event that has nothing to match filters nothing.
+
+    Remove it, and test the condition inside the hook.
+    """
+    if group.event.matches is None:
+        yield group.finding(
+            f"{group.event.name} ignores matchers, so these hooks run every time",
+            "remove the matcher, or test the condition inside the hook",
+        )

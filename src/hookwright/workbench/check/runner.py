@@ -1,0 +1,16 @@
+"""Runs all of `check`'s rules. Importing a module of rules registers them."""
+
+from __future__ import annotations
+
+from hookwright.workbench.check import (  # noqa: F401
+    file_rules,
+    handler_rules,
+    matcher_rules,
+)
+from hookwright.workbench.check.framework import CHECK, Finding
+from hookwright.workbench.check.project import Project
+
+
+def check(project: Project) -> list[Finding]:
+    """The findings of every rule that the project has not silenced."""
+    return CHECK.run(project)
