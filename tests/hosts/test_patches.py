@@ -63,6 +63,7 @@ APPLIED = {
 REFUSED = {
     "nothing": "",
     "no end": "*** Begin Patch\n*** Add File: z\n+x\n",
+    "an unclosed here-document": f"<<'EOF'\n{patch('*** Add File: z', '+x')}\n*** Add File: y",
     "prose first": "Here it is:\n" + patch("*** Add File: z", "+x"),
     "a header in lower case": patch("*** add file: z", "+x"),
     "a header without its space": patch("*** Add File:z", "+x"),

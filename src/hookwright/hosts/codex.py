@@ -12,6 +12,15 @@ from hookwright.protocol.events import Json
 
 TITLE = "Codex"
 
+# Claude Code's events that Codex has, under the same names.
+EVENTS = {
+    name: name
+    for name in (
+        "SessionStart SessionEnd UserPromptSubmit PreToolUse PermissionRequest PostToolUse "
+        "PreCompact PostCompact SubagentStart SubagentStop Stop Interrupt"
+    ).split()
+}
+
 
 def to_claude(payload: Json) -> list[Json]:
     """The payload as it is, except that a patch becomes a call for each file that it changes."""

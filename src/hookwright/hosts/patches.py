@@ -57,7 +57,7 @@ def read_patch(text: str) -> list[Change]:
 
 def _body(text: str) -> list[str]:
     lines = [line.removesuffix("\r") for line in text.strip(_SPACE).split("\n")]
-    if lines[0].startswith("<<"):  # some models wrap the patch in a here-document
+    if lines[0].startswith("<<") and lines[-1] == "EOF":  # some models wrap it in a here-document
         lines = lines[1:-1]
     if len(lines) < 2 or (lines[0].strip(_SPACE), lines[-1].strip(_SPACE)) != (_BEGIN, _END):
         raise PatchError(f'a patch starts with "{_BEGIN}" and ends with "{_END}"')

@@ -1,1 +1,4 @@
-"""Edits to the hosts' settings."""
+"""`init` and `uninstall`.
+
+`plan` works out every file's new text without writing any, and `files` then writes them.
+"""

@@ -1,0 +1,115 @@
+"""`hookwright init`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from hookwright.cli._install import (
+    names_from,
+    plan_as_json,
+    print_files,
+    refusals,
+    say,
+    site_of,
+    site_options,
+    styled,
+)
+from hookwright.cli._shared import WrongUseError, folder_argument, json_option, print_json, printable
+from hookwright.install.commands import init
+from hookwright.install.plan import Plan
+from hookwright.install.site import Site
+from hookwright.recipes import RECIPES
+from hookwright.runtime.config import Config
+
+_recipe_names = names_from(list(RECIPES))
+_OPTIONAL = ", ".join(name for name, recipe in RECIPES.items() if not recipe.default)
+_WHERE = {"project": "in this project", "local": "for you in this project", "user": "for all your projects"}
+
+
+@click.command("init")
+@folder_argument
+@click.option("--with", "on", multiple=True, metavar="A,B", callback=_recipe_names, help=f"Add {_OPTIONAL}.")
+@click.option("--without", "off", multiple=True, metavar="A,B", callback=_recipe_names, help="Switch off.")
+@site_options("claude (the default), codex or gemini.")
+@click.option("--trust", is_flag=True, help="Run the files under [python] to find their hooks.")
+@json_option
+def command(
+    folder: Path,
+    on: list[str],
+    off: list[str],
+    user: bool,
+    local: bool,
+    hosts: list[str],
+    dry_run: bool,
+    trust: bool,
+    as_json: bool,
+) -> None:
+    """Install the hooks, or bring the settings in line with the configuration.
+
+    Writes a configuration, a launcher and the entries that the agent's settings need. The rest of the
+    settings stays as it is, and `uninstall` takes everything back. Running it twice changes nothing more.
+
+    \b
+    Example:
+      hookwright init
+      hookwright init --with notify,stop-tests --without log
+      hookwright init --host codex,gemini
+    """
+    if both := sorted({*on} & {*off}):
+        raise WrongUseError(f"{both[0]} is in both --with and --without. Take it out of one.")
+    choices = dict.fromkeys(on, True) | dict.fromkeys(off, False)
+    with refusals():
+        site = site_of(folder, user, local)
+        plan = init(site, hosts, choices, trust=trust, dry_run=dry_run)
+    assert plan.config
+    if as_json:
+        print_json(plan_as_json(site, plan, dry_run) | {"hooks": plan.config.enabled})
+    else:
+        _report(site, plan, plan.config, dry_run)
+
+
+def _report(site: Site, plan: Plan, config: Config, dry_run: bool) -> None:
+    changed = any(change.action != "unchanged" for change in plan.changes)
+    state = "is up to date" if not changed else "would be installed" if dry_run else "is installed"
+    hosts = " and ".join(host.title for host in plan.hosts)
+    click.echo(styled(f"hookwright {state} {_WHERE[site.level]} ({hosts}).", bold=True) + "\n")
+    print_files(plan, dry_run)
+    click.echo()
+    for name, summary in _hooks(config):
+        click.echo(f"  {styled(f'{name:13}', bold=True)} {printable(summary)}")
+    for warning in plan.warnings:
+        click.echo()
+        say(warning, "! ", "yellow")
+    if changed and not dry_run:
+        click.echo("\n" + styled("Next", bold=True))
+        for step in _steps(site, plan):
+            say(step, "  - ")
+        click.echo("\n" + styled("Try", bold=True))
+        for line, purpose in _trials(site, config):
+            click.echo(f"  {styled(f'{line:44}', fg='cyan')} {styled(f'# {purpose}', dim=True)}")
+
+
+def _hooks(config: Config) -> Iterator[tuple[str, str]]:
+    for name in config.enabled:
+        yield name, RECIPES[name].summary
+    if config.rules:
+        yield "rules", ", ".join(rule.name for rule, _ in config.rules)
+    if config.python:
+        yield "python", ", ".join(Path(path).name for path in config.python)
+
+
+def _steps(site: Site, plan: Plan) -> Iterator[str]:
+    yield from (host.next_step for host in plan.hosts)
+    if site.level == "project":
+        yield "Commit the files above, so that your team gets the same hooks."
+
+
+def _trials(site: Site, config: Config) -> Iterator[tuple[str, str]]:
+    yield "hookwright explain 'git push -f origin main'", "ask the guard"
+    if calls := [name for name in ("notify", "sound") if config.is_on(name)]:
+        yield "hookwright fire Notification", f"try {' and '.join(calls)}"
+    else:
+        level = "" if site.level == "project" else f" --{site.level}"
+        yield f"hookwright init{level} --with notify,sound", "be called when needed"
+    yield "hookwright log", "see what the agent ran"

@@ -1,0 +1,69 @@
+"""The hooks that a level's configuration asks for, which decide the entries."""
+
+import contextlib
+from pathlib import Path
+
+from hookwright.install import files
+from hookwright.install.errors import InstallError
+from hookwright.install.outline import outline
+from hookwright.install.site import Site
+from hookwright.recipes import RECIPES
+from hookwright.runtime import config as configuration
+from hookwright.runtime import places
+from hookwright.runtime.config import Config
+from hookwright.runtime.roster import Roster, assemble
+from hookwright.runtime.toml import TomlError, parse_toml
+from hookwright.sdk.running import AnyHook
+
+
+def read_config(site: Site, text: str) -> Config:
+    """The configuration if this level's file held `text`. A faulty one is refused.
+
+    Shared entries follow the shared file alone, and local ones that file and the local one.
+    """
+    below = configuration.load(str(site.project), levels=["project"] if site.level == "local" else [])
+    try:
+        table = parse_toml(str(site.config_file), text.removeprefix("\ufeff"))
+    except TomlError as error:
+        raise InstallError(str(error.problem)) from None
+    config = configuration.add_file(below, table, site.level)
+    if config.problems:
+        raise InstallError("\n".join(map(str, config.problems)))
+    return config
+
+
+def gather(config: Config, *, trusted: bool) -> tuple[Roster, list[str]]:
+    """Every hook, and what the user should know. Only a trusted folder's Python files are run."""
+    roster = assemble(config, python=trusted)
+    if broken := [str(unloadable) for unloadable in roster.unloadable if unloadable.protects]:
+        raise InstallError("\n".join(broken))
+    warnings = [str(unloadable) for unloadable in roster.unloadable]
+    for path in () if trusted else config.python:
+        found = _outline(Path(path))
+        roster.hooks.extend(found)
+        if not found:
+            warnings.append(
+                f"{path} was read but not run, as this folder is not trusted, and shows no @hook function. "
+                "If you trust it, run `hookwright init --trust`."
+            )
+    return roster, warnings
+
+
+def hook_names(folder: str) -> list[str]:
+    """The names that a hook in this folder can have. Runs nothing, and skips a file that is broken."""
+    config = configuration.load(places.find_project(folder))
+    names = [*RECIPES, *(rule.name for rule, _ in config.rules)]
+    for path in config.python:
+        with contextlib.suppress(InstallError):
+            names += [hook.name for hook in _outline(Path(path))]
+    return names
+
+
+def _outline(path: Path) -> list[AnyHook]:
+    source = files.read(path)
+    if source is None:
+        raise InstallError(f"{path} is listed under [python] and does not exist. Create it, or take it out.")
+    try:
+        return outline(source.encode())
+    except (SyntaxError, ValueError, RecursionError, TypeError) as error:
+        raise InstallError(f"{path} cannot be loaded: {error}") from None
