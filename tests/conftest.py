@@ -10,10 +10,15 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def environment(box):
+    pytests_own = {name: value for name, value in os.environ.items() if name.startswith("PYTEST_")}
+    return mock.patch.dict(os.environ, {**box.env, **pytests_own}, clear=True)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _away_from_the_real_home(tmp_path_factory):
     """No test can reach the developer's settings, transcripts or keys, even without `sandbox`."""
-    with mock.patch.dict(os.environ, Sandbox(tmp_path_factory.mktemp("session")).create().env, clear=True):
+    with environment(Sandbox(tmp_path_factory.mktemp("session")).create()):
         yield
 
 
@@ -22,5 +27,17 @@ def sandbox(tmp_path, monkeypatch):
     """A scratch home and project, which this process moves into as well."""
     box = Sandbox(tmp_path.resolve()).create()
     monkeypatch.chdir(box.project)
-    with mock.patch.dict(os.environ, box.env, clear=True):
+    with environment(box):
         yield box
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report

@@ -1,11 +1,13 @@
 """Where the user's files live. The launcher spells the same rules in sh."""
 
 import os
+from collections.abc import Mapping
 
 
-def config_folder() -> str:
+def config_folder(environ: Mapping[str, str] = os.environ) -> str:
     """Claude Code's folder for the user's own settings."""
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
+    home = environ.get("HOME") or os.path.expanduser("~")
+    return environ.get("CLAUDE_CONFIG_DIR") or os.path.join(home, ".claude")
 
 
 def state_folder() -> str:

@@ -28,7 +28,7 @@ Pace = Callable[[float], None]
 
 
 class Caller(NamedTuple):
-    """Which entry is calling. `level` is "project", "user" or "plugin", or empty without a launcher."""
+    """Which entry is calling. `level` is that of its install, "plugin", or empty without a launcher."""
 
     host: str = "claude"
     level: str = ""
@@ -140,7 +140,7 @@ class Call:
         # Hooks with different options are different hooks: a project must not outrun the user's guard.
         keys = [sessions.checksum(f"{hook.name} {self.config.tables.get(hook.name) or ''}") for hook in hooks]
         rivals = ["plugin"] + [
-            other for other in places.LEVELS[:2] if os.path.exists(places.launcher_file(other, project))
+            other for other in places.LEVELS if os.path.exists(places.launcher_file(other, project))
         ]
         digest = sessions.checksum(self._data) + self._caller.phase
         ours = sessions.checksum(f"{OURSELVES} {self.config.problems}")
@@ -177,9 +177,7 @@ class Call:
 def load_config(caller: Caller, cwd: str) -> configuration.Config:
     """The configuration as this caller may use it. A host that runs a project's own entry trusts it."""
     project = caller.project or os.environ.get("CLAUDE_PROJECT_DIR") or places.find_project(cwd)
-    if caller.level == "project" or (
-        not caller.level and os.path.exists(places.launcher_file("project", project))
-    ):
+    if caller.level in ("project", "local") or (not caller.level and places.has_own_entry(project)):
         return configuration.load(project)
     config = configuration.load(project, trusted=False)
     if config.files:  # otherwise nothing depends on trust, which takes a while to look up

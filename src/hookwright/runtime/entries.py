@@ -1,13 +1,14 @@
 """The entries that Claude Code's settings need so that a configuration's hooks get their events."""
 
 import json
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hookwright.protocol.events import EVENTS, Json
 from hookwright.protocol.matchers import any_of, parse_matcher
 from hookwright.recipes import HostPrompt
-from hookwright.runtime.places import LAUNCHER
+from hookwright.runtime.places import LAUNCHER, LOCAL_LAUNCHER
 from hookwright.runtime.roster import Roster
 from hookwright.sdk.replies import carries
 from hookwright.sdk.running import AnyHook
@@ -15,11 +16,11 @@ from hookwright.sdk.running import AnyHook
 # Marks the `prompt` handlers that are ours, as the launcher's name marks the commands.
 STATUS_MESSAGE = "hookwright: checking the work"
 
-_PLACES = {
-    "project": "$CLAUDE_PROJECT_DIR/.claude",
-    "local": "$CLAUDE_PROJECT_DIR/.claude",
-    "user": "${CLAUDE_CONFIG_DIR:-$HOME/.claude}",
-    "plugin": "${CLAUDE_PLUGIN_ROOT}",
+_LAUNCHERS = {
+    "project": f"$CLAUDE_PROJECT_DIR/.claude/{LAUNCHER}",
+    "local": f"$hookwright_project/.claude/{LOCAL_LAUNCHER}",
+    "user": f"${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}/{LAUNCHER}",
+    "plugin": f"${{CLAUDE_PLUGIN_ROOT}}/{LAUNCHER}",
 }
 _BACKGROUND = "hookwright_phase=background"
 _GRACE = 10
@@ -60,11 +61,11 @@ def needed(roster: Roster) -> list[Entry]:
     return sorted(entries, key=lambda entry: (list(EVENTS).index(entry.event), entry.background))
 
 
-def groups(roster: Roster, level: str) -> Iterator[tuple[str, Json]]:
+def groups(roster: Roster, level: str, project: str = "") -> Iterator[tuple[str, Json]]:
     """Each event with a group for Claude Code's settings. `level` may also be "plugin"."""
     for entry in needed(roster):
         matcher = {"matcher": entry.matcher} if entry.matcher else {}
-        yield entry.event, {**matcher, "hooks": [_command_handler(entry, level)]}
+        yield entry.event, {**matcher, "hooks": [_command_handler(entry, level, project)]}
     for prompt in roster.prompts:
         yield prompt.event, {"hooks": [_prompt_handler(prompt)]}
 
@@ -73,7 +74,9 @@ def is_ours(handler: object) -> bool:
     """Whether `init` wrote this handler."""
     if not isinstance(handler, Mapping):
         return False
-    return f"/{LAUNCHER}" in str(handler.get("command")) or handler.get("statusMessage") == STATUS_MESSAGE
+    command = str(handler.get("command"))
+    names_launcher = f"/{LAUNCHER}" in command or f"/{LOCAL_LAUNCHER}" in command
+    return names_launcher or handler.get("statusMessage") == STATUS_MESSAGE
 
 
 def lacking(roster: Roster, settings_files: Iterable[str]) -> list[str]:
@@ -106,11 +109,15 @@ def _entry(event: str, background: bool, hooks: Sequence[AnyHook]) -> Entry:
     )
 
 
-def _command_handler(entry: Entry, level: str) -> Json:
-    settings = [f"hookwright_level={level}"] * (level in ("user", "plugin")) + [
-        _BACKGROUND
-    ] * entry.background
-    source = f'. "{_PLACES[level]}/{LAUNCHER}"'
+def _command_handler(entry: Entry, level: str, project: str) -> Json:
+    settings = [] if level == "project" else [f"hookwright_level={level}"]
+    if level == "local":
+        # The client reads the root's local settings also when it is started in a subfolder or a worktree.
+        settings.append("hookwright_project=$CLAUDE_PROJECT_DIR")
+        settings.append(f'[ -f "{_LAUNCHERS[level]}" ] || hookwright_project={shlex.quote(project)}')
+    if entry.background:
+        settings.append(_BACKGROUND)
+    source = f'. "{_LAUNCHERS[level]}"'
     # A missing launcher makes `.` exit 2, which must not block a prompt or a stop.
     command = "; ".join([*settings, source if entry.fails_closed else f"command {source} || exit 1"])
     optional = {

@@ -15,11 +15,7 @@ def at_start(config: Config, roster: Roster, pauses: Mapping[str, float], host: 
         yield f"{name} is paused until {until}; `hookwright resume` switches it back on"
     project = config.project
     own_file = places.config_file("project", project)
-    if (
-        not config.trusted
-        and own_file in config.files
-        and not os.path.exists(places.launcher_file("project", project))
-    ):
+    if not config.trusted and own_file in config.files and not places.has_own_entry(project):
         yield f"only the rules and protected paths in {own_file} apply until you run `hookwright trust`"
     if host == "claude" and config.files:
         files = [places.settings_file(level, project) for level in places.LEVELS]

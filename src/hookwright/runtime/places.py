@@ -9,6 +9,7 @@ Level = Literal["user", "project", "local"]
 LEVELS: tuple[Level, ...] = ("user", "project", "local")
 
 LAUNCHER = "hookwright.sh"
+LOCAL_LAUNCHER = "hookwright.local.sh"
 
 
 def folder(level: Level, project: str) -> str:
@@ -27,7 +28,12 @@ def settings_file(level: Level, project: str) -> str:
 
 
 def launcher_file(level: Level, project: str) -> str:
-    return os.path.join(folder(level, project), LAUNCHER)
+    return os.path.join(folder(level, project), LOCAL_LAUNCHER if level == "local" else LAUNCHER)
+
+
+def has_own_entry(project: str) -> bool:
+    """Whether hookwright is installed in the project itself."""
+    return any(os.path.exists(launcher_file(level, project)) for level in LEVELS[1:])
 
 
 def program_file() -> str:

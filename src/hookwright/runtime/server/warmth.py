@@ -4,12 +4,15 @@ Only libraries are kept. The configuration is read, and the user's own files are
 """
 
 import os
+import pkgutil
 import site
 import sys
 import sysconfig
 from collections.abc import Iterable
+from importlib import import_module
 
 import hookwright
+from hookwright.recipes import RECIPES
 from hookwright.runtime import places
 from hookwright.runtime.config import Config
 from hookwright.runtime.roster import assemble
@@ -28,6 +31,7 @@ class Warmth:
         self._modules_seen = 0
         self._watch([places.config_file(level, config.project) for level in places.LEVELS])
         self._watch([*config.python, self._launch[0] or ""])
+        _import_what_forks_need(config)
         before, path = set(sys.modules), list(sys.path)
         assemble(config)
         sys.path[:] = path
@@ -53,6 +57,16 @@ class Warmth:
 
     def _watch(self, paths: Iterable[str]) -> None:
         self._stamps = {path: _stamp(path) for path in paths} | self._stamps
+
+
+def _import_what_forks_need(config: Config) -> None:
+    """What a forked call imports is lost with it. With Python files every call is forked, the guard's too."""
+    packages = [RECIPES[name].module for name in config.enabled]
+    if config.python:
+        packages += map(import_module, ("hookwright.shell", "hookwright.guard"))
+    for package in packages:
+        for module in pkgutil.walk_packages(getattr(package, "__path__", []), f"{package.__name__}."):
+            import_module(module.name)
 
 
 def _forget_user_code(names: Iterable[str]) -> None:
