@@ -32,13 +32,14 @@ def read_component(
 
 def components_in(folder: Path, reader: Reader, plugin: Plugin | None = None) -> Iterator[Source]:
     """Those in a `.claude` folder or a plugin that have hooks or problems."""
-    for path, level in dict.fromkeys(_candidates(folder, reader, plugin)):
+    for path, level in dict.fromkeys(component_files(folder, reader, plugin)):
         source = read_component(path, level, plugin, reader)
         if source and (source.handlers or source.problems):
             yield source
 
 
-def _candidates(folder: Path, reader: Reader, plugin: Plugin | None) -> Iterator[tuple[Path, Level]]:
+def component_files(folder: Path, reader: Reader, plugin: Plugin | None) -> Iterator[tuple[Path, Level]]:
+    """Every path at which a skill, command or subagent may be."""
     for kind, level in (("skills", Level.SKILL), ("commands", Level.SKILL), ("agents", Level.AGENT)):
         named = plugin.manifest.get(kind, []) if plugin else []
         extra = [name for name in (named if isinstance(named, list) else [named]) if isinstance(name, str)]

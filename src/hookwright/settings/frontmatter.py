@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import yaml
@@ -35,6 +36,7 @@ class LocatedYaml:
     """The frontmatter of a Markdown text. Raises YamlSyntaxError, or UnreadableError past a limit."""
 
     def __init__(self, text: str) -> None:
+        self.text = text
         found = FRONTMATTER.match(text)
         # The line of dashes is kept as a blank one, so that lines count as they do in the file.
         block = "\n" + (found[1] if found else "")
@@ -55,12 +57,14 @@ class LocatedYaml:
             key, node = found
         return _position(key.start_mark) if key else Position(1, 1)
 
-    def value_position(self, path: JsonPath) -> tuple[Position, Position]:
-        """Where the value at `path`, which must exist, begins and ends."""
+    def span(self, path: JsonPath) -> tuple[int, int]:
+        """The offsets in the text at which the value at `path`, which must exist, begins and ends."""
         node = self._root
         for step in path:
             node = {name: inner for name, _, inner in _entries(node)}[step]
-        return _position(node.start_mark), _position(node.end_mark)
+        starts = [0, *accumulate(map(len, self.text.splitlines(keepends=True)))]
+        start, end = (starts[mark.line] + mark.column for mark in (node.start_mark, node.end_mark))
+        return start, end
 
     def duplicate_keys(self) -> Iterator[DuplicateKey]:
         """Each key whose value is lost because its mapping has the key again."""

@@ -67,7 +67,7 @@ def load(
     names. Unless `trusted`, the project's own files can still restrict, but they make nothing run.
     """
     reader, root = reader or Reader(), Path(os.path.abspath(project))
-    config = Path(os.path.abspath(config_folder()))
+    config = Path(os.path.abspath(config_folder(environ)))
     layers = [
         *read_layers(reader, {config / "settings.json": Level.USER}),
         *read_layers(reader, project_files(root), skip=config / "settings.json"),
@@ -146,7 +146,7 @@ class Settings:
         self.sources = (*layers, *(source for loaded in self.plugins for source in loaded.sources))
 
         handlers = [handler for source in self.sources for handler in source.handlers]
-        reasons = {source.document: self._why_off(source) for source in self.sources}
+        self._reasons = reasons = {source.document: self._why_off(source) for source in self.sources}
         self.handlers = tuple(handler for handler in handlers if not reasons[handler.document])
         self.withheld = tuple(Withheld(each, why) for each in handlers if (why := reasons[each.document]))
         self._by_event: dict[str, list[Handler]] = {}
@@ -207,7 +207,7 @@ class Settings:
     def components(self) -> tuple[Source, ...]:
         """The skills, commands and subagents that have hooks. Of two with one name the last counts."""
         # They are read apart from the settings, so that `changed` stays cheap.
-        reader = Reader()
+        reader = Reader(self._reader.confine)
         above = list(up_to_repository(str(self.project))) if repository_root(str(self.project)) else []
         folders = [Path(folder, ".claude") for folder in reversed(above or [str(self.project)])]
         found = [
@@ -229,10 +229,12 @@ class Settings:
         return found[-1] if found else None
 
     def why_withheld(self, handler: Handler) -> str | None:
-        """Why a handler does not run. For one from frontmatter, its source's `dropped` counts too."""
-        known = (*self.sources, *(self.components if handler.document.is_frontmatter else ()))
-        source = next((each for each in known if each.document is handler.document), None)
-        return self._why_off(source or Source(handler.document))
+        """Why a handler does not run, or for one from frontmatter, would not."""
+        document = handler.document
+        if document not in self._reasons:
+            found = next((source for source in self.components if source.document is document), None)
+            self._reasons[document] = self._why_off(found or Source(document))
+        return self._reasons[document]
 
     @cached_property
     def disabled_by(self) -> Document | None:

@@ -55,7 +55,7 @@ class PluginReader:
         name = name or str(manifest.get("name") or root.name)
         plugin_id = f"{name}@{marketplace}"
         data = self.config / "plugins" / "data" / re.sub(r"[^\w-]", "-", plugin_id, flags=re.ASCII)
-        plugin = Plugin(name, plugin_id, root, data, manifest, self._options(plugin_id, manifest))
+        plugin = Plugin(name, plugin_id, root, data, manifest, table(self.configs, plugin_id, "options"))
         return LoadedPlugin(plugin, tuple(self._sources(plugin, parsed, listing)))
 
     def installed(self, plugin_ids: list[str], project: Path) -> Iterator[LoadedPlugin]:
@@ -91,11 +91,6 @@ class PluginReader:
             if is_inside(folder, root) and os.path.isdir(folder):
                 listing = Listing(marketplace, ("plugins", index), entry)
                 yield self.read(folder, str(marketplace.data.get("name")), listing=listing)
-
-    def _options(self, plugin_id: str, manifest: Mapping[str, Any]) -> dict[str, Any]:
-        declared = table(manifest, "userConfig")
-        defaults = {key: declared[key]["default"] for key in declared if "default" in table(declared, key)}
-        return {**defaults, **table(self.configs, plugin_id, "options")}
 
     def _sources(self, plugin: Plugin, manifest: Source | None, listing: Listing | None) -> Iterator[Source]:
         files = {plugin.root / HOOKS_FILE: None}

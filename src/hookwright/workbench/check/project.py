@@ -32,11 +32,14 @@ Subject = TypeVar("Subject")
 class Project:
     """A folder's settings, the plugins kept in it, and its frontmatter, whether in force or not."""
 
-    def __init__(self, settings: Settings, reader: Reader, environ: Mapping[str, str]) -> None:
+    def __init__(
+        self, settings: Settings, reader: Reader, environ: Mapping[str, str], own_layers: bool
+    ) -> None:
         self.root = settings.project
         self.settings = settings
         self.reader = reader
         self.environ = environ
+        self.own_layers = own_layers
         self._subjects: dict[object, list[Any]] = {}
 
     @classmethod
@@ -55,11 +58,13 @@ class Project:
         root = Path(folder).resolve()
         if own_layers:
             reader = Reader(confine=None if is_trusted(root) else root)
-            return cls(load(root, environ=environ, managed_dir=managed_dir, reader=reader), reader, environ)
-        reader = Reader(confine=root)
-        layers = read_layers(reader, project_files(root, above=False))
-        nobodys = Path(os.devnull)  # a user's folder in which nothing can be found
-        return cls(Settings(root, nobodys, layers, reader, environ=environ, trusted=True), reader, environ)
+            settings = load(root, environ=environ, managed_dir=managed_dir, reader=reader)
+        else:
+            reader = Reader(confine=root)
+            layers = read_layers(reader, project_files(root, above=False))
+            nobodys = Path(os.devnull)  # a user's folder in which nothing can be found
+            settings = Settings(root, nobodys, layers, reader, environ=environ, trusted=True)
+        return cls(settings, reader, environ, own_layers)
 
     def subjects(self, each: Callable[[Project], Iterable[Subject]]) -> list[Subject]:
         """What `each` finds here. It is called once, however many rules ask."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from hookwright.workbench.check import (  # noqa: F401
+    config_rules,
     file_rules,
     handler_rules,
     matcher_rules,
+    script_rules,
 )
 from hookwright.workbench.check.framework import CHECK, Finding
 from hookwright.workbench.check.project import Project
@@ -13,4 +15,4 @@ from hookwright.workbench.check.project import Project
 
 def check(project: Project) -> list[Finding]:
     """The findings of every rule that the project has not silenced."""
-    return CHECK.run(project)
+    return CHECK.run(project, ignore=config_rules.silenced(project))

@@ -1,0 +1,103 @@
+"""`hookwright list`: every hook in force, with its source."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hookwright.cli._findings import counted, one_line
+from hookwright.cli._shared import folder_argument, json_option, print_json
+from hookwright.protocol.events import Json
+from hookwright.workbench.listing import list_hooks
+
+_SHOWN_FIELDS = ("if", "timeout", "onFailure", "async", "asyncRewake", "once")
+
+
+@click.command()
+@folder_argument
+@click.option("--settings", metavar="FILE|JSON", help="More settings, as for `claude --settings`.")
+@click.option(
+    "--plugin-dir",
+    "plugin_dirs",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Load a plugin from its folder. May be repeated.",
+)
+@json_option
+def command(folder: Path, settings: str | None, plugin_dirs: tuple[Path, ...], as_json: bool) -> None:
+    """Show every hook in force, by event, with its file and line. Runs nothing.
+
+    Hooks that are written down but do not run are shown too, with the reason. Exits with 1 if
+    Claude Code drops a file or an entry.
+
+    \b
+    Example:
+      hookwright list
+      hookwright list --plugin-dir ./my-plugin
+    """
+    listing = list_hooks(folder, settings=settings, plugin_dirs=plugin_dirs)
+    if as_json:
+        print_json(listing)
+    else:
+        sections = [*_events(listing["hooks"]), *map(_problem, listing["problems"]), _footer(listing)]
+        click.echo("\n\n".join(sections))
+    raise SystemExit(int(bool(listing["problems"])))
+
+
+def _events(hooks: list[Json]) -> Iterator[str]:
+    for event, listed in groupby(hooks, key=lambda hook: hook["event"]):
+        lines = [click.style(event, bold=True)]
+        for matcher, group in groupby(listed, key=lambda hook: hook["matcher"] or "*"):
+            lines.append(click.style(f"  {one_line(matcher) if matcher != '*' else '(all)'}", fg="cyan"))
+            lines += [f"    {line}" for hook in group for line in _hook(hook)]
+        yield "\n".join(lines)
+
+
+def _hook(hook: Json) -> Iterator[str]:
+    width = max(shutil.get_terminal_size().columns - 4, 20)
+    runs = (
+        f"hookwright: {', '.join(hook['runs']) or 'notices'}" if hook["runs"] is not None else hook["summary"]
+    )
+    line = one_line(f"[{hook['type']}] {runs}")
+    yield line if len(line) <= width else f"{line[: width - 3]}..."
+    owner = " ".join(filter(None, [hook["level"], hook["owner"]]))
+    fields = [_field(name, hook["fields"][name]) for name in _SHOWN_FIELDS if hook["fields"].get(name)]
+    yield click.style(
+        one_line("  " + ", ".join([f"{hook['file']}:{hook['line']} ({owner})", *fields])), dim=True
+    )
+    if hook["off"]:
+        yield click.style(f"  OFF: {one_line(hook['off'])}", fg="red", bold=True)
+    elif hook["note"]:
+        yield f"  {hook['note']}"
+
+
+def _field(name: str, value: Any) -> str:
+    return name if value is True else f"{name} {value}"
+
+
+def _problem(problem: Json) -> str:
+    label = click.style("NOT LOADED", fg="red", bold=True)
+    place = one_line(f"{problem['file']}:{problem['line']}:{problem['column']}")
+    return f"{label} {place}\n  {one_line(problem['message'])}\n  fix: {one_line(problem['fix'])}"
+
+
+def _footer(listing: Json) -> str:
+    off = sum(bool(hook["off"]) for hook in listing["hooks"])
+    lines = [f"{counted(len(listing['hooks']) - off, 'hook')} in force" + (f", {off} off." if off else ".")]
+    if own := listing["hookwright"]:
+        for name, end in own["paused"].items():
+            lines.append(
+                one_line(f"{name} is paused until {time.strftime('%H:%M on %b %d', time.localtime(end))}.")
+            )
+        lines += [one_line(f"hookwright also runs the hooks in {path}.") for path in own["python"]]
+        server = f"is running (process {own['server']})" if own["server"] else "is not running"
+        lines.append(f"hookwright's resident server {server}.")
+    if not listing["trusted"] and any(hook["level"] in ("project", "local") for hook in listing["hooks"]):
+        lines.append(
+            "The folder's own hooks run once it is trusted, in Claude Code or with `hookwright trust`."
+        )
+    return "\n".join(lines)

@@ -1,0 +1,112 @@
+"""The hooks of a project as `hookwright list` reports them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hookwright.protocol.events import EVENTS, Json
+from hookwright.runtime.entries import is_ours
+from hookwright.settings.files import Reader
+from hookwright.settings.loader import Settings, load
+from hookwright.settings.model import Drop, Handler, Level, Problem
+from hookwright.settings.trust import is_trusted
+from hookwright.workbench.check.report import shown_path
+
+if TYPE_CHECKING:
+    from hookwright.runtime.status import Status
+
+_WHEN = {Level.SKILL: "runs once the skill has been used", Level.AGENT: "runs only inside that subagent"}
+
+
+def list_hooks(folder: Path, *, settings: str | None = None, plugin_dirs: Iterable[Path] = ()) -> Json:
+    """Every valid handler in the order of the events, what was dropped, and the state of our own hooks."""
+    root = folder.resolve()
+    trusted = is_trusted(root)
+    reader = Reader(confine=None if trusted else root)
+    loaded = load(root, settings=settings, plugin_dirs=plugin_dirs, reader=reader)
+    handlers = [handler for source in (*loaded.sources, *loaded.components) for handler in source.handlers]
+    problems = [*loaded.problems, *(problem for source in loaded.components for problem in source.problems)]
+    status = _status(root) if any(is_ours(handler.fields) for handler in handlers) else None
+    # Of the copies of a handler under one matcher, the last is the one that runs.
+    last_copy = {_sameness(handler): handler for handler in loaded.handlers}
+    order = {name: index for index, name in enumerate(EVENTS)}
+    return {
+        "project": str(root),
+        "trusted": trusted,
+        "hooks": [
+            _hook(
+                handler, loaded, status, is_repeat=last_copy.get(_sameness(handler), handler) is not handler
+            )
+            for handler in sorted(handlers, key=lambda handler: order[handler.event])
+        ],
+        "problems": [_problem(problem, root) for problem in problems if problem.drops is not Drop.NOTHING],
+        "hookwright": status and _own_state(status, root),
+    }
+
+
+def _status(root: Path) -> Status:
+    from hookwright.runtime.status import status
+
+    return status(str(root))
+
+
+def _sameness(handler: Handler) -> tuple[str, str, str]:
+    return handler.event, handler.matcher or "*", handler.identity
+
+
+def _hook(handler: Handler, settings: Settings, status: Status | None, *, is_repeat: bool) -> Json:
+    document = handler.document
+    return {
+        "event": handler.event,
+        "matcher": handler.matcher,
+        "type": handler.type,
+        "summary": handler.summary,
+        # A header can hold a token.
+        "fields": {
+            key: dict.fromkeys(value, "...") if key == "headers" else value
+            for key, value in handler.fields.items()
+        },
+        "level": handler.level,
+        "owner": document.name or (handler.plugin and handler.plugin.name),
+        "file": shown_path(Path(document.label), settings.project),
+        "line": handler.line,
+        "off": settings.why_withheld(handler),
+        "note": _WHEN.get(handler.level)
+        or ("the same as a later one, so they run once" if is_repeat else None),
+        "runs": _behind(handler, status) if status and is_ours(handler.fields) else None,
+    }
+
+
+def _behind(handler: Handler, status: Status) -> list[str]:
+    """The names of the hooks that one of our entries calls."""
+    if handler.type != "command":
+        return ["gate"]
+    in_background = bool(handler.fields.get("async"))
+    names = [
+        hook.name
+        for hook in status.roster.hooks
+        if handler.event in hook.events and (hook.phase == "background") == in_background
+    ]
+    return [f"{name} (paused)" if name in status.paused else name for name in dict.fromkeys(names)]
+
+
+def _own_state(status: Status, root: Path) -> Json:
+    return {
+        "enabled": status.config.enabled,
+        "rules": [rule.name for rule, _ in status.config.rules],
+        "python": [shown_path(Path(path), root) for path in status.config.python],
+        "paused": status.paused,
+        "server": status.server,
+    }
+
+
+def _problem(problem: Problem, root: Path) -> Json:
+    return {
+        "file": shown_path(Path(problem.document.label), root),
+        **problem.position._asdict(),
+        "drops": problem.drops,
+        "message": problem.message,
+        "fix": problem.fix,
+    }
