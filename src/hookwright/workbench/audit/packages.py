@@ -1,0 +1,70 @@
+"""Commands that fetch a package and run it, or run its install scripts."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+
+from hookwright.workbench.scripts.values import GAP
+
+_RUNNERS = (
+    "npx",
+    "bunx",
+    "pnpx",
+    "bun x",
+    "npm exec",
+    "pnpm dlx",
+    "yarn dlx",
+    "uvx",
+    "uv tool run",
+    "pipx run",
+)
+_INSTALLERS = (
+    "pip install", "pip3 install", "uv pip install", "uv tool install", "pipx install", "npm install", "npm i",
+    "pnpm add", "yarn add", "bun add", "go install", "go run", "cargo install", "gem install",
+)  # fmt: skip
+_NAMES_PACKAGE = ("-p", "--package", "--from", "--spec")
+_VALUED = (
+    "-r --requirement -c --constraint -e --editable --python --prefix --target -t --path --with --cache-dir "
+    "--loglevel --registry --index-url -i -C -w --version"
+).split()
+# Without a flag that says "fetch it", these mean the project's own copy.
+_PROJECT_TOOLS = "prettier eslint tsc tsx ts-node biome vitest jest stylelint lint-staged oxlint".split()
+_PINNED = re.compile(r"(@v?|==)\d+\.\d+\.\d+[\w.+-]*$|==[\d.]+$|[@#][0-9a-f]{40}$")
+
+
+def unpinned_package(argv: Sequence[str], dependencies: Collection[str]) -> str | None:
+    """The package that a command fetches at whatever version is newest, if it does."""
+    words = [posixpath.basename(argv[0]), *argv[1:]]
+    tool = next(
+        (one for one in (*_RUNNERS, *_INSTALLERS) if words[: one.count(" ") + 1] == one.split()), None
+    )
+    if tool is None:
+        return None
+    options, names = _split(words[tool.count(" ") + 1 :], only_first=tool in (*_RUNNERS, "go run"))
+    if {"--no-install", "--no", "--offline", "--version"} & set(options):
+        return None
+    for name in names:
+        is_local = name.startswith((".", "/", "$", GAP)) or (tool.startswith("go ") and "@" not in name)
+        is_own = tool in ("npx", "bunx", "bun x", "npm exec") and (
+            name in dependencies or (name in _PROJECT_TOOLS and not {"-y", "--yes"} & set(options))
+        )
+        if not (is_local or is_own or _PINNED.search(name)):
+            return name
+    return None
+
+
+def _split(args: list[str], *, only_first: bool) -> tuple[list[str], list[str]]:
+    options, names, rest = [], [], iter(args)
+    for word in rest:
+        option, _, value = word.partition("=")
+        if not word.startswith("-") or (option in _NAMES_PACKAGE and only_first):
+            names.append((value or next(rest, "")) if word.startswith("-") else word)
+            if only_first:
+                break
+        else:
+            options.append(option)
+            if word in _VALUED:
+                next(rest, None)
+    return options, list(filter(None, names))

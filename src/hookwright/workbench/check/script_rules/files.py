@@ -1,0 +1,216 @@
+"""Rules about whether a hook's scripts and programs can start."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+
+from hookwright.workbench.check.framework import Finding, MakeExecutable, Severity, UseLineFeeds, lint
+from hookwright.workbench.check.script_rules.command_line import (
+    PERSONAL_FOLDER,
+    anchor,
+    exec_form_faults,
+    is_shared,
+    placeholder_faults,
+)
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.facts import Launch, Place
+from hookwright.workbench.scripts.sources import Language, language_run_by
+from hookwright.workbench.scripts.values import GAP
+
+_BUILT_FOLDERS = {"node_modules", ".venv", "venv", "dist", "build", "target", "vendor"}
+_LOOKS_LIKE_CODE = re.compile(r"^(import \w|from [\w.]+ import |const \w.*=|def \w+\()", re.MULTILINE)
+
+
+def _direct(hook: Hook) -> list[Launch]:
+    return [launch for launch in hook.reading.all(Launch) if launch.source.raw and not launch.interpreter]
+
+
+def _probed(hook: Hook) -> set[str]:
+    return {probe.name for probe in hook.reading.all(facts.Probe)}
+
+
+@lint("script-missing", Severity.ERROR, each=command_hooks)
+def script_missing(hook: Hook) -> Iterator[Finding]:
+    """The script is not there.
+
+    Correct the path, or commit the file. A script that the hook tests for first may be absent.
+    """
+    if any(exec_form_faults(hook)) or any(placeholder_faults(hook)):
+        return
+    for launch in hook.reading.all(Launch):
+        source = launch.source
+        if source.exists or source.path.name in _probed(hook) or _is_explained(hook, launch):
+            continue
+        name = os.path.relpath(source.path, hook.project.root) if source.is_inside else str(source.path)
+        # Both Python and a shell's `.` exit 2 when they cannot open the file.
+        exits_2 = (
+            language_run_by(launch.interpreter) in (Language.PYTHON, Language.SH) and not launch.may_fail
+        )
+        blocks = exits_2 and hook.event.is_tool_event and hook.event.can_block and not launch.at.file
+        outcome = "every call that the hook matches is blocked" if blocks else "the hook cannot do its job"
+        is_built = not _BUILT_FOLDERS.isdisjoint(source.path.parts) and source.is_inside
+        fix = "install or build the project" if is_built else _nearest(launch)
+        severity = Severity.INFO if is_built or (launch.may_fail and launch.at.file) else None
+        yield Finding(hook.locate(launch.at), f"{name} does not exist, so {outcome}", fix, severity=severity)
+
+
+def _is_explained(hook: Hook, launch: Launch) -> bool:
+    """Whether another rule names the cause, or the file need not be there yet."""
+    if is_shared(hook) and PERSONAL_FOLDER.search(hook.reading.line(launch.at)):
+        return True
+    plugin = hook.handler.plugin
+    if plugin and launch.source.path.is_relative_to(plugin.data):
+        return True
+    runs_anywhere = bool(plugin) or not hook.handler.document.label.startswith(str(hook.project.root))
+    is_guess = runs_anywhere and (launch.at.file is not None or launch.arm.is_conditional or not plugin)
+    return launch.is_relative and (is_guess or anchor(hook, launch) is not None)
+
+
+def _nearest(launch: Launch) -> str:
+    from difflib import get_close_matches
+
+    if launch.written.startswith("~"):
+        return "the shell does not expand ~ inside quotes: write $HOME"
+    try:
+        close = get_close_matches(
+            launch.source.path.name, os.listdir(launch.source.path.parent)[:1000], 1, 0.8
+        )
+    except (OSError, ValueError):
+        close = []
+    return f"write {close[0]}, if that is the file" if close else "correct the path, or add the file"
+
+
+@lint("script-not-executable", Severity.ERROR, each=command_hooks, repairs=True)
+def script_not_executable(hook: Hook) -> Iterator[Finding]:
+    """A script is run directly but has no run bit, so it never starts and nothing is blocked.
+
+    Run `chmod +x` on it and commit that, or name its interpreter in the command.
+    """
+    for launch in _direct(hook):
+        source = launch.source
+        if not source.is_executable:
+            message = f"{source.path.name} is not executable, so it never runs"
+            repair = MakeExecutable(source.path) if source.is_inside else None
+            yield Finding(hook.locate(Place(source.path)), message, "run chmod +x on it", repair)
+
+
+@lint("crlf-line-endings", Severity.ERROR, each=command_hooks, repairs=True)
+def crlf_line_endings(hook: Hook) -> Iterator[Finding]:
+    """A shell script or a `#!` line ends its lines with CRLF, and the CR becomes part of the last word.
+
+    Save the file with LF, and keep it so with `* text=auto eol=lf` in `.gitattributes`.
+    """
+    for launch in hook.reading.all(Launch):
+        source = launch.source
+        language = (
+            language_run_by(launch.interpreter) if launch.interpreter else source.language or Language.SH
+        )
+        in_shebang = not launch.interpreter and source.shebang and source.first_line.endswith("\r")
+        if in_shebang or (language and language.is_shell and "\r\n" in source.raw):
+            outcome = "its interpreter is not found" if in_shebang else "the shell misreads its commands"
+            message = f"{source.path.name} has CRLF line endings, so {outcome}"
+            repair = UseLineFeeds(source.path) if source.is_inside else None
+            yield Finding(hook.locate(Place(source.path)), message, "save it with LF line endings", repair)
+
+
+@lint("bad-shebang", Severity.ERROR, each=command_hooks)
+def bad_shebang(hook: Hook) -> Iterator[Finding]:
+    """A script is run directly, but its first line does not name the right interpreter.
+
+    Start the file with a line such as `#!/usr/bin/env python3`, or name the interpreter in the command.
+    """
+    for launch in _direct(hook):
+        source = launch.source
+        at, name = hook.locate(Place(source.path)), source.path.name
+        is_shell = source.language.is_shell if source.language else not _LOOKS_LIKE_CODE.search(source.raw)
+        if source.has_byte_order_mark and source.shebang:
+            yield Finding(
+                at, f"{name} has a byte order mark before #!, so /bin/sh reads it", "save it without one"
+            )
+        elif source.shebang and not source.shebang[0].startswith("/"):
+            message = f"#!{source.shebang[0]} is not an absolute path, so {name} cannot start"
+            yield Finding(at, message, f"write #!/usr/bin/env {os.path.basename(source.interpreter)}")
+        elif (
+            source.shebang[2:]
+            and source.shebang[0].endswith("/env")
+            and not source.shebang[1].startswith("-")
+        ):
+            message = f"Linux hands env the rest of the #! line as one word, so {name} cannot start"
+            yield Finding(at, message, "put -S after env")
+        elif not source.shebang and (not is_shell or re.search(r"\A(\s|#.*\n)*#!.*bash", source.raw[:500])):
+            message = f"{name} has no #! on its first line, so /bin/sh reads it as a shell script"
+            yield Finding(at, message, "put #! and its interpreter on line 1, or name that in the command")
+
+
+@lint("bashism-under-sh", Severity.ERROR, each=command_hooks)
+def bashism_under_sh(hook: Hook) -> Iterator[Finding]:
+    """Bash syntax is run by `/bin/sh`, which is dash on Debian and Ubuntu.
+
+    Commands run under `/bin/sh` even with `"shell": "bash"`. Use POSIX syntax, or a script run by bash.
+    """
+    first_in_file = {found.at.file: found for found in reversed(hook.reading.all(facts.Bashism))}
+    for found in first_in_file.values():
+        message = (
+            f"`{found.syntax}` is bash syntax, but /bin/sh runs this, so it goes wrong where that is dash"
+        )
+        with_bash = "run the script with bash" if found.at.file else "move the command to a bash script"
+        fix = with_bash if found.instead == "bash" else f"use {found.instead}, or {with_bash}"
+        yield Finding(hook.locate(found.at), message, fix)
+
+
+@lint("script-syntax-error", Severity.ERROR, each=command_hooks)
+def script_syntax_error(hook: Hook) -> Iterator[Finding]:
+    """The command or a script does not parse.
+
+    Correct it. A shell exits 2 on a syntax error, which blocks; Python and Node exit 1, which does not.
+    """
+    for fault in hook.reading.all(facts.SyntaxFault):
+        is_shell = Language(fault.language).is_shell
+        outcome = "exits 2, which counts as a refusal" if is_shell else "exits 1 before it has done anything"
+        message = f"this does not parse as {fault.language} ({fault.reason}), so the hook {outcome}"
+        yield Finding(hook.locate(fault.at), message, "correct the syntax")
+
+
+@lint("program-missing", Severity.WARNING, each=command_hooks)
+def program_missing(hook: Hook) -> Iterator[Finding]:
+    """A program that the hook needs is not on this machine's `PATH`.
+
+    Install it, or test for it with `command -v`. One that only some paths through the hook need is `info`.
+    """
+    reading = hook.reading
+    # Code that was not read may define functions, and a PATH of the hook's own may find anything.
+    has_own_path = any(export.name == "PATH" for export in reading.all(facts.Export))
+    if has_own_path or reading.all(facts.Unread) or any(exec_form_faults(hook)):
+        return
+    needs = [(run.argv[0], run.at, run.may_fail or run.arm.is_conditional) for run in reading.all(facts.Run)]
+    needs += [
+        (launch.source.interpreter, Place(launch.source.path), launch.arm.is_conditional)
+        for launch in _direct(hook)
+        if launch.source.raw.startswith(("#!/", "#! /"))
+    ]
+    search_path = hook.environment.get("PATH") or hook.project.environ.get("PATH")
+    seen = _probed(hook)
+    for name, place, is_optional in sorted(needs, key=lambda need: need[2]):
+        if name in seen or GAP in name or not re.fullmatch(r"[\w./+-]+", name):
+            continue
+        seen.add(name)
+        if shutil.which(name, path=search_path) is None:
+            message = f"{name} is not installed here, so the hook fails where it needs it"
+            fix = f"install {os.path.basename(name)}, or test for it with `command -v`"
+            yield Finding(hook.locate(place), message, fix, severity=Severity.INFO if is_optional else None)
+
+
+@lint("script-unread", Severity.INFO, each=command_hooks)
+def script_unread(hook: Hook) -> Iterator[Finding]:
+    """A script was not read, so the rules about what scripts do say nothing of it.
+
+    Try it with `hookwright fire`.
+    """
+    for unread in hook.reading.all(facts.Unread):
+        if unread.file and os.path.lexists(unread.file) and not hook.reading.all(facts.SyntaxFault):
+            message = f"{unread.file.name} was not checked, because {unread.why}"
+            yield Finding(hook.locate(unread.at), message, "try the hook with `hookwright fire`")

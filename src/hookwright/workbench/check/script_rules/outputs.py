@@ -1,0 +1,288 @@
+"""Rules about what a hook prints."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+
+from hookwright.protocol.events import Audience, Event, Form
+from hookwright.protocol.output_schema import SPECIFIC, TOP_LEVEL, Fields
+from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, quoted
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.facts import Exit, Print, Stream
+from hookwright.workbench.scripts.flow import Way
+from hookwright.workbench.scripts.replies import Reply, decisions, objects
+from hookwright.workbench.scripts.values import GAP, Origin
+
+Fault = tuple[str, str]
+"""A message and its fix."""
+
+_INNER = "hookSpecificOutput"
+_BEHAVIOR: Fields = {"behavior": ("allow", "deny")}
+_REFUSING = ("deny", "denied", "block", "blocked", "reject", "ask")
+# Keys that people invent for a decision, and the values with which they mean to refuse.
+_INVENTED: dict[str, tuple[object, ...]] = {
+    **dict.fromkeys("block blocked deny denied reject abort cancel".split(), (True, ...)),
+    **dict.fromkeys("allow allowed approve approved ok proceed".split(), (False,)),
+    **dict.fromkeys("action permission result status verdict outcome behavior".split(), _REFUSING),
+}
+_MESSAGE_KEYS = ("message", "feedback", "context", "warning")
+_CAMEL_KEYS = {key.lower(): key for fields in (TOP_LEVEL, *SPECIFIC.values()) for key in fields}
+_ADVICE = re.compile(
+    r"remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure|prefer|avoid|forget|recommend\w*|instead)\b"
+    r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|⚠|💡",
+    re.IGNORECASE,
+)
+_OWN_TROUBLE = re.compile(
+    r"skipping|not (found|installed|available)|could not|failed to|unable to", re.IGNORECASE
+)
+
+
+def _reply_findings(hook: Hook, faults: Callable[[Event, Reply], Iterator[Fault]]) -> Iterator[Finding]:
+    for one in hook.reading.all(Print):
+        for reply in one.replies:
+            # Under some condition, a shared script may be answering another of its events.
+            others = hook.other_events(one.at) if len(one.arm.trail) > 1 or len(one.replies) > 1 else []
+            if not any(_fits(event, reply) for event in others):
+                yield from (Finding(hook.locate(one.at), *fault) for fault in faults(hook.event, reply))
+
+
+def _fits(event: Event, reply: Reply) -> bool:
+    return not any(any(faults(event, reply)) for faults in (_misplaced, _misnamed, _invalid))
+
+
+@lint("output-wrong-level", Severity.ERROR, each=command_hooks)
+def output_wrong_level(hook: Hook) -> Iterator[Finding]:
+    """A field of the JSON reply is inside or outside `hookSpecificOutput` wrongly, and is ignored.
+
+    `permissionDecision`, `additionalContext` and `updatedInput` go inside. `decision`, `reason`,
+    `continue` and `systemMessage` go at the top.
+    """
+    yield from _reply_findings(hook, _misplaced)
+
+
+def _misplaced(event: Event, reply: Reply) -> Iterator[Fault]:
+    inners, accepted = objects(reply, _INNER), SPECIFIC.get(event.name, {})
+    inner_keys = {key for inner in inners for key in inner}
+    belongs_inside = [
+        key for key in reply if key in accepted and key not in TOP_LEVEL and key not in inner_keys
+    ]
+    for key in belongs_inside[:1]:
+        yield (
+            f"{key} is ignored at the top level",
+            f'put it in {_INNER}, with "hookEventName": "{event.name}"',
+        )
+    belongs_outside = [
+        key for key in TOP_LEVEL if key in inner_keys and key not in accepted and key not in reply
+    ]
+    for key in [key for key in belongs_outside if key != "reason" or not decisions(reply) - {"allow"}][:1]:
+        is_decision = key in ("decision", "reason") and event.form is Form.PERMISSION
+        yield (
+            f"{key} is ignored inside {_INNER}",
+            _how_to_decide(event) if is_decision else "move it to the top level",
+        )
+    keys = {*reply, *inner_keys}
+    is_stray = (
+        "permissionDecision" in keys and "permissionDecision" not in accepted and "decision" not in keys
+    )
+    if event.form is Form.BEHAVIOR and "decision" not in inner_keys:
+        is_stray = not keys.isdisjoint(("permissionDecision", "decision", "behavior"))
+    if is_stray and event.form:
+        yield f"{event.name} does not take its decision there, so it is ignored", _how_to_decide(event)
+    if "additionalContext" in reply and "additionalContext" not in accepted:
+        yield (
+            f"{event.name} takes no additionalContext, so it is ignored",
+            "use an event that does, such as SessionStart",
+        )
+
+
+def _how_to_decide(event: Event) -> str:
+    if event.form is None:
+        return f"remove it: {event.name} takes no decision"
+    return f"set {event.form.value} to {' or '.join(map(json.dumps, event.decisions))}"
+
+
+@lint("output-event-name", Severity.ERROR, each=command_hooks)
+def output_event_name(hook: Hook) -> Iterator[Finding]:
+    """`hookSpecificOutput` has no `hookEventName` or names another event, so the whole reply is void.
+
+    Set it to the event that fires. A script for several events can copy `hook_event_name` from its input.
+    """
+    yield from _reply_findings(hook, _misnamed)
+
+
+def _misnamed(event: Event, reply: Reply) -> Iterator[Fault]:
+    void = "so Claude Code rejects the whole reply"
+    for inner in objects(reply, _INNER):
+        names, fix = inner.get("hookEventName"), f'write "hookEventName": "{event.name}"'
+        if event.name not in SPECIFIC:
+            yield f"{event.name} takes no {_INNER}, {void}", "leave it out"
+        elif names is None and GAP not in inner:
+            yield f"{_INNER} has no hookEventName, {void}", fix
+        elif names and event.name not in names and ... not in names:
+            yield f"hookEventName is {json.dumps(names[0])} on {event.name}, {void}", fix
+
+
+@lint("output-invalid-value", Severity.ERROR, each=command_hooks)
+def output_invalid_value(hook: Hook) -> Iterator[Finding]:
+    """The JSON reply has an invented key or value, such as `"decision": "deny"` or `"block": true`.
+
+    Use a documented one. One wrong value voids the whole reply.
+    """
+    yield from _reply_findings(hook, _invalid)
+
+
+def _invalid(event: Event, reply: Reply) -> Iterator[Fault]:
+    inners = objects(reply, _INNER)
+    levels = [(reply, TOP_LEVEL), *((inner, SPECIFIC.get(event.name, {})) for inner in inners)]
+    levels += [(one, _BEHAVIOR) for inner in inners for one in objects(inner, "decision")]
+    present = {key for values, _ in levels for key in values}
+    for values, fields in levels:
+        for key, options in values.items():
+            meant = _CAMEL_KEYS.get(key.replace("_", "").lower(), key)
+            if key in fields:
+                yield from _wrong_values(event, key, options, fields[key])
+            elif meant not in present:
+                yield f"Claude Code does not know the key {key}, so it is ignored", f"write {meant}"
+            elif not decisions(reply) and any(option in _INVENTED.get(key, ()) for option in options):
+                yield f'"{key}" is not part of the protocol, so nothing is blocked', _how_to_decide(event)
+
+
+def _wrong_values(
+    event: Event, key: str, options: list[object], kind: type | tuple[str, ...]
+) -> Iterator[Fault]:
+    for option in options:
+        fits = option in kind if isinstance(kind, tuple) else isinstance(option, kind)
+        # Among several, an empty value is most often a starting value that is never printed.
+        if fits or option is ... or (not option and len(options) > 1):
+            continue
+        shown = "an object" if isinstance(option, dict) else json.dumps(option)
+        is_decision = isinstance(kind, tuple) or key == "decision"
+        fix = "give it a value of the documented type, or leave it out"
+        if is_decision:
+            fix = (
+                "leave it out to have no opinion"
+                if option in ("allow", "continue", None)
+                else _how_to_decide(event)
+            )
+        yield f"{key} cannot be {shown}, so Claude Code rejects the whole reply", fix
+
+
+@lint("output-not-json", Severity.ERROR, each=command_hooks)
+def output_not_json(hook: Hook) -> Iterator[Finding]:
+    """Other text comes with the JSON reply on stdout, or the reply is not JSON, so it is not obeyed.
+
+    Print one JSON object and nothing else. Send progress to stderr.
+    """
+    prints = [one for one in hook.reading.all(Print) if one.stream is Stream.STDOUT]
+    if any(one.text.startswith(("}", "]")) or one.text.endswith(("{", ",", "[")) for one in prints):
+        return  # one object, printed in pieces
+    for one in prints:
+        if one.is_malformed and any(key in one.text for key in (*TOP_LEVEL, GAP)):
+            message = f"{quoted(one.text)} is not JSON, so it is not obeyed"
+            yield Finding(hook.locate(one.at), message, "build it with jq -n, json.dumps or JSON.stringify")
+    for reply in filter(_has_effect, prints):
+        for other in prints:
+            if _is_noise(other) and _come_together(reply, other):
+                what = f"the output of {other.program}" if other.program else quoted(other.text)
+                message = f"{what} is on stdout together with the JSON reply, so the reply is not obeyed"
+                yield Finding(hook.locate(other.at), message, "write it to stderr")
+                return
+
+
+def _has_effect(one: Print) -> bool:
+    return any(reply.keys() & TOP_LEVEL.keys() - {"continue", "suppressOutput"} for reply in one.replies)
+
+
+def _is_noise(one: Print) -> bool:
+    is_switched = one.arm.about == Origin.ENVIRONMENT  # a debugging aid
+    is_surely_text = (
+        Origin.CHECK in one.origins if one.program else bool(re.search(r"\w", one.text.replace("$", "")))
+    )
+    return bool(is_surely_text or _has_effect(one)) and not is_switched and not one.arm.handles_error
+
+
+def _come_together(reply: Print, other: Print) -> bool:
+    first, second = sorted((reply, other), key=lambda one: one.number)
+    if first.number not in second.earlier or first.at == second.at or reply.arm.handles_error:
+        return False
+    return first.arm.leads_to(second.arm) or (
+        second.arm.leads_to(first.arm) and _always_follows(first, second)
+    )
+
+
+def _always_follows(first: Print, second: Print) -> bool:
+    """A print in a branch is followed by one after the branch, unless the branch can end the hook."""
+    return not any(arm.about and arm.way is Way.REST for arm in first.arm.trail[len(second.arm.trail) :])
+
+
+@lint("message-goes-nowhere", Severity.WARNING, each=command_hooks)
+def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
+    """Advice is printed with exit 0 where only the debug log gets it.
+
+    Print JSON with `hookSpecificOutput.additionalContext` for Claude, or `systemMessage` for the user.
+    """
+    event, reading = hook.event, hook.reading
+    exits = reading.all(Exit)
+    may_be_heard = {one.number for exit in exits if _passes_text_on(exit) for one in exit.printed}
+    ends_quietly = {one.number for exit in exits for one in exit.printed} - may_be_heard
+    for one in reading.all(Print):
+        is_heard = one.stream is Stream.STDOUT and (event.stdout_is_context or event.name == "WorktreeCreate")
+        is_for_another = one.stream is Stream.STDOUT and any(
+            e.stdout_is_context for e in hook.other_events(one.at)
+        )
+        if one.number not in ends_quietly or one.arm.handles_error or is_for_another:
+            continue
+        if lost := next(filter(None, map(_lost_key, one.replies)), None):
+            yield Finding(
+                hook.locate(one.at), f'Claude Code ignores "{lost}", so nobody sees it', _how_to_tell(event)
+            )
+            return
+        if not is_heard and _is_advice(hook, one):
+            where = f"after exit 0, {one.stream.value} of a {event.name} hook goes only to the debug log"
+            yield Finding(
+                hook.locate(one.at), f"nobody sees {quoted(one.text)}: {where}", _how_to_tell(event)
+            )
+            return
+
+
+def _passes_text_on(exit: Exit) -> bool:
+    has_reply = any(map(_has_effect, exit.printed))
+    return has_reply or exit.status not in (0, None) or (exit.status is None and exit.is_explicit)
+
+
+def _lost_key(reply: Reply) -> str | None:
+    says_more = reply.keys() & {"systemMessage", "reason", "stopReason", _INNER, GAP, *_INVENTED}
+    return None if says_more else next((key for key in _MESSAGE_KEYS if key in reply), None)
+
+
+def _is_advice(hook: Hook, one: Print) -> bool:
+    if one.program or one.replies or one.is_malformed or _OWN_TROUBLE.search(one.text):
+        return False
+    if _ADVICE.search(one.text):
+        return one.arm.about != Origin.ENVIRONMENT
+    # Otherwise it may be a log line, unless saying it is all that the hook does.
+    reading = hook.reading
+    acts = (
+        reading.all(facts.Request)
+        or reading.all(facts.Unread)
+        or any(o.writes for o in reading.all(facts.Opened))
+    )
+    runs_more = any(
+        run.argv[0] not in ("jq", "grep", "cat", "python3", "python", "node", "bash", "sh")
+        for run in reading.all(facts.Run)
+    )
+    has_no_verdict = not any(_passes_text_on(exit) for exit in reading.all(Exit))
+    return not acts and not runs_more and has_no_verdict and len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3
+
+
+def _how_to_tell(event: Event) -> str:
+    ways = [f"{_INNER}.additionalContext for Claude"] if event.takes_context else []
+    ways += ["systemMessage for the user"] if event.message_to is Audience.USER else []
+    return (
+        f"print JSON with {', or '.join(ways)}"
+        if ways
+        else f"{event.name} shows no output; write to a file or notify"
+    )

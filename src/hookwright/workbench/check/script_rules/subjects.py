@@ -1,0 +1,127 @@
+"""A command hook together with the facts about its code."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hookwright.protocol.events import EVENTS, Event
+from hookwright.protocol.matchers import parse_matcher
+from hookwright.protocol.tools import ALIASES
+from hookwright.settings.model import Handler, Level
+from hookwright.shell import ShellError, parse, tree
+from hookwright.workbench.check.framework import Location, locate_field
+from hookwright.workbench.scripts.facts import Place, Reading
+from hookwright.workbench.scripts.machine import Situation
+from hookwright.workbench.scripts.reading import read_command
+from hookwright.workbench.scripts.sources import Sources
+
+if TYPE_CHECKING:
+    from hookwright.workbench.check.project import Project
+
+BRACED = re.compile(r"\$\{([\w.]+)\}")
+
+
+@dataclass(frozen=True)
+class Hook:
+    """A command handler. `events_of` gives the events on which each script, or command, is used."""
+
+    handler: Handler
+    reading: Reading
+    project: Project
+    environment: Mapping[str, str]
+    events_of: Mapping[Path | str, set[str]]
+
+    @property
+    def event(self) -> Event:
+        return EVENTS[self.handler.event]
+
+    @property
+    def command(self) -> str:
+        return str(self.handler.fields["command"])
+
+    @property
+    def is_exec_form(self) -> bool:
+        return "args" in self.handler.fields
+
+    @property
+    def is_background(self) -> bool:
+        return bool(self.handler.fields.get("async") or self.handler.fields.get("asyncRewake"))
+
+    @cached_property
+    def syntax(self) -> tree.Node:
+        """The command as the shell parses it. It is empty in exec form, or if it does not parse."""
+        try:
+            return parse("" if self.is_exec_form else self.command)
+        except ShellError:
+            return parse("")
+
+    def locate(self, place: Place) -> Location:
+        return Location(place.file, place.line) if place.file else locate_field(self.handler, "command")
+
+    def other_events(self, place: Place) -> list[Event]:
+        """The other events on which the code at a place is run."""
+        names = self.events_of[place.file or self.handler.summary] - {self.handler.event}
+        return [EVENTS[name] for name in sorted(names)]
+
+
+def command_hooks(project: Project) -> Iterator[Hook]:
+    """Every command hook but those for PowerShell, whose language is not read."""
+    plugins = {handler.plugin.root for handler in project.handlers if handler.plugin}
+    sources = Sources([project.root, *plugins], confined=False)
+    home = Path(project.environ.get("HOME") or Path.home())
+    inherited = {name: project.environ[name] for name in ("CLAUDE_CONFIG_DIR",) if name in project.environ}
+    events_of: dict[Path | str, set[str]] = defaultdict(set)
+    for handler in project.handlers:
+        if handler.type != "command" or handler.fields.get("shell") == "powershell":
+            continue
+        environment = {"CLAUDE_CONFIG_DIR": "", **inherited, **project.settings.env}
+        environment |= client_variables(handler, project.root)
+        situation = Situation(
+            project.root, home, sources, environment, EVENTS[handler.event], named_tools(handler)
+        )
+        reading = read_command(command_of(handler.fields, environment), situation)
+        for file in reading.code:
+            events_of[file or handler.summary].add(handler.event)
+        yield Hook(handler, reading, project, environment, events_of)
+
+
+def client_variables(handler: Handler, root: Path) -> dict[str, str]:
+    """The folders that the client names to a hook, as placeholders and in its environment."""
+    variables = {"CLAUDE_PROJECT_DIR": root.as_posix()}
+    if plugin := handler.plugin:
+        variables |= {
+            "CLAUDE_PLUGIN_ROOT": plugin.root.as_posix(),
+            "CLAUDE_PLUGIN_DATA": plugin.data.as_posix(),
+        }
+    elif handler.level is Level.SKILL and handler.document.path:
+        variables["CLAUDE_PLUGIN_ROOT"] = handler.document.path.parent.as_posix()
+    return variables
+
+
+def command_of(fields: Mapping[str, Any], variables: Mapping[str, str]) -> str | list[str]:
+    """The line for the shell, or in exec form the words with their placeholders filled in."""
+    if "args" not in fields:
+        return str(fields["command"])
+
+    def fill(match: re.Match[str]) -> str:
+        return variables.get(match[1], match[0]) if match[1].startswith("CLAUDE_P") else match[0]
+
+    return [BRACED.sub(fill, str(word)) for word in (fields["command"], *fields["args"])]
+
+
+def named_tools(handler: Handler) -> tuple[str, ...]:
+    """The tools that the matcher lists by name, if that is all it does."""
+    names = parse_matcher(handler.matcher).names if EVENTS[handler.event].is_tool_event else None
+    return tuple(dict.fromkeys(ALIASES.get(name, name) for name in names or ()))
+
+
+def quoted(text: str, length: int = 50) -> str:
+    """The start of a message or command, for a finding."""
+    line = " ".join(text.split())
+    return f'"{line[:length]}{"…" * (len(line) > length)}"'

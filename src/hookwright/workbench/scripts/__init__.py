@@ -1,0 +1,12 @@
+"""Work out what a hook's command and scripts do, without running them.
+
+A reader for each language follows the code on one shared `Machine`, which records `facts`.
+
+| Modules | Job |
+| --- | --- |
+| `reading` | The way in: a command gives a `Reading` |
+| `values`, `flow`, `machine` | Partly known values, paths through code, and a process's streams and files |
+| `launch`, `programs`, `jq` | What a command line does |
+| `shell/` | The reader of shell code |
+| `code/` | The reader of Python, and of JavaScript and TypeScript once they are in Python's tree |
+"""

@@ -1,0 +1,262 @@
+"""Follow expressions and calls."""
+
+from __future__ import annotations
+
+import ast
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import partial
+
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.code.objects import Function, FunctionExpression, Library, Namespace
+from hookwright.workbench.scripts.comparing import Match, agreed, compare, presence
+from hookwright.workbench.scripts.flow import Body, Scope
+from hookwright.workbench.scripts.launch import Code
+from hookwright.workbench.scripts.machine import Machine
+from hookwright.workbench.scripts.sources import Language
+from hookwright.workbench.scripts.values import GAP, PAYLOAD, UNKNOWN, Field, Symbol, Value, is_known
+
+ENVIRONMENTS = ("os.environ", "process.env", "Bun.env", "Deno.env")
+_PERCENT = re.compile(r"%[-0-9.]*[sdrf]")
+
+
+class Arguments(Symbol):
+    """The program's arguments from `start` on."""
+
+    def __init__(self, argv: Sequence[str], start: int = 0) -> None:
+        super().__init__()
+        self.argv = argv
+        self.start = start
+
+
+class Expressions(ABC):
+    """The part of the evaluator that gives values."""
+
+    def __init__(self, machine: Machine, code: Code, *, is_main: bool) -> None:
+        self.machine = machine
+        self.code = code
+        self.is_main = is_main
+        self.is_python = code.language is Language.PYTHON
+        self.globals = self.scope = Scope(machine)
+
+    @abstractmethod
+    def call(self, node: ast.Call) -> Value: ...
+
+    @abstractmethod
+    def define(self, definition: ast.FunctionDef | ast.Lambda) -> Function: ...
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Value, *, declares: bool = False) -> None: ...
+
+    @abstractmethod
+    def attribute(self, value: Value, name: str) -> Value: ...
+
+    @abstractmethod
+    def element(self, collection: Value) -> Value: ...
+
+    def value(self, node: ast.expr | None) -> Value:
+        self.machine.step()
+        follow = getattr(self, f"_{type(node).__name__.lower()}", None)
+        if follow:
+            return self.machine.value(follow(node))
+        inner = ast.iter_child_nodes(node) if node else ()
+        return self.machine.derived(*(self.value(one) for one in inner if isinstance(one, ast.expr)))
+
+    def values(self, nodes: Sequence[ast.expr]) -> list[Value]:
+        """The items of a list or the arguments of a call, with `*rest` spread out."""
+        items: list[Value] = []
+        for node in nodes:
+            value = self.value(node.value if isinstance(node, ast.Starred) else node)
+            if isinstance(node, ast.Starred):
+                items += value if isinstance(value, list) else [self.machine.derived(value)]
+            else:
+                items.append(value)
+        self.machine.step(len(items) // 10)
+        return items
+
+    def truth(self, value: Value) -> bool | None:
+        return agreed(bool(one) if is_known(one) else None for one in self.machine.options(value))
+
+    def when(self, condition: Value, then: Body, otherwise: Body) -> Value:
+        return self.machine.branch(self.truth(condition), presence(self.machine, condition), then, otherwise)
+
+    def item(self, value: Value, key: Value) -> Value:
+        """`value[key]`."""
+        if isinstance(value, Library) and value.name in ENVIRONMENTS:
+            names = [name for name in self.machine.texts(key) if is_known(name)]
+            found = [self.machine.getenv(name) for name in names]
+            return self.machine.either(found) if len(found) > 1 else self.machine.choice(found)
+        if isinstance(value, Arguments) and type(key) is int and key >= 0:
+            if value.start + key < len(value.argv):
+                return value.argv[value.start + key]
+            self.machine.note(facts.MissingArgument(self.machine.at, f"argv[{value.start + key}]"))
+            return UNKNOWN
+        return self.machine.member(value, key)
+
+    def contains(self, collection: Value, item: Value) -> Value:
+        machine = self.machine
+        if isinstance(collection, list) and collection:
+            hits = [compare(machine, item, entry, Match.EXACT) for entry in collection]
+            if any(hit is True for hit in hits) or all(hit is False for hit in hits):
+                return True in hits
+        elif isinstance(collection, Field) and not collection.is_file_path:
+            # A script that asks for a field before it reads it knows that not every event has it.
+            is_name = isinstance(item, str) and item.isidentifier() and self.is_python
+            if collection is PAYLOAD and is_name and not machine.carries(str(item)):
+                return False
+        elif isinstance(collection, str | Field):
+            return compare(machine, collection, item, Match.PART)
+        return machine.derived(collection, item)
+
+    def combine(self, operator: ast.operator, left: Value, right: Value) -> Value:
+        machine = self.machine
+        is_text = any(isinstance(one, str | Field) for side in (left, right) for one in machine.options(side))
+        match operator, left, right:
+            case ast.Add(), list(first), list(second):
+                machine.step((len(first) + len(second)) // 10)
+                return first + second
+            case ast.Add(), list(items), _:
+                return [*items, machine.derived(right)]
+            case ast.Add(), _, _ if is_text:
+                return machine.join([left, right])
+            case ast.Div(), _, _ if is_text and self.is_python:
+                return right if isinstance(right, Field) else machine.join([left, right], "/")
+            case ast.Mod(), str(template), _:
+                rest = iter(right if isinstance(right, list) else [right])
+                return _PERCENT.sub(lambda _: machine.text(next(rest, UNKNOWN)), template)
+            case ast.BitOr(), dict(one), dict(other):
+                return one | other
+        return machine.derived(left, right)
+
+    # One method for each kind of node
+
+    def _constant(self, node: ast.Constant) -> Value:
+        if isinstance(node.value, bytes):
+            return node.value.decode(errors="replace")
+        return node.value if isinstance(node.value, str | int | float | None) else UNKNOWN
+
+    def _name(self, node: ast.Name) -> Value:
+        scope = self.scope.owner(node.id)
+        return scope.get(node.id) if scope else Library(node.id)
+
+    def _attribute(self, node: ast.Attribute) -> Value:
+        return self.attribute(self.value(node.value), node.attr)
+
+    def _subscript(self, node: ast.Subscript) -> Value:
+        value, key = self.value(node.value), node.slice
+        if not isinstance(key, ast.Slice):
+            return self.item(value, self.value(key))
+        start = self.value(key.lower) if key.lower else 0
+        if isinstance(value, Arguments) and isinstance(start, int):
+            return Arguments(value.argv, value.start + start)
+        return self.machine.derived(value)
+
+    def _call(self, node: ast.Call) -> Value:
+        return self.call(node)
+
+    def _await(self, node: ast.Await) -> Value:
+        return self.value(node.value)
+
+    def _namedexpr(self, node: ast.NamedExpr) -> Value:
+        value = self.value(node.value)
+        self.assign(node.target, value)
+        return value
+
+    def _lambda(self, node: ast.Lambda) -> Value:
+        return self.define(node)
+
+    def _functionexpression(self, node: FunctionExpression) -> Value:
+        return self.define(node.definition)
+
+    def _joinedstr(self, node: ast.JoinedStr) -> Value:
+        return self.machine.join(self.values(node.values))
+
+    def _formattedvalue(self, node: ast.FormattedValue) -> Value:
+        value = self.value(node.value)
+        return value if node.conversion == -1 else self.machine.derived(value)
+
+    def _list(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
+        return self.values(node.elts)
+
+    _tuple = _set = _list
+
+    def _dict(self, node: ast.Dict) -> Value:
+        entries: dict[str, Value] = {}
+        for key, item in zip(node.keys, node.values, strict=True):
+            value = self.value(item)
+            if key is None:
+                entries |= value if isinstance(value, dict) else {GAP: value}
+            elif value is not None or self.is_python:  # JSON leaves out `undefined`
+                name = self.value(key)
+                entries[self.machine.text(name) if is_known(name) else GAP] = value
+        return entries
+
+    def _listcomp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
+        outer, self.scope = self.scope, Scope(self.machine, self.scope)
+        try:
+            tests: list[Value] = []
+            for loop in node.generators:
+                self.assign(loop.target, self.element(self.value(loop.iter)), declares=True)
+                tests += self.values(loop.ifs)
+            if isinstance(node, ast.DictComp):
+                return {GAP: self.machine.derived(self.value(node.key), self.value(node.value))}
+            return [self.value(node.elt), *([self.machine.derived(*tests)] if tests else [])]
+        finally:
+            self.scope = outer
+
+    _setcomp = _generatorexp = _dictcomp = _listcomp
+
+    def _ifexp(self, node: ast.IfExp) -> Value:
+        test = self.value(node.test)
+        return self.when(test, partial(self.value, node.body), partial(self.value, node.orelse))
+
+    def _unaryop(self, node: ast.UnaryOp) -> Value:
+        value = self.value(node.operand)
+        if not isinstance(node.op, ast.Not):
+            return self.machine.derived(value)
+        truth = self.truth(value)
+        return Symbol(presence(self.machine, value)) if truth is None else not truth
+
+    def _binop(self, node: ast.BinOp) -> Value:
+        return self.combine(node.op, self.value(node.left), self.value(node.right))
+
+    def _boolop(self, node: ast.BoolOp) -> Value:
+        is_or = isinstance(node.op, ast.Or)
+        values = [self.value(node.values[0])]
+        for operand in node.values[1:]:
+            if self.truth(values[-1]) is is_or and not self.machine.exhaustive:
+                break
+            values.append(self._unless_cut_short(values[-1], operand))
+        open_ones = [value for value in values[:-1] if self.truth(value) is None]
+        if not open_ones or values[-1] is is_or:
+            return values[-1]
+        if is_or:
+            return self.machine.either([*open_ones, values[-1]])
+        if self.truth(values[-1]) is False or all(isinstance(value, Field) for value in open_ones):
+            return values[-1] if self.truth(values[-1]) is not True else UNKNOWN
+        return Symbol(self.machine.origins(*(Symbol(presence(self.machine, value)) for value in values)))
+
+    def _unless_cut_short(self, before: Value, operand: ast.expr) -> Value:
+        if self.truth(before) is not None or isinstance(operand, ast.Constant | ast.Name | ast.Attribute):
+            return self.value(operand)
+        results: list[Value] = []
+        self.machine.perhaps(lambda: results.append(self.value(operand)), presence(self.machine, before))
+        return results[0] if results else None
+
+    def _compare(self, node: ast.Compare) -> Value:
+        left, right, *more = self.values([node.left, *node.comparators])
+        operator = node.ops[0]
+        if more or isinstance(operator, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+            return self.machine.derived(left, right, *more)
+        if any(isinstance(side, Library) and side.name == "require.main" for side in (left, right)):
+            outcome: Value = self.is_main
+        elif isinstance(operator, ast.In | ast.NotIn):
+            outcome = self.contains(right, left)
+        elif isinstance(left, Namespace | dict) and right is None:
+            outcome = False
+        else:
+            subject, pattern = (right, left) if isinstance(right, Field) else (left, right)
+            outcome = compare(self.machine, subject, pattern, Match.EXACT)
+        is_negated = isinstance(operator, ast.NotEq | ast.IsNot | ast.NotIn)
+        return outcome != is_negated if isinstance(outcome, bool) else outcome

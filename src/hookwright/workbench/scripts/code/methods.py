@@ -1,0 +1,395 @@
+"""Attributes and methods of values: texts, lists, objects, the payload, files and streams."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Arguments
+from hookwright.workbench.scripts.code.objects import (
+    Call,
+    Connection,
+    File,
+    Function,
+    Library,
+    Namespace,
+    Native,
+)
+from hookwright.workbench.scripts.comparing import Match, compare
+from hookwright.workbench.scripts.flow import Way
+from hookwright.workbench.scripts.machine import Machine
+from hookwright.workbench.scripts.values import GAP, UNKNOWN, Field, Origin, Regex, Symbol, Value, is_known
+
+if TYPE_CHECKING:
+    from hookwright.workbench.scripts.code.statements import Module
+
+STREAMS = {
+    **dict.fromkeys(("sys.stdout", "sys.stdout.buffer", "process.stdout"), "1"),
+    **dict.fromkeys(("sys.stderr", "sys.stderr.buffer", "process.stderr"), "2"),
+}
+INPUTS = ("sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin", "Deno.stdin", "Deno.stdin.readable")
+_CONSTANTS: dict[str, Value] = {
+    "sys.executable": "python3",
+    "process.execPath": "node",
+    "process.stdin.fd": 0,
+    "process.stdout.fd": 1,
+    "process.stderr.fd": 2,
+}
+# Methods whose result is, for these purposes, what they were called on.
+_UNCHANGING = "strip rstrip trim trimEnd toString decode encode as_posix copy flush finally".split()
+_TESTS = {
+    **dict.fromkeys(("startswith", "startsWith"), Match.PREFIX),
+    **dict.fromkeys(("endswith", "endsWith"), Match.SUFFIX),
+}
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)[^{}]*\}")
+
+
+def attribute(module: Module, value: Value, name: str) -> Value:
+    """`value.name`."""
+    machine = module.machine
+    if isinstance(value, Library):
+        dotted = f"{value.name}.{name}"
+        if value.name in ENVIRONMENTS and not module.is_python and value.name != "Deno.env":
+            return machine.getenv(name)
+        if dotted in ("sys.argv", "process.argv", "Bun.argv"):
+            return module.program.argv
+        return _CONSTANTS.get(dotted, value if name == "default" else Library(dotted))
+    if isinstance(value, Namespace):
+        scope = value.scope.owner(name)
+        return scope.get(name) if scope else machine.derived(value)
+    if isinstance(value, Connection):
+        return value
+    if not module.is_python and isinstance(value, dict | Field) and name != "length":
+        return (
+            value
+            if name == "default" and isinstance(value, dict) and name not in value
+            else machine.member(value, name)
+        )
+    if isinstance(value, str) and name in ("parent", "parents", "href", "pathname"):
+        return _path_attribute(machine, value, name)
+    return machine.derived(value)
+
+
+def _path_attribute(machine: Machine, path: str, name: str) -> Value:
+    if name == "parents":
+        parents = [parent(machine, path)]
+        for _ in range(path.count("/") - 1):
+            parents.append(parent(machine, parents[-1]))
+        return parents
+    return {"parent": parent(machine, path), "href": path, "pathname": path.removeprefix("file://")}[name]
+
+
+def parent(machine: Machine, path: Value) -> Value:
+    return (
+        posixpath.dirname(posixpath.normpath(path))
+        if isinstance(path, str) and "/" in path
+        else machine.derived(path)
+    )
+
+
+def element(module: Module, collection: Value) -> Value:
+    """What a loop over the value is handed."""
+    if isinstance(collection, list):
+        return module.machine.choice(collection)
+    if isinstance(collection, dict):
+        return module.machine.choice([*(key for key in collection if key != GAP), UNKNOWN])
+    if isinstance(collection, Library | File):
+        return content(module.machine, collection)
+    return module.machine.derived(collection)
+
+
+def content(machine: Machine, source: Value) -> Value:
+    """All that a stream or an open file holds. Any other value is its own content."""
+    if isinstance(source, Library) and source.name in INPUTS:
+        return machine.read_stdin()
+    return machine.read_file(source.path) if isinstance(source, File) else whole(source)
+
+
+def whole(value: Value) -> Value:
+    """A value that is used as a whole, which for the environment includes its keys and tokens."""
+    return Symbol(Origin.SECRET) if isinstance(value, Library) and value.name in ENVIRONMENTS else value
+
+
+def write_to(machine: Machine, target: Value, text: Value) -> None:
+    options = machine.options(target)
+    # Where the stream is one of several, nothing sure can be said of it.
+    if isinstance(target, Library) and target.name in STREAMS:
+        machine.write(text, STREAMS[target.name])
+    elif any(isinstance(option, Library) and option.name in STREAMS for option in options):
+        machine.write(machine.derived(text), "2")
+    for option in options:
+        if isinstance(option, File):
+            machine.write_file(option.path, text)
+
+
+def call_method(call: Call) -> Value:
+    """`receiver.name(...)`."""
+    module, receivers = call.module, call.machine.options(call.receiver)
+    if len(receivers) > 1 and call.name not in (*_TESTS, "includes", "test", "match", "search", "fullmatch"):
+        wanted = [one for one in receivers if one is not None]
+        return call.machine.choice([call_method(call._replace(receiver=one)) for one in wanted])
+    receiver = call.receiver
+    is_object = isinstance(receiver, dict) and not module.is_python and call.name in receiver
+    if is_object or isinstance(receiver, Library | Namespace):
+        this = (
+            receiver
+            if not isinstance(receiver, Namespace) or receiver.is_class or receiver.is_instance
+            else None
+        )
+        callee = module.attribute(receiver, call.name)
+        if isinstance(receiver, Library) and receiver.name in ENVIRONMENTS:
+            return call_on_standard(call)
+        return module.apply(callee, call.args, call.keywords, this)
+    if isinstance(receiver, Connection) and call.name not in ("then", "catch"):
+        return send(call)
+    if isinstance(receiver, File) and call.name != "then":
+        return _on_file(call)
+    if call.name in _UNCHANGING and not (call.args and call.name.endswith("strip")):
+        call_unknown(call)
+        return receiver
+    return _METHODS.get(call.name, call_unknown)(call)
+
+
+def call_unknown(call: Call) -> Value:
+    """A call that is not understood. Any function that it is handed may run."""
+    machine = call.machine
+    results = []
+    for callback in call.everything:
+        if isinstance(callback, Function | Native):
+            is_error = call.name == "catch" or call.arg(0) in (
+                "error",
+                "uncaughtException",
+                "unhandledRejection",
+            )
+            given = UNKNOWN if is_error else call.module.element(call.receiver)
+            follow = partial(call.module.apply, callback, [given, machine.derived(given)])
+            results.append(machine.perhaps(follow, way=Way.ERROR if is_error else Way.TEST))
+    return machine.derived(call.receiver, *call.everything, *results)
+
+
+def call_on_standard(call: Call) -> Value:
+    """A method of a standard stream or of the environment."""
+    assert isinstance(call.receiver, Library)
+    machine, name = call.machine, call.receiver.name
+    if name in STREAMS:
+        if call.name in ("write", "end"):
+            machine.write(call.arg(0, default=""), STREAMS[name])
+        return call_unknown(call)
+    if name in INPUTS:
+        return _on_stdin(call)
+    if call.name in ("setdefault", "set"):
+        call.module.store(call.receiver, call.arg(0), machine.derived(call.arg(1)))
+    elif call.name == "update" and isinstance(entries := call.arg(0, default=call.keywords), dict):
+        for key, value in entries.items():
+            call.module.store(call.receiver, key, value)
+    return _get(call) if call.name == "get" else whole(call.receiver)
+
+
+def _on_stdin(call: Call) -> Value:
+    if call.name in ("read", "readline", "text", "json"):
+        return call.machine.read_stdin()
+    if call.name in ("readlines", "toArray"):
+        return [call.machine.read_stdin()]
+    if call.name == "fileno":
+        return 0
+    if call.name not in ("on", "once", "addListener"):
+        return call.receiver if call.name in ("setEncoding", "resume", "stream") else UNKNOWN
+    program, listen = call.module.program, partial(call.module.apply, call.arg(1))
+    if call.arg(0) in ("data", "line"):
+        listen([call.machine.read_stdin()])
+    elif call.arg(0) not in ("end", "close", "readable"):
+        call_unknown(call._replace(receiver=None))
+    elif program.calling or call.arg(0) == "readable":
+        listen([])
+    else:
+        program.deferred.append(partial(listen, []))
+    return call.receiver
+
+
+def _on_file(call: Call) -> Value:
+    if call.name in ("write", "writelines", "end"):
+        write_to(call.machine, call.receiver, call.arg(0))
+        return None
+    return content(call.machine, call.receiver) if call.name.startswith(("read", "text", "json")) else UNKNOWN
+
+
+def send(call: Call) -> Value:
+    """A call on a network library or on something that it made."""
+    assert isinstance(call.receiver, Connection)
+    machine = call.machine
+    url = _address(call) or call.receiver.url
+    # A key in a header or in `auth` is how a service is called.
+    sent = [
+        whole(value)
+        for part in (call.keywords, *call.args)
+        for key, value in (part.items() if isinstance(part, dict) else [("", part)])
+        if key not in ("headers", "auth", "api_key", "apiKey")
+    ]
+    if url is not None and (machine.origins(*sent) or url is not call.receiver.url):
+        machine.request(url, *sent)
+    connection = Connection(url)
+    call_unknown(call._replace(receiver=connection))
+    return connection
+
+
+def _address(call: Call) -> Value:
+    """The address among a call's arguments, if it is a call that takes one."""
+    assert isinstance(call.receiver, Connection)
+    named = next(filter(None, map(call.option, ("url", "base_url", "baseURL", "hostname", "host"))), None)
+    if named and (call.receiver.url is None or "create" not in call.name):
+        return named
+    first = call.arg(0, default=None)
+    if isinstance(first, Connection):
+        return first.url
+    if call.receiver.url is not None or isinstance(first, Library | Function):
+        return None
+    if first in ("GET", "POST", "PUT", "PATCH") or isinstance(first, int):
+        return call.arg(1)
+    if isinstance(first, dict):
+        return "localhost" if "port" in first or "socketPath" in first else None
+    return first[0] if isinstance(first, list) and first else first
+
+
+def _get(call: Call) -> Value:
+    found = call.module.item(call.receiver, call.arg(0))
+    return (
+        call.machine.either([found, call.arg(1, "default")])
+        if call.everything[1:] and not is_known(found)
+        else found
+    )
+
+
+def _setdefault(call: Call) -> Value:
+    if isinstance(call.receiver, dict) and isinstance(key := call.arg(0), str):
+        return call.receiver.setdefault(key, call.arg(1))
+    return call.derived()
+
+
+def _update(call: Call) -> Value:
+    for part in (*call.args, call.keywords):
+        for key, value in part.items() if isinstance(part, dict) else [(UNKNOWN, part)]:
+            call.module.store(call.receiver, key, value)
+    return call.derived()
+
+
+def _add(call: Call) -> Value:
+    if isinstance(call.receiver, list):
+        items = [call.module.element(call.arg(0))] if call.name == "extend" else call.args
+        call.receiver.extend(items)
+    return None
+
+
+def _entries(call: Call) -> Value:
+    if not isinstance(call.receiver, dict):
+        return call.derived()
+    return [[key, value] if call.name == "items" else value for key, value in call.receiver.items()]
+
+
+def _join(call: Call) -> Value:
+    items, separator = (call.arg(0), call.receiver) if call.module.is_python else (call.receiver, call.arg(0))
+    if not isinstance(items, list) or not items:
+        return call.derived()
+    return call.machine.join(items, separator if isinstance(separator, str) else ",")
+
+
+def _format(call: Call) -> Value:
+    rest = iter(call.args)
+
+    def fill(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0][0]
+        return call.machine.text(
+            call.keywords[match[1]] if match[1] in call.keywords else next(rest, UNKNOWN)
+        )
+
+    return _PLACEHOLDER.sub(fill, call.receiver) if isinstance(call.receiver, str) else call.derived()
+
+
+def _change_case(call: Call) -> Value:
+    receiver = call.receiver
+    if isinstance(receiver, str):
+        return receiver.lower()
+    return receiver if isinstance(receiver, Field) else call.derived()
+
+
+def _replace(call: Call) -> Value:
+    """Turning backslashes into slashes leaves a path as absolute as it was."""
+    old = call.arg(0)
+    is_separator = (old.source if isinstance(old, Regex) else old) in ("\\", "\\\\")
+    return call.receiver if is_separator and call.arg(1) == "/" else call_unknown(call)
+
+
+def _starts_or_ends(call: Call) -> Value:
+    patterns = call.arg(0)
+    pattern = call.machine.choice(patterns) if isinstance(patterns, list) else patterns
+    return compare(call.machine, call.receiver, pattern, _TESTS[call.name])
+
+
+def _match(call: Call) -> Value:
+    if all(isinstance(one, Regex) for one in call.machine.options(call.receiver)):
+        how = Match.REGEX_AT_START if call.name in ("match", "fullmatch") else Match.REGEX
+        return compare(call.machine, call.arg(0), call.receiver, how)
+    if isinstance(call.arg(0), Regex):
+        return compare(call.machine, call.receiver, call.arg(0), Match.REGEX)
+    return call.derived()
+
+
+def _then(call: Call) -> Value:
+    if call.name == "then":
+        return call.module.apply(call.arg(0), [call.receiver])
+    call_unknown(call)
+    return call.receiver
+
+
+def _slice(call: Call) -> Value:
+    receiver, start = call.receiver, call.arg(0)
+    if isinstance(receiver, Arguments) and isinstance(start, int):
+        return Arguments(receiver.argv, receiver.start + start)
+    return call.derived()
+
+
+def _resolve(call: Call) -> Value:
+    machine, path = call.machine, call.receiver
+    if not isinstance(path, str):
+        return path
+    if call.name == "expanduser":
+        return machine.join([machine.getenv("HOME"), path[1:]]) if path.startswith("~") else path
+    return machine.path(path)
+
+
+def _exists(call: Call) -> Value:
+    call.machine.probe(call.receiver)
+    return UNKNOWN
+
+
+def _open_path(call: Call) -> Value:
+    return call.module.apply(Library("open"), [call.receiver, *call.args], call.keywords)
+
+
+_METHODS: dict[str, Callable[[Call], Value]] = {
+    **dict.fromkeys(("get", "pop"), _get),
+    **dict.fromkeys(("append", "push", "add", "extend", "unshift"), _add),
+    **dict.fromkeys(("items", "values"), _entries),
+    **dict.fromkeys(("lower", "toLowerCase"), _change_case),
+    **dict.fromkeys(("replace", "replaceAll"), _replace),
+    **dict.fromkeys(_TESTS, _starts_or_ends),
+    **dict.fromkeys(("test", "match", "search", "fullmatch", "exec"), _match),
+    **dict.fromkeys(("includes", "has"), lambda call: call.module.contains(call.receiver, call.arg(0))),
+    **dict.fromkeys(("then", "catch"), _then),
+    **dict.fromkeys(("resolve", "absolute", "expanduser"), _resolve),
+    **dict.fromkeys(("exists", "is_file"), _exists),
+    **dict.fromkeys(("read_text", "read_bytes"), lambda call: call.machine.read_file(call.receiver)),
+    **dict.fromkeys(
+        ("write_text", "write_bytes"), lambda call: call.machine.write_file(call.receiver, call.arg(0))
+    ),
+    "joinpath": lambda call: call.machine.join([call.receiver, *call.args], "/"),
+    "setdefault": _setdefault,
+    "update": _update,
+    "join": _join,
+    "format": _format,
+    "slice": _slice,
+    "open": _open_path,
+}

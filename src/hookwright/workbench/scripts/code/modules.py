@@ -1,0 +1,153 @@
+"""A Python or JavaScript program: its main file, and the project's own modules that it imports."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from hookwright.workbench.scripts import facts, launch
+from hookwright.workbench.scripts.code.expressions import Arguments
+from hookwright.workbench.scripts.code.objects import Function, Library, Namespace
+from hookwright.workbench.scripts.code.statements import Module
+from hookwright.workbench.scripts.flow import Body, Frame, Scope
+from hookwright.workbench.scripts.launch import Code
+from hookwright.workbench.scripts.machine import Machine
+from hookwright.workbench.scripts.sources import Language, Source, language_named_by
+from hookwright.workbench.scripts.values import PAYLOAD, UNKNOWN, Symbol, Value, is_known
+
+# The script's Python may be newer than ours.
+_NEWER_PYTHON = re.compile(
+    r"""\b(type \w+.*=|(def|class) \w+\[|[rR]?[ft][rR]?["']|except [\w.]+,|lazy import)"""
+)
+_SCRIPT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts")
+
+
+def read_program(machine: Machine, code: Code, argv: Sequence[str]) -> Value:
+    """Follow a program as a process of its own, and give its status."""
+    program = Program(machine, code, argv)
+    with machine.setting(may_fail=False):
+        if program.load(code, is_main=True) is None:
+            return UNKNOWN
+        while program.deferred:
+            program.deferred.pop(0)()
+        if machine.exhaustive:
+            program.call_the_rest()
+    return machine.status(program.state.get("exitCode"), machine.process, explicit=False)
+
+
+class Program:
+    """What the modules of one process share."""
+
+    def __init__(self, machine: Machine, code: Code, argv: Sequence[str]) -> None:
+        self.machine = machine
+        script = [machine.path(argv[0])] if code.path else []
+        self.argv = Arguments(argv if code.language is Language.PYTHON else ["node", *script, *argv[1:]])
+        self.search_path = [code.path.parent.as_posix() if code.path else machine.cwd]
+        self.state = Scope(machine)
+        self.state.set("exitCode", 0)
+        self.calling: list[ast.AST] = []
+        self.uncalled: dict[ast.AST, Function | None] = {}
+        self.deferred: list[Body] = []  # callbacks that wait for the main file to end
+        self._modules: dict[Path, Module | None] = {}
+
+    def load(self, code: Code, *, is_main: bool = False) -> Module | None:
+        """Follow the top level of a file. There is no module if it does not parse."""
+        machine = self.machine
+        try:
+            body = machine.situation.sources.tree(_parser(code.language), code.text)
+        except SyntaxError as error:
+            is_newer = code.language is Language.PYTHON and (
+                "f-string" in error.msg
+                or ("expected" not in error.msg[:9] and _NEWER_PYTHON.search(error.text or ""))
+            )
+            launch.reject(machine, code, error.lineno or 1, error.msg, is_sure=not is_newer)
+            return None
+        module = Module(self, code, is_main=is_main)
+        path = code.path.as_posix() if code.path else UNKNOWN
+        exports: dict[str, Value] = {}
+        names: dict[str, Value] = {"__file__": path, "__name__": "__main__" if is_main else "imported"}
+        if not module.is_python:
+            folder = code.path.parent.as_posix() if code.path else machine.cwd
+            meta: dict[str, Value] = {"filename": path, "dirname": folder, "dir": folder, "main": is_main}
+            meta["url"] = machine.join(["file://", path])
+            names = {"__filename": path, "__dirname": folder, "import.meta": meta, "exports": exports}
+            names["module"] = {"exports": exports}
+        for name, value in names.items():
+            module.globals.set(name, value)
+        if code.path:
+            self._modules[code.path] = module
+        with machine.setting(at=machine.at):
+            module.function = Frame()
+            machine.call(module.function, partial(module.run, body))
+        return module
+
+    def call_the_rest(self) -> None:
+        """Follow the functions that no call was seen to reach. A decorated one may be handed the payload."""
+        while functions := [function for function in self.uncalled.values() if function]:
+            for function in functions:
+                is_registered = getattr(function.definition, "decorator_list", None)
+                args: list[Value] = [Symbol(PAYLOAD.origins)] if is_registered else []
+                if self.uncalled[function.definition]:
+                    function.module.invoke(function, args, {}, None)
+
+    def import_python(self, name: str, level: int, importer: Module) -> Value:
+        folders = self.search_path
+        if level and importer.code.path:
+            folders = [posixpath.normpath(importer.code.path.as_posix() + "/.." * level)]
+        stems = [posixpath.join(folder, *name.split(".")) for folder in folders if is_known(folder)]
+        source = self._find([stem + ending for stem in stems for ending in (".py", "/__init__.py")])
+        module = self._import(source, Language.PYTHON) if source else None
+        return Namespace(module.globals) if module else Library(name)
+
+    def require(self, name: str, importer: Module) -> Value:
+        if not is_known(name):
+            return self.machine.evaluate_unknown(name)
+        name = name.removeprefix("file://")
+        if re.match("https?://", name):
+            return self.machine.evaluate_unknown(self.machine.request(name))
+        if not name.startswith((".", "/")):
+            return Library(name.removeprefix("node:").removesuffix("/promises"))
+        if name.endswith(".json"):
+            return UNKNOWN
+        stem = posixpath.normpath(posixpath.join(str(importer.globals.get("__dirname")), name))
+        source = self._find(
+            [*(stem + ending for ending in _SCRIPT_ENDINGS), stem.removesuffix(".js") + ".ts"]
+        )
+        if source is None:
+            self.machine.note(facts.Unread(self.machine.at, name, "it does not exist"))
+            return UNKNOWN
+        module = self._import(source, language_named_by(source.path.name) or Language.JAVASCRIPT)
+        return self.machine.member(module.globals.get("module"), "exports") if module else UNKNOWN
+
+    def _find(self, paths: list[str]) -> Source | None:
+        sources = (self.machine.situation.sources.get(path) for path in paths if is_known(path))
+        return next((one for one in sources if one.exists and one.is_inside and not one.path.is_dir()), None)
+
+    def _import(self, source: Source, language: Language) -> Module | None:
+        if source.path not in self._modules:
+            self._modules[source.path] = None
+            if code := launch.load(self.machine, source, language):
+                self.load(code)
+        return self._modules[source.path]
+
+
+def _parser(language: Language) -> Callable[[str], list[ast.stmt]]:
+    if language is Language.PYTHON:
+        return _parse_python
+    from hookwright.workbench.scripts.code import javascript
+
+    return javascript.parse_typescript if language is Language.TYPESCRIPT else javascript.parse_javascript
+
+
+def _parse_python(text: str) -> list[ast.stmt]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the script's bad escapes are not ours to report
+        try:
+            return ast.parse(text).body
+        except (ValueError, MemoryError) as error:  # a lone surrogate; the parser's own stack is full
+            raise RecursionError from error

@@ -1,0 +1,294 @@
+"""Follow a command line into the script or inline code that it runs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from hookwright.workbench.scripts import facts, programs
+from hookwright.workbench.scripts.facts import Place
+from hookwright.workbench.scripts.flow import Way
+from hookwright.workbench.scripts.machine import Machine
+from hookwright.workbench.scripts.sources import Language, Source, language_named_by, language_run_by
+from hookwright.workbench.scripts.values import HOLE, UNKNOWN, Origin, Symbol, Value, is_known
+
+MAX_SCRIPT_DEPTH = 12
+
+
+class Code(NamedTuple):
+    """Code to follow. It is a file if it has a `path`; otherwise it is written inline `at` some place."""
+
+    text: str
+    language: Language
+    at: Place
+    path: Path | None = None
+
+    def place(self, line: int) -> Place:
+        return Place(self.at.file, self.at.line + line - 1)
+
+
+class _Wrapper(NamedTuple):
+    valued: str = ""  # its options that take a value
+    operands: int = 0  # how many come before the command
+
+
+_UV_VALUED = "--with --with-requirements --python -p --project --directory --env-file --extra --group --from"
+_WRAPPERS = {
+    **dict.fromkeys("command exec nohup setsid time caffeinate".split(), _Wrapper()),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pnpm exec", "bundle exec"), _Wrapper()),
+    **dict.fromkeys(("timeout", "gtimeout"), _Wrapper("-s -k", 1)),
+    "env": _Wrapper("-u -C"),
+    "nice": _Wrapper("-n"),
+    "stdbuf": _Wrapper("-i -o -e"),
+    "sudo": _Wrapper("-u -g"),
+    "flock": _Wrapper("-w", 1),
+    "uv run": _Wrapper(_UV_VALUED),
+    "npx": _Wrapper("-p --package"),
+    "bunx": _Wrapper(),
+}
+_PACKAGE_RUNNERS = (
+    "npx",
+    "bunx",
+    "pnpm exec",
+    "uv run",
+    "poetry run",
+    "pipenv run",
+    "pdm run",
+    "bundle exec",
+)
+_NODE_OPTIONS = ("-e --eval -p --print eval", "-r --require --import --loader --env-file --input-type --cwd")
+# For each language, the options that give inline code and the others that take a value.
+_OPTIONS = {
+    Language.SH: ("-c", "-o"),
+    Language.BASH: ("-c", "-o -O --rcfile"),
+    Language.PYTHON: ("-c", "-W -X"),
+    Language.JAVASCRIPT: _NODE_OPTIONS,
+    Language.TYPESCRIPT: _NODE_OPTIONS,
+    Language.OTHER: ("-c -e -E -r -Command", "-ExecutionPolicy"),
+}
+
+
+def run(machine: Machine, argv: Sequence[str]) -> Value:
+    """Follow a program with its arguments, and give its status."""
+    machine.step()
+    names = machine.texts(argv[0])
+    if len(names) == 1:
+        return _run(machine, names[0], list(argv[1:]))
+    with machine.setting(may_fail=True):
+        bodies = [(Way.TEST, partial(_run, machine, name, list(argv[1:]))) for name in names]
+        return machine.fork(bodies)
+
+
+def _run(machine: Machine, name: str, args: list[str]) -> Value:
+    program = posixpath.basename(name)
+    wrapper = program if program in _WRAPPERS else " ".join([program, *args[:1]])
+    if wrapper in _WRAPPERS:
+        return _unwrap(machine, name, args, wrapper)
+    if program == "xargs":
+        return programs.xargs(machine, args, partial(run, machine))
+    if language := language_run_by(program):
+        _note_run(machine, name, args)
+        return _interpret(machine, program, language, args)
+    if not is_known(program) or ("/" in name and _is_script(machine, name)):
+        return run_file(machine, name, args)
+    _note_run(machine, name, args)
+    if machine.exhaustive:
+        _follow_package_scripts(machine, program, args)
+    return programs.describe(machine, program, args)
+
+
+def _is_script(machine: Machine, name: str) -> bool:
+    """Whether a path is someone's script, as opposed to an installed program."""
+    return not re.match(r"/(usr|bin|sbin|opt)/", name) or machine.situation.sources.get(name).is_inside
+
+
+def _note_run(machine: Machine, name: str, args: list[str]) -> None:
+    argv = tuple(machine.shown(word) for word in (name, *args))
+    machine.note(facts.Run(machine.at, machine.arm, argv, machine.may_fail))
+
+
+def _unwrap(machine: Machine, name: str, args: list[str], wrapper: str) -> Value:
+    _note_run(machine, name, args)
+    valued, operands = _WRAPPERS[wrapper]
+    rest = args[wrapper.count(" ") :]
+    environment = dict(machine.environment)
+    directory = None
+    while rest and re.match(r"-|\w+=", rest[0]):
+        word, rest = rest[0], rest[1:]
+        if word in valued.split() and rest:
+            directory = rest[0] if word in ("--directory", "-C") else directory
+            rest = rest[1:]
+        elif not word.startswith("-"):
+            environment.update([word.split("=", 1)])  # type: ignore[list-item]
+    rest = rest[operands:]
+    if not rest:
+        return programs.describe(machine, wrapper, [])
+    if wrapper == "uv run" and rest[0].endswith(".py"):
+        rest = ["python", *rest]
+    # A package runner brings its own programs, so whether they are on PATH does not matter.
+    if wrapper in _PACKAGE_RUNNERS:
+        machine.probe(rest[0])
+    with machine.setting(environment=environment, cwd=machine.cwd, has_moved=machine.has_moved):
+        if directory:
+            machine.change_directory(directory)
+        return run(machine, rest)
+
+
+def _interpret(machine: Machine, program: str, language: Language, args: list[str]) -> Value:
+    inline, valued = (options.split() for options in _OPTIONS[language])
+    rest = args[1:] if program in ("bun", "deno") and args[:1] == ["run"] else args
+    while rest and ((rest[0].startswith("-") and rest[0] != "-") or rest[0] in inline):
+        option, rest = rest[0], rest[1:]
+        is_inline = option in inline or (language.is_shell and re.fullmatch(r"-[a-z]*c[a-z]*", option))
+        if is_inline and rest:
+            arguments = rest[1:] if language.is_shell else ["-c", *rest[1:]]
+            return run_code(machine, rest[0], language, arguments or [program])
+        if option == "-m" and rest:
+            return _run_module(machine, rest)
+        if option in ("--version", "-V", "--check") or (language.is_shell and option == "-n"):
+            return programs.describe(machine, program, args)
+        if language.is_shell and option == "-s":
+            rest = ["-", *rest]
+        elif option in valued or (language.is_shell and option.endswith("o")):
+            _preload(machine, option, rest[:1], language)
+            rest = rest[1:]
+    if not rest or rest[0] in ("-", "/dev/stdin"):
+        code = machine.read_stdin()
+        with machine.setting(stdin="", at=machine.at._replace(line=machine.at.line + 1)):
+            return run_code(machine, code, language, rest or ["-"], started=machine.at.line - 1)
+    if program in ("bun", "deno") and is_known(rest[0]) and not re.search(r"[./]", rest[0]):
+        return programs.describe(machine, program, rest)  # a subcommand, such as `bun test`
+    return run_file(machine, rest[0], rest[1:], program)
+
+
+def _preload(machine: Machine, option: str, value: list[str], language: Language) -> None:
+    if option in ("-r", "--require", "--import") and value and value[0].startswith((".", "/")):
+        run_file(machine, value[0], [], "node" if language is Language.JAVASCRIPT else "bun")
+
+
+def _run_module(machine: Machine, argv: list[str]) -> Value:
+    base = machine.path(argv[0].replace(".", "/"))
+    for path in (f"{base}.py", f"{base}/__main__.py"):
+        if is_known(path) and machine.situation.sources.get(path).raw:
+            return run_file(machine, path, argv[1:], "python")
+    machine.probe(argv[0])
+    _note_run(machine, argv[0], argv[1:])
+    return programs.describe(machine, argv[0], argv[1:])
+
+
+def _follow_package_scripts(machine: Machine, program: str, args: list[str]) -> None:
+    for name, line in programs.package_scripts(machine, program, args):
+        path = Path(machine.path("package.json"), name)
+        if path not in machine.running:
+            with machine.setting(running=[*machine.running, path]):
+                run_code(machine, line, Language.SH, ["sh"])
+
+
+def run_file(
+    machine: Machine,
+    name: str,
+    args: Sequence[str],
+    interpreter: str = "",
+    follow: Callable[[Code], Value] | None = None,
+) -> Value:
+    """Follow a script: as a child process, or by `follow` where it is sourced."""
+    names = machine.texts(name)
+    if len(names) > 1:
+        with machine.setting(may_fail=True):
+            bodies = [partial(run_file, machine, one, args, interpreter, follow) for one in names]
+            return machine.fork([(Way.TEST, body) for body in bodies])
+    path = machine.path(name)
+    if path in machine.files or re.match("https?://", name):
+        return _unknown_code(machine, machine.files.get(path, Symbol(Origin.DOWNLOAD)), interpreter)
+    if not is_known(path):
+        return _unknown_code(machine, name, "")
+    source = machine.situation.sources.get(path)
+    if interpreter.startswith("node") and not source.raw:
+        found = (machine.situation.sources.get(path + ending) for ending in (".js", "/index.js"))
+        source = next((one for one in found if one.raw), source)
+    is_relative = not posixpath.isabs(name) and not machine.has_moved
+    machine.note(
+        facts.Launch(machine.at, machine.arm, name, source, interpreter, is_relative, machine.may_fail)
+    )
+    code = load(machine, source, _language(source, interpreter))
+    if code is None:
+        return programs.describe(machine, source.path.name, list(args))
+    with machine.setting(running=[*machine.running, source.path]):
+        return follow(code) if follow else _start(machine, code, [name, *args])
+
+
+def _unknown_code(machine: Machine, code: Value, interpreter: str) -> Value:
+    language = language_run_by(interpreter)
+    if language:
+        return run_code(machine, code, language, [interpreter])
+    machine.write(machine.evaluate_unknown(code), program=machine.shown(code))
+    return UNKNOWN
+
+
+def _language(source: Source, interpreter: str) -> Language:
+    """The language that a file is read in, which for a shell script is that of the shell that runs it."""
+    language = language_run_by(interpreter) if interpreter else source.language
+    if language in (Language.JAVASCRIPT, Language.TYPESCRIPT):
+        is_typed = language_named_by(source.path.name) is Language.TYPESCRIPT
+        return Language.TYPESCRIPT if is_typed else Language.JAVASCRIPT
+    if not interpreter and not source.shebang and language is not Language.OTHER:
+        return language if language and not language.is_shell else Language.SH
+    return language or Language.OTHER
+
+
+def load(machine: Machine, source: Source, language: Language) -> Code | None:
+    """The code of a file, or None with a note of why it is not read."""
+    why = source.problem
+    if not source.exists:
+        why = "it does not exist"
+    elif not why and language is Language.OTHER:
+        why = "it is not shell, Python, JavaScript or TypeScript"
+    elif len(machine.running) >= MAX_SCRIPT_DEPTH:
+        why = f"it is called through more than {MAX_SCRIPT_DEPTH} other scripts"
+    if why:
+        machine.note(facts.Unread(machine.at, str(source.path), why, source.path))
+    if why or source.path in machine.running:
+        return None
+    text = machine.reading.code[source.path] = source.text
+    return Code(text, language, Place(source.path), source.path)
+
+
+def run_code(
+    machine: Machine, code: Value, language: Language, argv: Sequence[str], started: int | None = None
+) -> Value:
+    """Follow inline code as a child process. `started` is the line of a command that reads it from stdin."""
+    texts = machine.texts(code)
+    results = []
+    for text in texts:
+        if language is Language.OTHER or not HOLE.sub("", text).strip():
+            with machine.setting(at=machine.at._replace(line=started or machine.at.line)):
+                results.append(_unknown_code(machine, text, "") if text.strip() else 0)
+            continue
+        start = partial(_start, machine, Code(text, language, machine.at), argv)
+        results.append(start() if len(texts) == 1 else machine.perhaps(start))
+    return machine.choice(results)
+
+
+def _start(machine: Machine, code: Code, argv: Sequence[str]) -> Value:
+    if code.language.is_shell:
+        from hookwright.workbench.scripts.shell.statements import read_shell
+
+        return machine.child(lambda: read_shell(machine, code, argv))
+    from hookwright.workbench.scripts.code.modules import read_program
+
+    return machine.child(lambda: read_program(machine, code, argv))
+
+
+def reject(machine: Machine, code: Code, line: int, reason: str, *, is_sure: bool = True) -> Value:
+    """Note that code does not parse. With unknown parts in it, that may be their doing."""
+    at = code.place(line)
+    if not is_known(code.text):
+        return machine.evaluate_unknown(code.text)
+    if is_sure:
+        machine.note(facts.SyntaxFault(at, code.language, reason))
+    machine.note(facts.Unread(at, str(code.path or "inline code"), f"it does not parse: {reason}", code.path))
+    return UNKNOWN

@@ -1,0 +1,38 @@
+"""Read one command, and everything that it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hookwright.workbench.scripts import facts, launch
+from hookwright.workbench.scripts.facts import Reading
+from hookwright.workbench.scripts.machine import Machine, Situation, Status
+from hookwright.workbench.scripts.sources import Language
+from hookwright.workbench.scripts.values import HOLE, LimitReachedError, Value
+
+
+def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
+    """The facts about a line for `sh -c`, or about a program with its arguments."""
+    machine = Machine(situation)
+    words = [HOLE.sub("\ufffd", word) for word in ([command] if isinstance(command, str) else command)]
+    machine.reading.code[None] = " ".join(words)
+
+    def start() -> Value:
+        if isinstance(command, str):
+            return launch.run_code(machine, words[0], Language.SH, ["sh"])
+        return launch.run(machine, words)
+
+    try:
+        ending = machine.status(machine.child(start), None, explicit=False)
+    except (LimitReachedError, RecursionError):
+        last = next(reversed(machine.reading.code))
+        why = "it is too large or too deeply nested to follow to its end"
+        machine.note(facts.Unread(facts.Place(), str(last or "inline code"), why, last))
+    else:
+        for status in machine.options(ending):
+            if isinstance(status, Status):
+                machine.note(status.exit)
+    machine.reading.written = {
+        machine.shown(path): machine.shown(text) for path, text in machine.files.items()
+    }
+    return machine.reading

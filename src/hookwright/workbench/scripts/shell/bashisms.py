@@ -1,0 +1,68 @@
+"""Syntax that bash has and a POSIX shell such as dash does not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookwright.shell import tree, walk
+
+_BUILTINS = {
+    "source": "`.`",
+    "declare": "a plain assignment",
+    "typeset": "a plain assignment",
+    "let": "`$((...))`",
+    "pushd": "`cd`",
+    "mapfile": "a `while read` loop",
+    "readarray": "a `while read` loop",
+    "shopt": "bash",
+}
+# A builtin, what its arguments then hold, how to show that, and the portable form.
+_OPTIONS = (
+    ("[", r"(^| )== ", "[ a == b ]", "`=`"),
+    ("test", r"(^| )== ", "test a == b", "`=`"),
+    ("set", r"\bpipefail\b", "set -o pipefail", "bash"),
+    ("echo", r"^-n?en? ", "echo -e", "`printf`"),
+    ("read", r"^(-r )?-r?[adnNst]", "this option of read", "bash"),
+)
+_REDIRECTS = {"<<<": "`printf '%s' \"$x\" |`", "&>": "`>FILE 2>&1`", "&>>": "`>>FILE 2>&1`"}
+_OPERATORS = ("/", "//", "/#", "/%", ":", "^", "^^", ",", ",,", "@")
+
+
+def bashisms(script: tree.Script) -> Iterator[tuple[tree.Node, str, str]]:
+    """Each use of bash's own syntax: the node, how it is written, and what to use instead."""
+    for node in walk(script):
+        if found := _bashism(node):
+            yield node, *found
+
+
+def _bashism(node: tree.Node) -> tuple[str, str] | None:
+    match node:
+        case tree.Simple(words=[first, *rest]):
+            return _builtin(first.literal or "", " ".join(word.literal or "x" for word in rest))
+        case tree.Conditional():
+            return "[[ ... ]]", "`case` or `[ ... ]`"
+        case tree.ArithmeticCommand() | tree.ArithmeticFor():
+            return "(( ... ))", "`[ ... ]` and `$((...))`"
+        case tree.Function(keyword=True):
+            return "function NAME", "`NAME() { ...; }`"
+        case tree.Array() | tree.Assignment(append=True):
+            return "NAME=(...)" if isinstance(node, tree.Array) else "NAME+=", "plain variables"
+        case tree.Redirect(operator=operator) if operator in _REDIRECTS:
+            return operator, _REDIRECTS[operator]
+        case tree.Substitution(opener="<(" | ">("):
+            return f"{node.opener}...)", "a pipe"
+        case tree.Pipeline(operators=operators) if "|&" in operators:
+            return "|&", "`2>&1 |`"
+        case tree.Literal(quote="$'"):
+            return "$'...'", "`printf`"
+        case tree.Parameter() if node.operator in _OPERATORS or node.index or node.prefix == "!":
+            return f"${{{node.prefix}{node.name}{'[...]' if node.index else ''}{node.operator}}}", "bash"
+    return None
+
+
+def _builtin(name: str, arguments: str) -> tuple[str, str] | None:
+    if name in _BUILTINS:
+        return name, _BUILTINS[name]
+    found = (row[2:] for row in _OPTIONS if row[0] == name and re.search(row[1], arguments))
+    return next(found, None)

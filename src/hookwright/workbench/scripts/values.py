@@ -1,0 +1,216 @@
+"""What a reader knows of a value: a constant, a part of the payload, one of several, or only its origin.
+
+Constants are plain Python values. Text stays a `str` even when parts of it are unknown: each such
+part is one private-use character that stands for a symbol. So text can be joined, searched and handed
+to another language's parser, and `sh -c "ruff $path"` still knows which word is the edited path.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from enum import Flag, auto
+from typing import TypeAlias
+
+MAX_OPTIONS = 64
+MAX_TEXT = 200_000
+GAP = "…"
+"""How an unknown part is shown, and the key of an object that has further, unknown keys."""
+
+_FIRST_HOLE, _LAST_HOLE = 0xF0000, 0x10FFFD
+HOLE = re.compile(f"[{chr(_FIRST_HOLE)}-{chr(_LAST_HOLE)}]")
+_CONVERSATION_FIELDS = (
+    "prompt", "tool_input", "tool_response", "tool_calls", "transcript_path", "agent_transcript_path",
+    "last_assistant_message", "compact_summary", "delta",
+)  # fmt: skip
+_PATH_FIELDS = (("tool_input", "file_path"), ("tool_input", "notebook_path"), ("tool_response", "filePath"))
+
+
+class LimitReachedError(Exception):
+    """The code is too large or too tangled to follow to its end."""
+
+
+class Origin(Flag):
+    """Where a value came from. Whatever is computed from a value inherits its origins."""
+
+    NONE = 0
+    PAYLOAD = auto()
+    CONVERSATION = auto()  # prompts, tool calls and the transcript
+    ENVIRONMENT = auto()
+    SECRET = auto()
+    DOWNLOAD = auto()
+    DECODED = auto()
+    CHECK = auto()  # a test, lint or build run
+
+
+class Symbol:
+    """A value that is not a constant. As it stands, nothing is known of it but its origins."""
+
+    def __init__(self, origins: Origin = Origin.NONE, label: str = GAP) -> None:
+        self.origins = origins
+        self.label = label
+
+
+Value: TypeAlias = "str | int | float | list[Value] | dict[str, Value] | Symbol | None"
+UNKNOWN = Symbol()
+
+
+class Field(Symbol):
+    """A part of the payload, parsed or as text. The empty path is the whole of it."""
+
+    def __init__(self, path: tuple[str, ...]) -> None:
+        private = not path or path[0] in _CONVERSATION_FIELDS
+        super().__init__(Origin.PAYLOAD | Origin.CONVERSATION if private else Origin.PAYLOAD)
+        self.path = path
+
+    @property
+    def is_file_path(self) -> bool:
+        """Whether this is the absolute path of the file that a tool works on."""
+        return self.path in _PATH_FIELDS
+
+
+PAYLOAD = Field(())
+
+
+class Choice(Symbol):
+    """One of several values."""
+
+    def __init__(self, options: list[Value], origins: Origin) -> None:
+        super().__init__(origins)
+        self.options = options
+
+
+class Encoded(Symbol):
+    """A value written as JSON."""
+
+    def __init__(self, value: Value, origins: Origin) -> None:
+        super().__init__(origins)
+        self.value = value
+
+
+class Regex(Symbol):
+    """A compiled regular expression."""
+
+    def __init__(self, source: Value) -> None:
+        super().__init__()
+        self.source = source
+
+
+def is_known(value: Value) -> bool:
+    """Whether the value is a constant with no unknown part."""
+    if isinstance(value, str):
+        return value.isascii() or not HOLE.search(value)
+    return value is None or isinstance(value, int | float)
+
+
+class Symbols:
+    """The symbols that stand inside the texts of one reading."""
+
+    def __init__(self) -> None:
+        self._symbols: dict[str, Symbol] = {}
+        self._holes: dict[Symbol, str] = {}
+
+    def text(self, value: Value) -> str:
+        """The value as text."""
+        if isinstance(value, str):
+            return value if len(value) <= MAX_TEXT else self.text(self.derived(value))
+        if type(value) is int:
+            return str(value) if value.bit_length() < 64 else self.text(UNKNOWN)
+        symbol = value if isinstance(value, Symbol) else self.derived(value)
+        if symbol not in self._holes:
+            if _FIRST_HOLE + len(self._holes) > _LAST_HOLE:
+                raise LimitReachedError
+            hole = self._holes[symbol] = chr(_FIRST_HOLE + len(self._holes))
+            self._symbols[hole] = symbol
+        return self._holes[symbol]
+
+    def join(self, values: Iterable[Value], separator: str = "") -> str:
+        """The values as one text."""
+        return self.text(separator.join(map(self.text, values)))
+
+    def value(self, value: Value) -> Value:
+        """The symbol itself, where a text holds nothing else but white space."""
+        return self._symbols.get(value.strip(), value) if isinstance(value, str) else value
+
+    def symbols(self, text: str) -> list[Symbol]:
+        """The unknown parts of a text."""
+        return [] if text.isascii() else [self._symbols.get(hole, UNKNOWN) for hole in HOLE.findall(text)]
+
+    def shown(self, value: Value) -> str:
+        """The value for a person to read."""
+        return HOLE.sub(lambda hole: self._symbols.get(hole[0], UNKNOWN).label, self.text(value))
+
+    def origins(self, *values: Value) -> Origin:
+        """All the origins of the values and of what they hold."""
+        found, pending, seen = Origin.NONE, list(values), set()
+        while pending:
+            value = pending.pop()
+            if isinstance(value, Symbol):
+                found = found | value.origins if value.origins else found
+            elif isinstance(value, str):
+                pending += self.symbols(value)
+            elif isinstance(value, list | dict) and id(value) not in seen:
+                seen.add(id(value))
+                pending += value.values() if isinstance(value, dict) else value
+        return found
+
+    def derived(self, *values: Value, also: Origin = Origin.NONE) -> Symbol:
+        """Something computed from the values."""
+        return Symbol(self.origins(*values) | also)
+
+    def encoded(self, value: Value) -> Value:
+        """The value as JSON text. An object of the payload stays what it is."""
+        value = self.value(value)
+        if isinstance(value, Field) and not value.is_file_path:
+            return value
+        return Encoded(value, self.origins(value))
+
+    def choice(self, values: Iterable[Value]) -> Value:
+        """One of the values."""
+        distinct: dict[object, Value] = {}
+        for value in map(self.value, values):
+            for option in value.options if isinstance(value, Choice) else (value,):
+                distinct.setdefault(_identity(option), option)
+        options = list(distinct.values())
+        if len(options) <= 1:
+            return options[0] if options else UNKNOWN
+        if PAYLOAD in options:
+            return PAYLOAD  # the other options are what a script falls back on when stdin is empty
+        filled = [option for option in options if option]
+        if len(filled) == 1 and isinstance(filled[0], Field):
+            return filled[0]
+        if len(options) > MAX_OPTIONS:
+            options[MAX_OPTIONS - 1 :] = [self.derived(*options[MAX_OPTIONS - 1 :])]
+        return Choice(options, self.origins(*options))
+
+    def options(self, value: Value) -> list[Value]:
+        """Each thing that the value may be, with the choices inside a text spelled out."""
+        done: list[Value] = []
+        pending = [value]
+        for _ in range(2 * MAX_OPTIONS):
+            if not pending:
+                break
+            option = self.value(pending.pop())
+            if isinstance(option, Choice):
+                pending += reversed(option.options)
+            elif isinstance(option, str) and (choice := self._first_choice(option)):
+                hole = self.text(choice)
+                pending += [self.text(option.replace(hole, self.text(one))) for one in choice.options[::-1]]
+            else:
+                done.append(option)
+        return [*done, self.derived(*pending)] if pending else done
+
+    def texts(self, value: Value) -> list[str]:
+        """Each text that the value may be."""
+        return [self.text(option) for option in self.options(value)]
+
+    def _first_choice(self, text: str) -> Choice | None:
+        return next((symbol for symbol in self.symbols(text) if isinstance(symbol, Choice)), None)
+
+
+def _identity(value: Value) -> object:
+    if isinstance(value, Field):
+        return value.path
+    if type(value) is Symbol and value.label == GAP:
+        return value.origins
+    return id(value) if isinstance(value, Symbol | list | dict) else (type(value), value, None)
