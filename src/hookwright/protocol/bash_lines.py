@@ -43,6 +43,24 @@ def read_line(source: str) -> Line:
         return Line()
 
 
+def plain_commands(source: str) -> list[str]:
+    """Each command as written, or none if the line has an expansion, assignment, redirection or compound."""
+    try:
+        script = parse(source)
+    except ShellError:
+        return []
+    plain = (tree.Block, tree.AndOr, tree.Pipeline, tree.Simple, tree.Word, tree.Literal)
+    if not all(isinstance(node, plain) or _joins_streams(node) for node in walk(script.body)):
+        return []
+    return [
+        " ".join(source[word.start : word.end] for word in each.words) for each in simple_commands(script)
+    ]
+
+
+def _joins_streams(node: tree.Node) -> bool:
+    return isinstance(node, tree.Redirect) and (node.operator, node.target.literal) == (">&", "1")
+
+
 def _read(source: str) -> Line:
     script = parse(source)
     spellings = [spelling for simple in simple_commands(script) for spelling in _as_written(simple, source)]
@@ -134,8 +152,9 @@ def _is_clear_word(word: tree.Word, variables: dict[str, str | None], is_stored:
                 return False
             if value and not part.quoted and re.search(r"[\s*?\[]", value):
                 return False
-        elif isinstance(part, tree.Substitution) and not is_stored:
-            if not (part.quoted and (may_be_unknown or _is_quoted_document(part))):
+        elif isinstance(part, tree.Substitution):
+            is_text = part.quoted and (may_be_unknown or _is_quoted_document(part))
+            if not (is_stored or is_text):
                 return False
     return True
 

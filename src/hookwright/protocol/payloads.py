@@ -151,7 +151,7 @@ def _with_absolute_paths(values: Json, cwd: str) -> Json:
 def _response(tool: str, given: Json) -> Json:
     """A plausible `tool_response` of a call that went well."""
     path = given.get("file_path")
-    changed = {"filePath": path, "structuredPatch": [], "originalFile": None, "userModified": False}
+    changed: Json = {"filePath": path, "structuredPatch": [], "originalFile": None, "userModified": False}
     match tool:
         case "Bash" | "PowerShell":
             return {"stdout": "", "stderr": "", "interrupted": False, "isImage": False}

@@ -51,7 +51,7 @@ def read_answer(
         return _worktree(event, answer, label)
     reply = _read(event, answer, label, in_plugin)
     failed = reply.status in ("error", "timeout") or answer.exit_code not in (0, 2)
-    if not (failed and on_failure == "block") or reply.decision == "deny":
+    if not (failed and on_failure != "continue") or reply.decision == "deny":
         return reply
     if event.name in _ENDINGS:
         return reply._replace(notes=(*reply.notes, f"onFailure is ignored on {event.name}"))

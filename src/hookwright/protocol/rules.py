@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -77,6 +77,22 @@ def restricts(rule: Rule, call: Call) -> bool:
     if rule.tool != call.tool or call.tool in FILE_TOOLS:
         return False
     return _has_parameter(rule.content, call) or _restricts_subject(rule.content, call)
+
+
+def allows_line(rules: Iterable[Rule], line: str) -> bool:
+    """Whether `allow` permission rules cover every command of a Bash line.
+
+    This is stricter than the client: only commands of plain words count, joined by operators.
+    """
+    from hookwright.protocol.bash_lines import plain_commands
+
+    patterns = [rule.content for rule in rules if rule.tool == "Bash"]
+    if None in patterns:
+        return True
+    commands = plain_commands(line)
+    return bool(commands) and all(
+        any(fits_command(str(pattern), command) for pattern in patterns) for command in commands
+    )
 
 
 def fits(pattern: str, text: str) -> bool:

@@ -1,0 +1,175 @@
+"""`hookwright fire`: send one event through the real hooks."""
+
+import json
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hookwright.cli._shared import WrongUseError, json_option, print_json, printable
+from hookwright.cli._trust import require_trust, trust_option
+from hookwright.engine import Engine, Outcome, PayloadError, build_payload
+from hookwright.engine.trace import Line, trace, trace_delivery
+from hookwright.protocol.events import Json
+from hookwright.protocol.payloads import event_named, event_of
+
+_COLOURS = {"good": "green", "bad": "red", "warning": "yellow"}
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command("fire")
+@click.argument("event", required=False)
+@click.option("--bash", metavar="CMD", help="A Bash call. The command itself is never run.")
+@click.option("--edit", metavar="PATH", help="An Edit call on this file.")
+@click.option("--write", metavar="PATH", help="A Write call on this file.")
+@click.option("--read", metavar="PATH", help="A Read call on this file.")
+@click.option("--content", metavar="TEXT", help="The new text of --edit or --write.")
+@click.option("--tool", metavar="NAME", help="A call to any other tool.")
+@click.option("--input", "tool_input", metavar="JSON", help="The tool's input, as an object.")
+@click.option("--prompt", metavar="TEXT", help="A prompt from the user.")
+@click.option("--set", "assignments", metavar="FIELD=VALUE", multiple=True, help="Set a payload field.")
+@click.option("--project", type=_FOLDER, default=".", help="The project, if not this folder.")
+@click.option("--settings", metavar="FILE|JSON", help="More settings, as for claude.")
+@click.option("--plugin-dir", "plugin_dirs", type=_FOLDER, multiple=True, help="Load this plugin too.")
+@click.option("--mcp-config", "mcp_configs", metavar="FILE|JSON", multiple=True, help="More MCP servers.")
+@click.option("--skill", "skills", metavar="NAME", multiple=True, help="Put this skill's hooks in force.")
+@click.option("--agent", metavar="NAME", help="Fire inside this subagent, with its hooks.")
+@click.option("--dry-run", is_flag=True, help="Show what would run, and run nothing.")
+@click.option("--wait", is_flag=True, help="Wait for background hooks, and show what they deliver.")
+@trust_option
+@json_option
+def command(
+    event: str | None,
+    project: Path,
+    settings: str | None,
+    plugin_dirs: tuple[Path, ...],
+    mcp_configs: tuple[str, ...],
+    skills: tuple[str, ...],
+    agent: str | None,
+    dry_run: bool,
+    wait: bool,
+    trust: bool,
+    as_json: bool,
+    assignments: tuple[str, ...],
+    **shorthands: Any,
+) -> None:
+    """Send one event through the real hooks, and show what each did.
+
+    The payload is built from EVENT and the options. With neither, or with - for EVENT, it is read
+    from stdin. Exit status 1 means that a hook failed or a setting is broken; a hook that blocks
+    is doing its job.
+
+    \b
+    Examples:
+      hookwright fire --bash 'git push --force'
+      hookwright fire PostToolUse --edit src/app.py
+      hookwright fire SessionStart --set source=compact
+      hookwright fire < payload.json
+    """
+    try:
+        payload = _payload(event, project, assignments, shorthands)
+        if not dry_run:
+            require_trust(project, trust)
+        engine = Engine.load(
+            project,
+            trusted=True,
+            strict=False,
+            settings=settings,
+            plugin_dirs=plugin_dirs,
+            mcp_configs=mcp_configs,
+        )
+        for skill in skills:
+            engine.activate_skill(skill)
+        if agent:
+            name = engine.activate_agent(agent).source.document.name
+            payload = {"agent_id": "a0123456789abcdef", **payload, "agent_type": name}
+    except (PayloadError, LookupError) as error:
+        raise WrongUseError(str(error)) from error
+
+    with engine:
+        result = engine.plan(payload) if dry_run else engine.fire_sync(payload)
+        if not as_json:
+            _print(trace(result, payload))
+        later = []
+        while wait and (deliveries := engine.deliveries_sync(wait=True)):
+            later += deliveries
+            for delivery in () if as_json else deliveries:
+                _print([Line(), *trace_delivery(delivery)])
+        engine.close(leave_running=True)
+
+    runs = [*result.runs, *(delivery.run for delivery in later)] if isinstance(result, Outcome) else []
+    if as_json:
+        print_json({**result.as_json(), "later": [each.as_json() for each in later], "payload": payload})
+    elif not wait and any(run.status == "background" for run in runs):
+        _print([Line("note", "background hooks are left running; --wait shows what they deliver", "warning")])
+    sys.exit(1 if result.problems or any(run.status in ("error", "timeout") for run in runs) else 0)
+
+
+def _payload(event: str | None, project: Path, assignments: Iterable[str], shorthands: Json) -> Json:
+    fields = dict(map(_assignment, assignments))
+    given = {name: value for name, value in shorthands.items() if value is not None}
+    if "tool_input" in given:
+        given["tool_input"] = _object(given["tool_input"], "--input")
+    if event is not None and event != "-":
+        event_named(event)
+    # A named event needs no stdin, and a caller's open pipe would never end. A file or data is heeded.
+    if event == "-" or (not given and _has_input(is_needed=event is None)):
+        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        if text.strip():
+            fields = {**_object(text, "stdin"), **fields}
+    if event in (None, "-") and not given and {"session_id", "cwd"} <= fields.keys():
+        event_of(fields)
+        return fields  # a whole payload goes out as it came
+    return build_payload(None if event == "-" else event, cwd=project.resolve(), fields=fields, **given)
+
+
+def _has_input(is_needed: bool) -> bool:
+    if sys.stdin is None or sys.stdin.isatty():
+        return False
+    if is_needed or sys.platform == "win32":
+        return is_needed
+    import select
+
+    try:
+        return bool(select.select([sys.stdin], [], [], 0.2)[0])
+    except OSError:  # not a real file, so reading it cannot block
+        return True
+
+
+def _assignment(text: str) -> tuple[str, object]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise PayloadError(f"--set takes FIELD=VALUE, not {text!r}")
+    try:
+        return name, json.loads(value)
+    except (ValueError, RecursionError):
+        return name, value
+
+
+def _object(text: str, origin: str) -> Json:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise PayloadError(f"{origin} is not valid JSON: {error}") from error
+    if not isinstance(value, dict):
+        raise PayloadError(f"{origin} must be a JSON object")
+    return value
+
+
+def _print(lines: Iterable[Line]) -> None:
+    """Wrapped under its own column on a terminal, and left whole in a pipe."""
+    indent = len(str(Line(text="x"))) - 1
+    width = max(shutil.get_terminal_size().columns - indent, 30)
+    for line in lines:
+        text = printable(line.text)
+        pieces = textwrap.wrap(text, width, break_on_hyphens=False) if sys.stdout.isatty() else [text]
+        label = click.style(line.label.ljust(indent), fg=_COLOURS.get(line.tone), bold=line.tone in _COLOURS)
+        body = click.style(("\n" + " " * indent).join(pieces), dim=line.tone == "faint")
+        click.echo(
+            label + body if line.label or text else "", color=False if os.environ.get("NO_COLOR") else None
+        )

@@ -1,0 +1,108 @@
+"""`command` handlers: what is started, and with which environment."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping
+
+from hookwright.engine.job import Firing, HandlerError
+from hookwright.engine.process import Process
+from hookwright.protocol.payloads import encode
+from hookwright.settings.model import Handler, Level
+
+_PLACEHOLDER = re.compile(
+    r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_PLUGIN_DATA|user_config\.[^}]+)\}"
+)
+
+
+def is_async(handler: Handler) -> bool:
+    """Whether the settings send it to the background."""
+    return bool(handler.fields.get("async") or handler.fields.get("asyncRewake"))
+
+
+async def start(handler: Handler, firing: Firing, env_file: str | None) -> Process:
+    """Start the handler's process, with the payload on its stdin."""
+    stdin = f"{firing.text}\n".encode()
+    try:
+        places = _places(handler, firing)
+        argv = _argv(handler, places, firing.env)
+        env = _environment(handler, firing, places, env_file)
+        if not is_async(handler):
+            return await Process.start(argv, firing.cwd, env, stdin)
+        with tempfile.TemporaryFile() as file:  # it may read its input after we are gone
+            file.write(stdin)
+            file.seek(0)
+            return await Process.start(argv, firing.cwd, env, file)
+    except (OSError, ValueError) as error:
+        raise HandlerError(f"the command could not start: {error}") from error
+
+
+def shell_argv(command: str) -> list[str]:
+    """How the client runs a command in shell form: /bin/sh, whatever SHELL says."""
+    return [shutil.which("bash") or "bash" if sys.platform == "win32" else "/bin/sh", "-c", command]
+
+
+def _places(handler: Handler, firing: Firing) -> dict[str, str]:
+    """The folders that are both placeholders and variables."""
+    places = {"CLAUDE_PROJECT_DIR": str(firing.settings.project)}
+    if plugin := handler.plugin:
+        os.makedirs(plugin.data, exist_ok=True)
+        places.update(CLAUDE_PLUGIN_ROOT=str(plugin.root), CLAUDE_PLUGIN_DATA=str(plugin.data))
+    elif handler.level is Level.SKILL and handler.document.path:
+        places["CLAUDE_PLUGIN_ROOT"] = str(handler.document.path.parent)
+    return places
+
+
+def _argv(handler: Handler, places: Mapping[str, str], env: Mapping[str, str]) -> list[str]:
+    command, args = handler.fields["command"], handler.fields.get("args")
+    if not command:
+        raise HandlerError("the command is empty")
+
+    def value(match: re.Match[str]) -> str:
+        name = match[1]
+        if name in places:
+            return places[name]
+        if name.startswith("CLAUDE_"):
+            raise HandlerError(f"{match[0]} is set only for a plugin's hooks")
+        if handler.plugin is None:
+            return match[0]
+        if args is None:
+            raise HandlerError(f"{match[0]} needs exec form: add `args`, or read $CLAUDE_PLUGIN_OPTION_<KEY>")
+        if (key := name.partition(".")[2]) not in handler.plugin.options:
+            raise HandlerError(f'the plugin\'s option "{key}" is not set')
+        return _option_text(handler.plugin.options[key])
+
+    # In shell form this only checks: the shell expands the variables itself.
+    filled = [_PLACEHOLDER.sub(value, word) for word in (command, *(args or ()))]
+    if args is not None:
+        return filled
+    if handler.fields.get("shell") != "powershell":
+        return shell_argv(command)
+    program = shutil.which("pwsh", path=env.get("PATH")) or shutil.which("powershell", path=env.get("PATH"))
+    if program is None:
+        raise HandlerError('"shell" is "powershell", but neither pwsh nor powershell is on PATH')
+    return [program, "-NoProfile", "-NonInteractive", "-Command", _PLACEHOLDER.sub(r"${env:\1}", command)]
+
+
+def _environment(
+    handler: Handler, firing: Firing, places: Mapping[str, str], env_file: str | None
+) -> dict[str, str]:
+    env = {**firing.env, **places, "CLAUDECODE": "1"}
+    effort = firing.payload.get("effort")
+    optional = {
+        "CLAUDE_CODE_SESSION_ID": firing.payload.get("session_id"),
+        "CLAUDE_EFFORT": effort.get("level") if isinstance(effort, dict) else None,
+        "CLAUDE_ENV_FILE": env_file,
+    }
+    env.update((name, str(value)) for name, value in optional.items() if value)
+    for key, value in handler.plugin.options.items() if handler.plugin else ():
+        env[f"CLAUDE_PLUGIN_OPTION_{re.sub('[^A-Za-z0-9]', '_', key).upper()}"] = _option_text(value)
+    return env
+
+
+def _option_text(value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_option_text, value))
+    return value if isinstance(value, str) else encode(value)

@@ -1,0 +1,86 @@
+"""Chooses the handlers that an event runs, with a reason for each that it does not."""
+
+import os.path
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from hookwright.engine.outcome import Restriction, Skipped
+from hookwright.protocol.events import Event
+from hookwright.protocol.matchers import parse_matcher, subject
+from hookwright.protocol.rules import TOOLS_WITH_CONDITIONS, Call, condition_holds, parse_rule, restricts
+from hookwright.settings.loader import Settings
+from hookwright.settings.model import Handler, Level
+
+Select = Callable[[Handler], bool]
+
+
+def choose(
+    candidates: Iterable[Handler],
+    event: Event,
+    payload: Mapping[str, Any],
+    call: Callable[[], Call],
+    select: Select | None,
+) -> tuple[list[Handler], list[Skipped]]:
+    """Split an event's handlers, given lowest level first, into those to run and the rest."""
+    value = subject(event, payload)
+    chosen: dict[str, Handler] = {}
+    skipped = []
+    for handler in candidates:
+        reason = _against_matcher(handler, event, value) or _against_condition(handler, event, call)
+        if handler.type == "http" and "http" not in event.handlers:
+            reason = f"{event.name} does not run http hooks"
+        if reason is None and select is not None and not select(handler):
+            reason = "it was not selected"
+        if reason is not None:
+            skipped.append(Skipped(handler, reason))
+            continue
+        if twin := chosen.get(handler.identity):
+            skipped.append(
+                Skipped(twin, f"the same hook stands again at {handler.level} level, and runs once")
+            )
+        chosen[handler.identity] = handler
+    return list(chosen.values()), skipped
+
+
+def tool_call(payload: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]) -> Call:
+    """The payload's tool call, as rules see it."""
+    home = environ.get("HOME") or os.path.expanduser("~")
+    return Call(payload["tool_name"], payload["tool_input"], payload["cwd"], home, str(settings.project))
+
+
+def restriction(settings: Settings, call: Call) -> Restriction | None:
+    """The deny rule, or else the ask rule, that covers a call."""
+    for kind in ("deny", "ask"):
+        for rule in settings.permission_rules(kind):
+            # `/path` starts at the project for the project's own files, and otherwise beside the file.
+            beside = rule.document.path if rule.level in (Level.USER, Level.FLAG) else None
+            root = beside.parent if beside else settings.project
+            if restricts(parse_rule(rule.text), call._replace(root=str(root))):
+                return Restriction(kind, rule.text)
+    return None
+
+
+def _against_matcher(handler: Handler, event: Event, value: str | None) -> str | None:
+    matcher = parse_matcher(handler.matcher, event.name)
+    if value is None or matcher.matches(value):
+        return None
+    if matcher.error:
+        return f'matcher "{handler.matcher}" is no valid JavaScript pattern ({matcher.error})'
+    reason = f'matcher "{handler.matcher}" does not match "{value}"'
+    if any(name.lower() in value.lower() for name in matcher.names or ()):
+        return f"{reason}; a plain name must be exact, also in case"
+    return reason
+
+
+def _against_condition(handler: Handler, event: Event, call: Callable[[], Call]) -> str | None:
+    condition = handler.fields.get("if")
+    if not condition:
+        return None
+    if not event.is_tool_event:
+        return f"a hook with `if` never runs on {event.name}, which has no tool call"
+    rule = parse_rule(condition)
+    if condition_holds(rule, call()):
+        return None
+    if rule.content and rule.tool not in TOOLS_WITH_CONDITIONS:
+        return f'if "{condition}" never holds: `if` cannot look into a {rule.tool} call'
+    return f'if "{condition}" does not match this call'

@@ -1,0 +1,213 @@
+"""Runs an event's handlers side by side, and looks after those that go to the background."""
+
+import asyncio
+import contextlib
+import os
+import tempfile
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from hookwright.engine.handlers import command
+from hookwright.engine.job import Firing, HandlerError
+from hookwright.engine.outcome import Delivery, Run
+from hookwright.engine.process import MAX_OUTPUT, Process
+from hookwright.protocol.merging import hook_name
+from hookwright.protocol.payloads import encode
+from hookwright.protocol.replies import Answer, Reply, read_answer, read_late_answer, read_verdict
+from hookwright.settings.model import Handler
+
+if TYPE_CHECKING:
+    from hookwright.engine.handlers.mcp_tool import Servers
+
+CAP = 10_000  # UTF-16 units of one text, past which the model gets a file and a preview
+_PREVIEW = 2_000
+
+
+class Runner:
+    """Lives on the engine's loop, and is only used there."""
+
+    def __init__(self) -> None:
+        self._background: dict[asyncio.Task[None], tuple[Process, str | None]] = {}
+        self._deliveries: list[Delivery] = []
+        self._servers: Servers | None = None
+
+    async def run_all(self, handlers: Sequence[Handler], firing: Firing) -> list[Run]:
+        """The runs, in the order in which they finished."""
+        runs: list[Run] = []
+
+        async def run(handler: Handler) -> None:
+            runs.append(await self._run(handler, firing))
+
+        async with asyncio.TaskGroup() as group:
+            for handler in handlers:
+                group.create_task(run(handler))
+        return runs
+
+    async def collect(self, session_id: str | None, wait: bool) -> list[Delivery]:
+        """Hand over what background handlers have left, after waiting for one if there is nothing yet."""
+
+        def is_wanted(session: str | None) -> bool:
+            return session_id in (None, session)
+
+        while True:
+            ready = [each for each in self._deliveries if is_wanted(each.session_id)]
+            running = [task for task, (_, session) in self._background.items() if is_wanted(session)]
+            if ready or not (wait and running):
+                self._deliveries = [each for each in self._deliveries if not is_wanted(each.session_id)]
+                return ready
+            await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+
+    async def release(self) -> None:
+        """Let the background handlers run on by themselves."""
+        for process, _ in self._background.values():
+            process.release()
+
+    async def _run(self, handler: Handler, firing: Firing) -> Run:
+        started = time.perf_counter()
+        try:
+            if handler.type not in firing.event.handlers:
+                return _unsupported(handler, firing)
+            if handler.type == "command":
+                return await self._command(handler, firing, started)
+            if handler.type in ("prompt", "agent"):
+                return await _judge(handler, firing, started)
+            answer = await self._call(handler, firing)
+        except TimeoutError:
+            answer = _timed_out(Answer(), handler, firing)
+        except (HandlerError, OSError) as error:
+            answer = Answer(exit_code=None, failure=str(error))
+        return Run(handler, answer, _read(answer, handler, firing), _since(started))
+
+    async def _call(self, handler: Handler, firing: Firing) -> Answer:
+        if handler.type == "http":
+            from hookwright.engine.handlers import http
+
+            return await http.run(handler, firing)
+        from hookwright.engine.handlers import mcp_tool
+
+        self._servers = self._servers or mcp_tool.Servers()
+        return await mcp_tool.run(handler, firing, self._servers)
+
+    async def _command(self, handler: Handler, firing: Firing, started: float) -> Run:
+        async with contextlib.AsyncExitStack() as cleanup:
+            env_file = None
+            if firing.event.env_file:
+                folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hookwright-"))
+                env_file = os.path.join(folder, "env.sh")
+            process = await command.start(handler, firing, env_file)
+            cleanup.push_async_callback(process.close)
+            if not command.is_async(handler):
+                await asyncio.wait([process.answered], timeout=firing.timeout(handler))
+
+            if command.is_async(handler) or process.announced:
+                later = self._deliver(process, handler, firing, started, env_file, cleanup.pop_all())
+                task = asyncio.create_task(later)
+                self._background[task] = process, firing.payload.get("session_id")
+                task.add_done_callback(self._background.pop)
+                return Run(handler, Answer(exit_code=None), Reply("background"), _since(started))
+            answer = process.answer()
+            if not process.finished.done():
+                answer = _timed_out(answer, handler, firing)
+            reply = _read(answer, handler, firing)
+            if process.flooded:
+                reply = reply._replace(notes=(*reply.notes, f"output past {MAX_OUTPUT:,} bytes was dropped"))
+            return Run(handler, answer, reply, _since(started), _exports(env_file))
+
+    async def _deliver(
+        self,
+        process: Process,
+        handler: Handler,
+        firing: Firing,
+        started: float,
+        env_file: str | None,
+        cleanup: contextlib.AsyncExitStack,
+    ) -> None:
+        """Wait for a background handler. The client does not hold it to its timeout."""
+        async with cleanup:
+            await asyncio.wait([process.finished])
+            answer, rewake = process.answer(), bool(handler.fields.get("asyncRewake"))
+            reply = _capped(read_late_answer(firing.event, answer, handler.summary, rewake=rewake))
+            run = Run(handler, answer, reply, _since(started), _exports(env_file))
+        name = hook_name(firing.event, firing.payload)
+        wakes, context = reply.status == "blocked", reply.specific.get("additionalContext")
+        texts = [f'Stop hook blocking error from command "{name}": {reply.reason}'] if wakes else []
+        texts += [f"{name} hook additional context: {context}"] if context else []
+        self._deliveries.append(Delivery(run, firing.payload.get("session_id"), tuple(texts), wakes))
+
+
+async def _judge(handler: Handler, firing: Firing, started: float) -> Run:
+    from hookwright.engine.handlers import agent, prompt
+
+    try:
+        verdict = await (agent if handler.type == "agent" else prompt).run(handler, firing)
+    except agent.NoVerdictError as error:
+        note = f"no verdict ({error}); the client goes on and reports no error"
+        return Run(handler, Answer(), Reply(notes=(note,)), _since(started))
+    reply = read_verdict(firing.event, verdict, dict(handler.fields))
+    return Run(handler, Answer(encode(verdict)), reply, _since(started))
+
+
+def _unsupported(handler: Handler, firing: Firing) -> Run:
+    failure = f"{firing.event.name} does not run {handler.type} hooks"
+    reply = Reply("error", error=failure)
+    if firing.event.name == "PreSkillShellCommand":
+        reply = Reply("blocked", decision="deny", reason=failure)
+    return Run(handler, Answer(exit_code=None, failure=failure), reply, 0)
+
+
+def _timed_out(so_far: Answer, handler: Handler, firing: Firing) -> Answer:
+    failure = f"timed out after {firing.timeout(handler):g} s, and its output is discarded"
+    return so_far._replace(exit_code=None, failure=failure, timed_out=True)
+
+
+def _read(answer: Answer, handler: Handler, firing: Firing) -> Reply:
+    on_failure = "continue" if command.is_async(handler) else handler.fields.get("onFailure", "continue")
+    in_plugin = handler.plugin is not None
+    return _capped(
+        read_answer(firing.event, answer, handler.summary, on_failure=on_failure, in_plugin=in_plugin)
+    )
+
+
+def _capped(reply: Reply) -> Reply:
+    """The reply with each long text moved to a file. Reasons for a block are not capped."""
+    context = reply.specific.get("additionalContext")
+    texts = {
+        "text": reply.text,
+        "message": reply.message,
+        "context": context if isinstance(context, str) else "",
+    }
+    long = {name: _persist(text) for name, text in texts.items() if _is_long(text)}
+    if not long:
+        return reply
+    return reply._replace(
+        text=long.get("text", reply.text),
+        message=long.get("message", reply.message),
+        specific={**reply.specific, "additionalContext": long.get("context", texts["context"])},
+        notes=(*reply.notes, f"a text of more than {CAP:,} characters is replaced by a file and a preview"),
+    )
+
+
+def _is_long(text: str) -> bool:
+    return len(text[: CAP + 1].encode("utf-16-le", "surrogatepass")) > 2 * CAP
+
+
+def _persist(text: str) -> str:
+    descriptor, path = tempfile.mkstemp(".txt", "hookwright-output-")
+    with open(descriptor, "w", encoding="utf-8", errors="replace") as file:
+        file.write(text)
+    return (
+        f"<persisted-output>\nOutput too large ({len(text) / 1024:.1f}KB). Full output saved to: {path}\n\n"
+        f"Preview (first 2KB):\n{text[:_PREVIEW]}\n...\n</persisted-output>"
+    )
+
+
+def _exports(env_file: str | None) -> str:
+    if env_file is None or not os.path.isfile(env_file):
+        return ""
+    with open(env_file, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(MAX_OUTPUT).strip()
+
+
+def _since(started: float) -> float:
+    return (time.perf_counter() - started) * 1000
