@@ -37,7 +37,7 @@ def changes(agent, reader="test"):
         ("echo new > a.py && git commit -qam Change", ["a.py"]),
         ("mkdir ignored && touch ignored/c.py", []),
         ("touch a.py", []),
-        ("git stash -q && git stash pop -q", []),
+        ("git stash -q && python -V && git stash pop -q", []),
         ("git commit -qam 'Commit what the user wrote'; touch a.py", []),
     ],
 )
@@ -117,6 +117,8 @@ def test_a_harmless_turn_starts_no_process(agent, monkeypatch):
         ("find . -name '*.py' -exec perl -pi -e s/a/b/ {} +", True),
         ("find . -name '*.py' -delete", True),
         ("timeout 60 pytest -q", False),
+        ("uv run pytest -q", False),
+        ("npx vitest run", False),
         ("npm test -- -u", True),
         ("npm run codegen", True),
         ("git -C x commit -m apply", False),

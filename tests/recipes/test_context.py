@@ -1,7 +1,8 @@
 import pytest
 
 from hookwright.recipes import context as recipe
-from tests.support.agent import Agent, told, write
+from tests.support.agent import Agent, write
+from tests.support.launching import told
 
 NOTE = "This project uses pnpm."
 

@@ -6,7 +6,8 @@ import pytest
 
 from hookwright.recipes import format as recipe
 from hookwright.recipes.format import batch
-from tests.support.agent import Agent, need, told, write, write_all
+from tests.support.agent import Agent, need, write, write_all
+from tests.support.launching import told
 
 MESSY, TIDY = 'x  =  "a"\n', "x = 'a'\n"
 
@@ -164,6 +165,12 @@ def test_a_syntax_error_reaches_the_model_with_its_line(monorepo, program, name,
     assert (monorepo / name).read_text() == content
 
 
+def test_a_formatter_that_garbles_text_is_not_believed(sandbox):
+    reply = with_formatter(sandbox, "echo 'done √'").edit("a.txt", "done  ✔\n")
+    assert "beyond ASCII" in reply["systemMessage"]
+    assert (sandbox.project / "a.txt").read_text() == "done  ✔\n"
+
+
 def test_a_broken_configuration_is_the_users_to_fix(monorepo):
     write(monorepo / "api/ruff.toml", "line-length = = 1")
     reply = agent_in(monorepo).edit("api/a.py", MESSY)
@@ -255,6 +262,18 @@ def test_a_shell_edits_syntax_error_earns_one_more_round(monorepo, continuing, f
     agent.bash("echo 'b = = 2' > api/a.py")
     assert "could not parse api/a.py" in agent.stop(stop_hook_active=continuing)[field]
     assert agent.stop(stop_hook_active=True) == {}
+
+
+def test_of_many_files_prettier_is_started_only_for_those_that_need_it(monorepo):
+    wrapper = monorepo / "web/node_modules/.bin/prettier"
+    write(wrapper, f'#!/bin/sh\necho >> ../../starts; exec "{need("prettier")}" "$@"\n')
+    agent = agent_in(monorepo)
+    agent.bash(
+        "cd web; for n in 1 2 3 4 5 6; do echo 'let a' > $n.ts; done; echo 'let  a' | tee é.ts \\[1].ts"
+    )
+    assert agent.stop() == {}
+    assert {path.read_text() for path in (monorepo / "web").glob("*.ts")} == {"let a\n"}
+    assert len((monorepo.parent / "starts").read_text()) == 3
 
 
 def test_what_does_not_fit_in_the_time_is_counted(monorepo, monkeypatch):

@@ -5,13 +5,13 @@ import sys
 import pytest
 
 from hookwright.recipes.common.processes import find_program, run, start_detached
-from tests.support.agent import is_running, wait_until
+from tests.support.launching import is_alive, wait_until
 
 LEAVES_A_CHILD = "sleep 600 & echo $! > pid.tmp; mv pid.tmp pid"
 
 
 def wait_for_the_childs_end(sandbox):
-    wait_until(lambda: not is_running((sandbox.project / "pid").read_text()))
+    wait_until(lambda: not is_alive(int((sandbox.project / "pid").read_text())))
 
 
 def test_input_and_both_outputs_arrive_whole():

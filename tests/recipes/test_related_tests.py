@@ -4,7 +4,8 @@ import pytest
 
 from hookwright.recipes import related_tests
 from hookwright.recipes.related_tests import edit
-from tests.support.agent import Agent, need, told, wait_until, write, write_all
+from tests.support.agent import Agent, need, write, write_all
+from tests.support.launching import told, wait_until
 
 # A pytest that waits to be released, and that notices a second run beside it.
 SLOW_PYTEST = """#!/bin/sh

@@ -6,7 +6,8 @@ import pytest
 
 from hookwright.recipes import sound
 from hookwright.recipes.common import processes
-from tests.support.agent import Agent, is_running, wait_until, write
+from tests.support.agent import Agent, write
+from tests.support.launching import is_alive, wait_until
 
 
 def ask_permission(project, **options):
@@ -69,6 +70,6 @@ def test_a_player_that_hangs_is_not_waited_for(sandbox, monkeypatch):
     assert ask_permission(sandbox.project, file=file.name) == {}
     wait_until((sandbox.project / "pid").exists)
     player = int((sandbox.project / "pid").read_text())
-    assert is_running(player)
+    assert is_alive(player)
     os.kill(player, signal.SIGKILL)
     assert (sandbox.project / "played").read_text() == str(file)

@@ -6,7 +6,8 @@ import pytest
 from hookwright.recipes import format as format_recipe
 from hookwright.recipes import stop_tests
 from hookwright.recipes.common import processes
-from tests.support.agent import Agent, is_running, let_the_clock_tick, need, wait_until, write, write_all
+from tests.support.agent import Agent, let_the_clock_tick, need, write, write_all
+from tests.support.launching import is_alive, wait_until
 
 BROKEN_APP = "def add(a, b):\n    return a - b\n"
 # Stands in for a runner where the rules of the turn are the subject: it fails while a.py says "bad".
@@ -170,7 +171,7 @@ def test_a_timeout_ends_even_a_stubborn_child(sandbox, monkeypatch):
     reply = agent.stop()
     assert list(reply) == ["systemMessage"]
     assert "ran out of time" in reply["systemMessage"]
-    wait_until(lambda: not is_running((sandbox.project / "pid").read_text()))
+    wait_until(lambda: not is_alive(int((sandbox.project / "pid").read_text())))
 
 
 def test_files_are_formatted_before_they_are_tested(monorepo):

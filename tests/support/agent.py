@@ -53,11 +53,6 @@ class Agent:
         return self.fire("Stop", **fields)
 
 
-def told(reply):
-    """The context that a reply gives the model."""
-    return reply["hookSpecificOutput"]["additionalContext"]
-
-
 def write(path, content=""):
     """Write bytes or text as they are; a `#!` line makes the file executable."""
     data = content if isinstance(content, bytes) else content.encode()
@@ -77,18 +72,6 @@ def write_all(folder, files):
 def let_the_clock_tick():
     """File times are coarse, so what must come before or after needs some room."""
     time.sleep(0.03)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(int(pid))], capture_output=True, text=True).stdout
-    return bool(state.strip()) and "Z" not in state
 
 
 def need(program):

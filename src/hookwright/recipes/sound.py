@@ -36,8 +36,8 @@ PLAYERS = {
         )
     ],
     "linux": [
-        Player(("pw-play", "{file}"), _FREEDESKTOP),
         Player(("paplay", "{file}"), _FREEDESKTOP),
+        Player(("pw-play", "{file}"), _FREEDESKTOP),
         Player(("canberra-gtk-play", "--file", "{file}"), _FREEDESKTOP),
         Player(("aplay", "-q", "{file}"), "", ".wav"),
     ],

@@ -24,6 +24,7 @@ _ENVIRONMENT = {
     "GOTOOLCHAIN": "local",
     "NO_COLOR": "1",
     "RUSTUP_AUTO_INSTALL": "0",
+    "pnpm_config_verify_deps_before_run": "false",
     "npm_config_update_notifier": "false",
 }
 _MEANINGFUL_TO_CMD = frozenset('"%&<>^|\r\n')

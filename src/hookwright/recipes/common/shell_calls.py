@@ -41,7 +41,7 @@ _MOST_PLACES = 16
 
 
 def places_written(event: ToolEvent) -> list[str]:
-    """Folders in or below which the call may change files; none if it surely changes no source."""
+    """Folders in or below which the call may change files; none if no change is to be laid to it."""
     if event.tool_name != "Bash":
         return [event.cwd]
     from hookwright.shell import ShellError
@@ -50,7 +50,8 @@ def places_written(event: ToolEvent) -> list[str]:
         writers = [command for command in event.commands if _may_write(command)]
     except ShellError:
         return [event.cwd]
-    if not writers:
+    # `git stash && make && git stash pop` writes each of the user's changed files anew.
+    if not writers or any(_git_verb(command) == "stash" for command in event.commands):
         return []
     # The line may reach into another worktree, which `git status` does not list from here.
     named = [event.cwd]
@@ -67,10 +68,14 @@ def _may_write(command: Command) -> bool:
     if command.is_wrapper:
         return False
     if command.program == "git":
-        return not _GIT_EDITS.isdisjoint(command.operands(valued=("-C", "-c"))[:1])
+        return _git_verb(command) in _GIT_EDITS
     if command.program == "sed":
         return command.has_flag("-i", "-I", "--in-place")
     if command.program == "sort":
         return command.has_flag("-o", "--output")
     reads = command.program in _READERS or any(map(command.matches, _READING_FORMS))
     return not reads or not _WRITING_FLAGS.isdisjoint(command.args)
+
+
+def _git_verb(command: Command) -> str | None:
+    return next(iter(command.operands(valued=("-C", "-c"))), None) if command.program == "git" else None

@@ -10,6 +10,7 @@ from hookwright.recipes.common.trust import may_run_programs, untrusted_notice
 from hookwright.recipes.format import TURN_BUDGET, Options
 from hookwright.recipes.format.exclusions import is_excluded
 from hookwright.recipes.format.formatters import Job, choose, custom_formatters
+from hookwright.recipes.format.prettier import already_formatted
 from hookwright.recipes.format.rewrite import Result, Status, reformat
 from hookwright.sdk import PostToolUse, Stop, Verdict, block, context, note, warn
 
@@ -26,6 +27,8 @@ def format_changes(changes: Sequence[Change], event: PostToolUse | Stop, options
         else:
             verdicts.append(untrusted_notice("format", job.tree))
     deadline = time.monotonic() + TURN_BUDGET
+    settled = already_formatted(jobs, time.monotonic() + TURN_BUDGET / 2)
+    jobs = [job for job in jobs if job.path not in settled]
 
     def attempt(job: Job) -> Result:
         if time.monotonic() > deadline:

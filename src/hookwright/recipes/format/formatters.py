@@ -59,8 +59,6 @@ class Formatter(NamedTuple):
     """Path patterns that the formatter's own project-wide command leaves out."""
     in_file_folder: bool = False
     """For a program that looks for its configuration from the current folder, not from the file."""
-    daemon: str = ""
-    """A resident twin that runs the project's copy, used where the user has it."""
     removes_imports: Sign | None = None
     """Where it is set up to drop unused imports, it has to wait until the turn's edits are done."""
 
@@ -113,10 +111,9 @@ def _prettier_files(folder: str) -> bool:
     return any(name.startswith((".prettierrc", "prettier.config.")) for name in os.listdir(folder))
 
 
-def _prettier_arguments(job: Job) -> list[str]:
-    # Prettier reads only the ignore file of its current folder. Prettier 2 takes the last one given.
-    ignore_files = [f"--ignore-path={path}" for path in reversed(job.nearby(".prettierignore"))]
-    return [*ignore_files, "--ignore-unknown", "--stdin-filepath", job.path]
+def prettier_ignore_flags(job: Job) -> list[str]:
+    """By itself Prettier reads only the ignore file of its current folder. Prettier 2 takes the last flag."""
+    return [f"--ignore-path={path}" for path in reversed(job.nearby(".prettierignore"))]
 
 
 def _ruff_has_no_rival(folder: str) -> bool:
@@ -158,12 +155,26 @@ def _shfmt_arguments(job: Job) -> list[str]:
     return [*(["--apply-ignore"] if ignores else []), "--filename", job.path]
 
 
-_SCRIPTS = "js jsx mjs cjs ts tsx mts cts json jsonc css graphql gql vue svelte astro html"
+_SCRIPTS = "js jsx mjs cjs ts tsx mts cts json jsonc css graphql gql"
 _SHFMT_KEYS = "shell_variant|binary_next_line|switch_case_indent|space_redirects|function_next_line|simplify"
 _SHFMT_CHOSEN = rf"^ *(?:{_SHFMT_KEYS}) *=|^\[\[(?:shell|bash)\]\]"
 # Its table, or a dependency on it. `profile = "black"` is isort's, and proves nothing.
 _BLACK_CHOSEN = r"""^\[tool\.black\]|^black *=|(?:^|[\[,]) *["']black(?:["']| *[\[<>=~])"""
 
+PRETTIER = Formatter(
+    "Prettier",
+    "prettier",
+    _suffixes(
+        f"{_SCRIPTS} vue svelte astro json5 scss less html htm hbs handlebars md markdown mdx yaml yml"
+    ),
+    signs=[
+        _prettier_files,
+        lambda folder: "prettier" in package_json(folder) or depends_on(folder, "prettier"),
+    ],
+    arguments=lambda job: [*prettier_ignore_flags(job), "--ignore-unknown", "--stdin-filepath", job.path],
+    npm_package="prettier",
+    removes_imports=lambda folder: depends_on(folder, "prettier-plugin-organize-imports"),
+)
 _RUFF = Formatter(
     "Ruff",
     "ruff",
@@ -187,19 +198,7 @@ FORMATTERS = (
         arguments=lambda job: ["format", "--colors=off", f"--stdin-file-path={job.path}"],
         npm_package="@biomejs/biome",
     ),
-    Formatter(
-        "Prettier",
-        "prettier",
-        _suffixes(f"{_SCRIPTS} json5 scss less htm hbs handlebars md markdown mdx yaml yml"),
-        signs=[
-            _prettier_files,
-            lambda folder: "prettier" in package_json(folder) or depends_on(folder, "prettier"),
-        ],
-        arguments=_prettier_arguments,
-        npm_package="prettier",
-        daemon="prettierd",
-        removes_imports=lambda folder: depends_on(folder, "prettier-plugin-organize-imports"),
-    ),
+    PRETTIER,
     _RUFF,
     Formatter(
         "Black",

@@ -3,20 +3,31 @@
 import enum
 import os
 import re
+from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
-from hookwright.recipes.common.processes import Finished, find_program, run
+from hookwright.recipes.common.processes import Finished, run
 from hookwright.recipes.format.formatters import Job
+from hookwright.recipes.format.prettier import DAEMON_ENVIRONMENT, daemon_command
 
 LARGEST_FILE = 2 << 20
 """Bytes. What is larger is data, not code that people read."""
 
 _SYNTAX_ERROR = re.compile(
-    r"SyntaxError|Failed to parse(?! .*\.toml)|[Cc]annot parse|^<standard input>:\d|\bparse ━"
-    r"|<stdin>(?::| line )\d|\.(?:sh|bash|bats):\d+:\d+:",
-    re.MULTILINE,
+    r"""
+      \.\w+:\ SyntaxError                 # Prettier
+    | due\ to\ parsing\ errors            # Biome
+    | Failed\ to\ parse(?!\ .*\.toml)     # Ruff, which says the same of its configuration
+    | [Cc]annot\ parse                    # Black
+    | ^<standard\ input>:\d               # gofmt
+    | <stdin>(?::|\ line\ )\d             # rustfmt, terraform fmt
+    | \.(?:sh|bash|bats):\d+:\d+:         # shfmt
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 _DECORATION = re.compile(r"\x1b\[[\d;]*m|^\[error\] ?|━+|[╷╵]", re.MULTILINE)
+_BEYOND_ASCII = re.compile(r"[^\s -~\ufeff]")
 _MESSAGE_LINES = 8
 _MESSAGE_WIDTH = 200
 
@@ -50,12 +61,15 @@ def reformat(job: Job, timeout: float) -> Result:
         before = _read(job.path)
         if not _is_utf8(before):
             return Result(Status.UNTOUCHED)
-        done = _through_daemon(job, before, timeout) or _through(program, job, before, timeout)
+        done = _run_formatter(program, job, before, timeout)
         if done.status != 0:
             return _failure(job, done) if _read(job.path) == before else Result(Status.UNTOUCHED)
         # Some formatters print nothing for a file that they ignore.
-        usable = done.complete and done.stdout.strip() and done.stdout != before
-        written = usable and _swap(job.path, before, done.stdout)
+        if not done.complete or not done.stdout.strip() or done.stdout == before:
+            return Result(Status.UNTOUCHED)
+        if _loses_text(before, done.stdout):
+            return Result(Status.FAILED, "it would change characters beyond ASCII; a newer version may not")
+        written = _swap(job.path, before, done.stdout)
     except FileNotFoundError:
         # Either the file has gone, or the program's interpreter has.
         return Result(Status.NOT_INSTALLED if os.path.exists(job.path) else Status.UNTOUCHED)
@@ -78,22 +92,19 @@ def _is_utf8(content: bytes) -> bool:
     return b"\0" not in content
 
 
-def _through(program: str, job: Job, content: bytes, timeout: float) -> Finished:
+def _run_formatter(program: str, job: Job, content: bytes, timeout: float) -> Finished:
     folder = os.path.dirname(job.path) if job.formatter.in_file_folder else job.folder
-    argv = [program, *job.formatter.arguments(job)]
-    return run(argv, cwd=folder, stdin=content, timeout=timeout, limit=8 * LARGEST_FILE)
+    start = partial(run, cwd=folder, stdin=content, timeout=timeout, limit=8 * LARGEST_FILE)
+    # Whatever goes wrong in the daemon is left for the formatter itself to explain.
+    if (daemon := daemon_command(job)) and (done := start(daemon, env=DAEMON_ENVIRONMENT)).status == 0:
+        return done
+    return start([program, *job.formatter.arguments(job)])
 
 
-def _through_daemon(job: Job, content: bytes, timeout: float) -> Finished | None:
-    """The daemon's answer, if it has a good one. Errors are left for the formatter itself to explain."""
-    daemon = find_program(job.formatter.daemon) if job.formatter.daemon else None
-    ignore_files = job.nearby(".prettierignore") if daemon else []
-    if daemon is None or len(ignore_files) > 1:  # It reads only one.
-        return None
-    argv = [daemon, *(f"--ignore-path={path}" for path in ignore_files), job.path]
-    env = {"PRETTIERD_LOCAL_PRETTIER_ONLY": "1"}
-    done = run(argv, cwd=job.folder, env=env, stdin=content, timeout=timeout, limit=8 * LARGEST_FILE)
-    return done if done.status == 0 else None
+def _loses_text(before: bytes, after: bytes) -> bool:
+    """Whether a character beyond ASCII is gone. Biome 1 prints `√` for `✔`, as if to a poor terminal."""
+    old, new = (Counter(_BEYOND_ASCII.findall(each.decode(errors="replace"))) for each in (before, after))
+    return bool(old - new)
 
 
 def _swap(path: str, expected: bytes, new: bytes) -> bool:
@@ -116,11 +127,13 @@ def _swap(path: str, expected: bytes, new: bytes) -> bool:
 def _failure(job: Job, done: Finished) -> Result:
     if done.status is None:
         return Result(Status.FAILED, "it ran out of time")
-    text = _DECORATION.sub(r"", (done.stderr or done.stdout).decode(errors="replace"))
+    if b"formatter is currently disabled" in done.stderr:  # Biome, for one language or folder
+        return Result(Status.UNTOUCHED)
+    text = _DECORATION.sub("", (done.stderr or done.stdout).decode(errors="replace"))
     lines = [line.rstrip() for line in text.replace(job.path, os.path.basename(job.path)).splitlines()]
     message = "\n".join([line[:_MESSAGE_WIDTH] for line in lines if line][:_MESSAGE_LINES])
     # The user's own formatter words its errors in a way that we cannot know, so any line number counts.
-    is_syntax = _SYNTAX_ERROR.search(done.stderr.decode(errors="replace")) or (
+    is_syntax = _SYNTAX_ERROR.search(text) or (
         not job.formatter.signs and re.search(r":\d+|\bline \d+", message)
     )
     status = Status.SYNTAX_ERROR if is_syntax else Status.FAILED

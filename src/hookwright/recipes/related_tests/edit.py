@@ -25,6 +25,8 @@ def judge_edit(path: str, event: PostToolUse, options: Options) -> Verdict | Non
     if found is None:
         return None
     suite, tests = found
+    if suite is None:
+        return _not_checked("the project's test runner cannot be given a single file")
     if not may_run_programs(event, suite.tree):
         return untrusted_notice(NAME, suite.tree)
     time.sleep(SETTLE)
@@ -45,14 +47,13 @@ def judge_edit(path: str, event: PostToolUse, options: Options) -> Verdict | Non
     return None
 
 
-def _own_suite(path: str, tree: Tree) -> tuple[Suite, list[str]] | None:
+def _own_suite(path: str, tree: Tree) -> tuple[Suite | None, list[str]] | None:
     runner = runner_for(path)
     if runner is None:
         return None
     for whole in suites_above(path, tree):
         if tests := runner.own_tests(path, whole.folder):
-            suite = runner.only(tests, whole)
-            return (suite, tests) if suite else None
+            return runner.only(tests, whole), tests
     return None
 
 
@@ -81,12 +82,10 @@ def _verdict(report: Report, failed_before: bool, path: str, suite: Suite) -> Ve
         return context(f"The tests of {name} pass again.", rule="fixed") if failed_before else None
     if report.status is Status.NO_TESTS:
         return None
-    # A run can fail with no failing test, as on a coverage threshold that one file cannot reach.
-    trouble = (
-        "ended with an error but named no failing test"
-        if report.status is Status.FAILED
-        else report.status.value
-    )
-    return warn(
-        f"hookwright {NAME}: {suite} {trouble}, so edits there are untested.", rule="not-checked", once=True
-    )
+    if report.status is Status.FAILED:  # as on a coverage threshold, which one file cannot reach
+        return _not_checked(f"{suite} ended with an error but named no failing test")
+    return _not_checked(f"{suite} {report.status.value}")
+
+
+def _not_checked(why: str) -> Verdict:
+    return warn(f"hookwright {NAME}: edits go untested, as {why}.", rule="not-checked", once=True)

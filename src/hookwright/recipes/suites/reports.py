@@ -25,23 +25,25 @@ _FAILED_TEST = [
         r" *--- FAIL: (\S+) \(.*",  # go test
         r"FAIL\t(\S+ \[(?:build|setup) failed\])",
         r"---- (\S.*) stdout ----",  # cargo test
-        r"error: could not compile (`.+?`).*",
+        r"error: (could not compile `.+?`).*",
     )
 ]
 _FIRST_DETAIL = re.compile(
     r"=+ (?:FAILURES|ERRORS) =+|⎯+ Failed |  ● | *--- FAIL| *not ok |failures:|error\b|# "
 )
-_NO_TESTS = re.compile(
-    r"^(?:=+ )?no tests ran in |^No test files found|^No tests found|^Ran 0 tests|^# tests 0$"
-    r"|\[no test files\]$|\[no tests to run\]$|^no packages to test|^running 0 tests",
-    re.MULTILINE,
+_NO_TESTS = re.compile(r"^(?:No test files found|No tests found|no packages to test)", re.MULTILINE)
+# Runners that succeed with nothing to run, and say this of each package that has nothing.
+_EMPTY_PACKAGE = re.compile(
+    r"\[no (?:test files|tests to run)\]$|^running 0 tests|^Ran 0 tests|^# tests 0$", re.MULTILINE
 )
 _SOME_TESTS = re.compile(r"^ok .*(?:\ds|\(cached\))$|\b[1-9]\d* (?:passed|failed)\b", re.MULTILINE)
 _NO_RUNNER = re.compile(
-    r"No module named '?pytest'?$|is not recognized as an internal|Missing script: |: (?:command )?not found$"
+    r"No module named '?pytest'?$|: error: unrecognized arguments: |^Command not found: |Missing script: "
+    r"|^\S*sh: .*: (?:command )?not found$|is not recognized as an internal or external command"
     r"|go\.mod file not found|does not contain main module|could not find `Cargo\.toml`",
     re.MULTILINE,
 )
+_PYTEST_FOUND_NONE = 5
 _NOT_STARTED = (126, 127)
 
 
@@ -81,9 +83,17 @@ def read_report(exit_status: int | None, output: str) -> Report:
         if exit_status in _NOT_STARTED or (exit_status and _NO_RUNNER.search(text)):
             cause = next((line for line in lines if _NO_RUNNER.search(line)), "")
             return Report(Status.NO_RUNNER, excerpt=cause)
-        if _NO_TESTS.search(text) and not _SOME_TESTS.search(text):
+        if _found_no_tests(exit_status, text):
             return Report(Status.NO_TESTS)
     return Report(Status.FAILED, failures, _excerpt(lines)) if exit_status else Report(Status.PASSED)
+
+
+def _found_no_tests(exit_status: int, text: str) -> bool:
+    if _SOME_TESTS.search(text):
+        return False
+    if exit_status == _PYTEST_FOUND_NONE:
+        return "failing" not in text  # Mocha exits with the number of failures.
+    return bool(_NO_TESTS.search(text) or (exit_status == 0 and _EMPTY_PACKAGE.search(text)))
 
 
 def _failed_test(line: str) -> str | None:

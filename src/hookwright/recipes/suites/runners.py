@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from hookwright.recipes.common.processes import find_program
-from hookwright.recipes.common.toolchains import depends_on, package_json
+from hookwright.recipes.common.toolchains import depends_on, package_json, python_folders
 from hookwright.recipes.common.trees import Tree, read_text
 from hookwright.recipes.suites import related
 from hookwright.recipes.suites.suite import Suite
 
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _PYTHON_PROJECT = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py", "tox.ini")
-_PYTEST = ("pytest", "-q", "--tb=short", "-rfE")
+_PYTEST_FLAGS = ("-q", "--tb=short", "-rfE")
 
 
 class Runner(NamedTuple):
@@ -46,14 +46,27 @@ def _pytest(folder: str, tree: Tree) -> Suite | None:
         return None
     # With no argument pytest takes its folder for one, and refuses brackets in it.
     where = ["."] if "[" in folder and "testpaths" not in settings else []
-    return Suite("pytest", [*_PYTEST, *where], folder, tree)
+    return Suite("pytest", [*_pytest_command(folder, tree), *where], folder, tree)
+
+
+def _pytest_command(folder: str, tree: Tree) -> list[str]:
+    """Pytest in the project's own environment. Another copy would lack the project's dependencies."""
+    own = python_folders(tree, folder)
+    if find_program("python", own) and not find_program("pytest", own):
+        return ["python", "-m", "pytest", *_PYTEST_FLAGS]
+    # Poetry keeps its environments outside the project.
+    if not own and find_program("poetry") and any(_has(each, "poetry.lock") for each in tree.upward(folder)):
+        return ["poetry", "run", "pytest", *_PYTEST_FLAGS]
+    return ["pytest", *_PYTEST_FLAGS]
 
 
 def _only_pytest(tests: list[str], whole: Suite) -> Suite:
     folder = whole.folder
     if any("[" in path for path in _relative(tests, folder)):
         folder = os.path.commonpath([os.path.dirname(path) for path in tests])
-    return whole._replace(argv=[*_PYTEST, *_relative(tests, folder)], folder=folder)
+    return whole._replace(
+        argv=[*_pytest_command(folder, whole.tree), *_relative(tests, folder)], folder=folder
+    )
 
 
 def _test_script(folder: str) -> str:
@@ -102,6 +115,8 @@ def _only_node(tests: list[str], whole: Suite) -> Suite | None:
             f"--exclude={each}" for name in names for each in (f"*/**/{name}", f"**/?*{name}", f"{name}?*")
         ]
         start, arguments = ["vitest", "run"], [*tests, *longer]
+    elif re.fullmatch(r"node --test(?: [^\s;&|-]\S*)*", _test_script(whole.folder)):
+        start, arguments = ["node", "--test"], tests
     else:
         return None
     # The script is slower to start, and needed only where it sets variables or names a configuration.
@@ -112,7 +127,7 @@ def _only_node(tests: list[str], whole: Suite) -> Suite | None:
         and not re.search("[;&|]", script)
     ):
         start = [*whole.argv, *(["--"] if whole.argv[0] == "npm" else [])]
-    return whole._replace(label=framework, argv=[*start, *arguments])
+    return whole._replace(label=framework or "node --test", argv=[*start, *arguments])
 
 
 def _go(folder: str, tree: Tree) -> Suite | None:

@@ -46,7 +46,7 @@ class Suite(NamedTuple):
         tools = [*node_folders(self.tree, self.folder), *python_folders(self.tree, self.folder)]
         # As `python -m pytest` does. A worktree borrows the main checkout's virtual environment,
         # whose editable install would have the tests import the main checkout's code.
-        modules = [self.folder] if self.argv[0] == "pytest" else []
+        modules = [self.folder] if self.label == "pytest" else []
         if self.tree.main != self.tree.root:
             source = os.path.join(self.folder, "src")
             is_layout = os.path.isdir(source) and not os.path.exists(os.path.join(source, "__init__.py"))
