@@ -31,6 +31,7 @@ class Sandbox:
             "HOME": str(self.home),
             "CLAUDE_CONFIG_DIR": str(self.home / ".claude"),
             "XDG_RUNTIME_DIR": str(self.base / "run"),
+            "TMPDIR": str(self.base / "tmp"),
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
@@ -42,7 +43,7 @@ class Sandbox:
         }
 
     def create(self):
-        for folder in (self.home / ".claude", self.project, self.base / "run"):
+        for folder in (self.home / ".claude", self.project, self.base / "run", self.base / "tmp"):
             folder.mkdir(mode=0o700, parents=True)
         return self
 

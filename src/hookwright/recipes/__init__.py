@@ -13,7 +13,7 @@ class Recipe(NamedTuple):
     name: str
     summary: str
     events: tuple[str, ...]
-    """Every event that it may listen to, whatever its options."""
+    """Every event that it may listen to, whatever its options. Empty if that is any event."""
     default: bool = False
     protects: bool = False
     """It is on even without a configuration, and a fault in it or in its table means "ask"."""
@@ -56,6 +56,6 @@ RECIPES = {recipe.name: recipe for recipe in (
     Recipe("gate", "has a model judge whether the request was met", ("Stop",)),
     Recipe("notify", "shows a notification when a session needs you", _WAITING),
     Recipe("sound", "plays a sound when a session needs you", _WAITING),
-    Recipe("log", "records what ran and what was stopped", (*_CALL, *_TURN, "SessionStart"), default=True),
+    Recipe("log", "records what ran and what was stopped", (), default=True),
 )}
 # fmt: on

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from hookwright.protocol.events import EVENTS
 from hookwright.recipes import RECIPES, HostPrompt
 from hookwright.runtime.config import Config
 from hookwright.runtime.python_files import load_hooks
@@ -55,7 +56,7 @@ def _sources(
     recipes = [
         (name, RECIPES[name].protects, partial(_recipe_hooks, config, name))
         for name in config.enabled
-        if (event is None or event in RECIPES[name].events)
+        if (event is None or event in (RECIPES[name].events or EVENTS))
         and (config.trusted or not RECIPES[name].runs_programs)
     ]
     # Protection comes first, and the team's own hooks before those that react to the outcome.

@@ -1,6 +1,6 @@
 """What is remembered for the length of a session: notices given, and which install took an event.
 
-When the state folder cannot be written, a notice is repeated and a hook runs, rather than the reverse.
+When nothing can be written, a notice is repeated and a hook runs, rather than the reverse.
 """
 
 import contextlib
@@ -24,10 +24,23 @@ def checksum(data: bytes | str) -> str:
 
 def is_news(event: Event, text: str) -> bool:
     """Whether this is the first time in the session that `text` is to be said."""
+    name = f"said-{checksum(text)}"
+    with contextlib.suppress(OSError):
+        return _creates(os.path.join(event.state_folder, name))
+    # The notice may well be that the state folder cannot be written.
+    import tempfile
+
+    with contextlib.suppress(OSError):
+        session = checksum(state_folder() + event.session_id)
+        return _creates(os.path.join(tempfile.gettempdir(), f"hookwright-{session}-{name}"))
+    return True
+
+
+def _creates(path: str) -> bool:
     try:
-        open(os.path.join(event.state_folder, f"said-{checksum(text)}"), "x").close()
-    except OSError as error:
-        return not isinstance(error, FileExistsError)
+        open(path, "x").close()
+    except FileExistsError:
+        return False
     return True
 
 

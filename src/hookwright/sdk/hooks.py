@@ -41,6 +41,7 @@ class Hook(Generic[E, R]):
         self.function = function
         self.name = name or function.__name__
         self.events = _annotated_events(function)
+        """Empty for a hook on `Event`, which hears whatever the other hooks have the host send."""
         self.matcher = matcher
         self.phase = phase
         self.timeout = timeout
@@ -54,11 +55,13 @@ class Hook(Generic[E, R]):
         return self.function(event)
 
     def __repr__(self) -> str:
-        return f"<hook {self.name} on {', '.join(self.events)}>"
+        return f"<hook {self.name} on {', '.join(self.events) or 'any event'}>"
 
     def wants(self, event_name: str, payload: Mapping[str, Any]) -> bool:
         """Whether the hook listens to this event and its matcher fits."""
-        return event_name in self.events and matches(self.matcher, EVENTS[event_name], payload)
+        return (event_name in self.events or not self.events) and matches(
+            self.matcher, EVENTS[event_name], payload
+        )
 
     def _problem(self) -> str | None:
         for option, value, kind in (("phase", self.phase, Phase), ("on_failure", self.on_failure, OnFailure)):
@@ -68,7 +71,7 @@ class Hook(Generic[E, R]):
             return "timeout must be a number of seconds above 0"
         if self.matcher is None:
             return None
-        if all(EVENTS[name].matches is None for name in self.events):
+        if self.events and all(EVENTS[name].matches is None for name in self.events):
             return f"{self.events[0]} has nothing to match; remove the matcher and test inside the hook"
         if error := parse_matcher(self.matcher).error:
             return f"the matcher {self.matcher!r} is not a valid pattern: {error}"
@@ -115,6 +118,8 @@ def _annotated_events(function: Any) -> tuple[str, ...]:
     # Under `from __future__ import annotations` the class may be imported for type checkers only.
     classes = annotation.split("|") if isinstance(annotation, str) else get_args(annotation) or [annotation]
     names = tuple(getattr(kind, "__name__", str(kind)).rpartition(".")[2].strip() for kind in classes)
+    if names == (Event.__name__,):
+        return ()
     if not all(name in EVENTS for name in names):
         raise HookError(
             f"hook {function.__name__}: annotate its parameter with an event, as in `event: PreToolUse`"

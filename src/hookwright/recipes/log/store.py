@@ -1,0 +1,167 @@
+"""The log's SQLite file: its format, adding to it, and keeping it within bounds."""
+
+import atexit
+import os
+import sqlite3
+import time
+from typing import NamedTuple
+
+from hookwright.protocol.folders import make_state_folder, state_folder
+from hookwright.recipes.log.records import Record
+
+VERSION = 1
+_FILE = "log.db"
+_WAIT_SECONDS = 8
+_PRUNE_EVERY = 500
+# A call is pending until its result is heard of.
+_PENDING = "outcome IN ('attempted', 'asked')"
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS records (
+    id INTEGER PRIMARY KEY, time REAL, project TEXT, session TEXT, cwd TEXT, host TEXT, event TEXT,
+    tool TEXT, tool_use_id TEXT, subject TEXT, content TEXT, outcome TEXT, decision TEXT,
+    hook_milliseconds REAL
+);
+CREATE INDEX IF NOT EXISTS records_by_time ON records (time);
+CREATE INDEX IF NOT EXISTS records_by_project ON records (project);
+CREATE INDEX IF NOT EXISTS records_by_session ON records (session);
+CREATE INDEX IF NOT EXISTS records_by_outcome ON records (outcome);
+CREATE INDEX IF NOT EXISTS records_by_tool ON records (tool);
+CREATE INDEX IF NOT EXISTS records_pending ON records (tool_use_id) WHERE {_PENDING};
+CREATE TABLE IF NOT EXISTS verdicts (
+    record INTEGER REFERENCES records ON DELETE CASCADE, hook TEXT, rule TEXT, kind TEXT, text TEXT
+);
+CREATE INDEX IF NOT EXISTS verdicts_by_record ON verdicts (record);
+CREATE INDEX IF NOT EXISTS verdicts_by_hook ON verdicts (hook, record);
+CREATE INDEX IF NOT EXISTS verdicts_by_rule ON verdicts (rule, record);
+CREATE INDEX IF NOT EXISTS verdicts_by_kind ON verdicts (kind, record);
+-- Counts by the hour, so that statistics never have to read the records.
+CREATE TABLE IF NOT EXISTS tallies (
+    hour INTEGER, project TEXT, hook TEXT, rule TEXT,
+    runs INTEGER, stopped INTEGER, failed INTEGER, noted INTEGER, milliseconds REAL,
+    PRIMARY KEY (hour, project, hook, rule)
+) WITHOUT ROWID;
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+_COLUMNS = Record._fields[: Record._fields.index("said")]
+_INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_COMPLETE = f"""
+UPDATE records SET outcome = ?, hook_milliseconds = hook_milliseconds + ? WHERE id = (
+    SELECT max(id) FROM records INDEXED BY records_pending
+    WHERE tool_use_id = ? AND session = ? AND {_PENDING}
+) RETURNING id
+"""
+_COUNT = """
+INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    runs = runs + excluded.runs, stopped = stopped + excluded.stopped, failed = failed + excluded.failed,
+    noted = noted + excluded.noted, milliseconds = milliseconds + excluded.milliseconds
+"""
+
+# The resident server keeps its connection, by the identity of the file.
+_kept: dict[tuple[int, int], sqlite3.Connection] = {}
+
+
+class StoreError(Exception):
+    """The log cannot be used. The message names the file."""
+
+
+class Limits(NamedTuple):
+    days: float
+    megabytes: float
+
+
+def path() -> str:
+    return os.path.join(state_folder(), _FILE)
+
+
+def add(record: Record, *, always: bool, limits: Limits) -> None:
+    """Count the record's hooks, and store it if one of them spoke or `always` is set."""
+    try:
+        database = connect()
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            number = _store(database, record) if always or record.said else None
+            hour = int(record.time // 3600)
+            database.executemany(_COUNT, [(hour, record.project, *tally) for tally in record.tallies])
+            if record.event == "SessionStart" or (number and number % _PRUNE_EVERY == 0):
+                _prune(database, limits)
+    except sqlite3.Error as error:
+        raise StoreError(f"{path()}: {error}") from None
+
+
+def connect() -> sqlite3.Connection:
+    """The log, created if need be. Raises `StoreError` for one of a newer format."""
+    if not os.path.exists(path()):
+        _create()
+    info = os.stat(path())
+    if (identity := (info.st_dev, info.st_ino)) not in _kept:
+        close()
+        database = sqlite3.connect(path(), _WAIT_SECONDS, isolation_level=None)
+        version = database.execute("PRAGMA user_version").fetchone()[0]
+        if version > VERSION:
+            database.close()
+            raise StoreError(f"{path()} is in format {version}, newer than this hookwright; upgrade it")
+        database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+        if version < VERSION:
+            database.executescript(_SCHEMA)
+        _kept[identity] = database
+    return _kept[identity]
+
+
+def close() -> None:
+    while _kept:
+        _kept.popitem()[1].close()
+
+
+atexit.register(close)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=close)  # SQLite's locks do not survive a fork
+
+
+def _create() -> None:
+    """Build the file aside and link it in: changing to WAL mode fails when others have it open."""
+    draft = os.path.join(make_state_folder(), f"{_FILE}.{os.urandom(4).hex()}.tmp")
+    os.close(os.open(draft, os.O_CREAT | os.O_EXCL, 0o600))
+    try:
+        database = sqlite3.connect(draft, isolation_level=None)
+        database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA} PRAGMA journal_mode = WAL")
+        database.close()
+        os.link(draft, path())
+    except FileExistsError:
+        pass
+    finally:
+        os.unlink(draft)
+
+
+def _store(database: sqlite3.Connection, record: Record) -> int | None:
+    """Add a record, or complete that of the same call. Returns the number of a new one."""
+    pending = new = None
+    if record.tool_use_id and record.event != "PreToolUse":
+        outcome = (record.outcome, record.hook_milliseconds, record.tool_use_id, record.session)
+        pending = database.execute(_COMPLETE, outcome).fetchall()
+    if not pending:
+        new = database.execute(_INSERT, record[: len(_COLUMNS)]).lastrowid
+    number = pending[0][0] if pending else new
+    database.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)", [(number, *s) for s in record.said])
+    return new
+
+
+def _prune(database: sqlite3.Connection, limits: Limits) -> None:
+    """Freed pages are used again, so the file stops growing without ever being rewritten."""
+    oldest = time.time() - limits.days * 24 * 3600
+    database.execute("DELETE FROM tallies WHERE hour < ?", (oldest // 3600,))
+    # In batches, so that no single call pays for a long absence.
+    remove = "DELETE FROM records WHERE id IN (SELECT id FROM records WHERE time < ? ORDER BY time LIMIT ?)"
+    database.execute(remove, (oldest, 20 * _PRUNE_EVERY))
+    for _ in range(200):
+        if _used_bytes(database) <= limits.megabytes * 1e6:
+            break
+        database.execute(remove, (float("inf"), _PRUNE_EVERY // 10))
+
+
+def _used_bytes(database: sqlite3.Connection) -> int:
+    names = ("page_count", "freelist_count", "page_size")
+    pages, free, size = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in names)
+    return int((pages - free) * size)

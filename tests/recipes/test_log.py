@@ -1,0 +1,216 @@
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hookwright.recipes.log import records, store
+from hookwright.recipes.log.masking import excerpt, mask
+from hookwright.runtime.dispatch import Call, Caller
+from tests.support.launching import Launcher, wait_until
+
+CONFIG = ".claude/hookwright.toml"
+RULE = '[[rule]]\nname = "pnpm"\ncommand = "npm *"\ndeny = "Use pnpm."\n'
+SECRET = "hunter2x"
+WRITER = """
+import itertools, sys
+from hookwright import PreToolUse
+from hookwright.recipes.log import records, store
+for number in itertools.islice(itertools.count(), int(sys.argv[1])):
+    event = PreToolUse({"tool_name": "Bash", "tool_input": {"command": f"echo {number}"}})
+    store.add(records.describe(event, prompts=False, contents=False), always=True, limits=store.Limits(1, 99))
+"""
+
+
+@pytest.fixture
+def send(sandbox):
+    sandbox.write(CONFIG, RULE)
+    launcher = Launcher(sandbox)
+
+    def send(*args, **fields):
+        call = Call(launcher.payload(*args, **fields).encode(), Caller(project=str(sandbox.project)))
+        reply = call.reply()
+        call.finish()
+        return json.loads(reply or "{}")
+
+    yield send
+    store.close()
+
+
+def rows(query="SELECT subject, outcome FROM records"):
+    with closing(sqlite3.connect(store.path(), timeout=30)) as database:
+        return database.execute(query).fetchall()
+
+
+def everything():
+    store.close()
+    return Path(store.path()).read_bytes()
+
+
+def test_a_call_is_one_record_and_an_attempt_is_not_a_run(send, sandbox):
+    send(command="make\nmake test", tool_use_id="1")
+    assert rows("SELECT session, cwd, tool_use_id, outcome FROM records") == [
+        ("s", str(sandbox.project), "1", "attempted")
+    ]
+    send("PostToolUse", "make\nmake test", tool_use_id="1")
+    send(command="false", tool_use_id="2")
+    send("PostToolUseFailure", "false", tool_use_id="2", error="Exit code 1")
+    send(command="npm i", tool_use_id="3")
+    assert rows() == [("make\nmake test", "ran"), ("false", "failed"), ("npm i", "denied")]
+    assert rows("SELECT record, hook, rule, kind FROM verdicts") == [(3, "pnpm", "pnpm", "deny")]
+    assert rows("SELECT sum(runs), sum(stopped) FROM tallies WHERE hook = 'pnpm'") == [(3, 1)]
+
+
+def test_other_tools_are_recorded_only_when_a_hook_speaks(send, sandbox):
+    for name in ("README.md", ".env"):
+        send(tool_name="Read", tool_input={"file_path": str(sandbox.write(name, "A=1"))})
+    assert rows() == [(str(sandbox.project / ".env"), "denied")]
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_prompts_and_contents_are_left_out_unless_chosen(send, sandbox, chosen):
+    sandbox.write(CONFIG, "[log]\nprompts = true\ncontents = true\n" * chosen)
+    send("UserPromptSubmit", prompt=f"my-prompt token={SECRET}")
+    send(tool_name="Write", tool_input={"file_path": "a.txt", "content": f"my-content token={SECRET}"})
+    assert len(rows()) == 2
+    assert [word in everything() for word in (b"my-prompt", b"my-content", SECRET.encode())] == [
+        chosen,
+        chosen,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "API_TOKEN=§ make",
+        "export AWS_SECRET_ACCESS_KEY='a §' && ls",
+        'PGPASSWORD="§" psql',
+        "MYSQL_PWD=§ mysql",
+        "STRIPE_KEY_LIVE=§ node a.js",
+        "curl -H 'Authorization: Bearer §' x",
+        'curl -H "authorization: Basic §" x',
+        'curl -H "X-Api-Key: §" x',
+        "curl -H 'Cookie: a=b; c=§' x",
+        "curl -su me:§ x",
+        "curl 'https://x.invalid/a?b=1&access_token=§&c=2'",
+        """curl -d '{"user": "a", "password": "§"}' x""",
+        r'curl -d "{\"apiKey\":\"§\"}" x',
+        "psql postgres://me:§@db.invalid/app",
+        "redis-cli -u redis://:p@§@db.invalid",
+        "git clone https://aaaaaaaaaaaaaaaa§@git.invalid/a",
+        "mysql -u root -p§ app",
+        "sshpass -p § ssh host",
+        "docker login -u me -p § registry.invalid",
+        "echo § | docker login --password-stdin",
+        "redis-cli -h x -a § ping",
+        "tool --api-key §",
+        "tool --client-secret=§",
+        "aws configure set aws_secret_access_key §",
+        "npm config set //x.invalid/:_authToken §",
+        "gh secret set NAME --body §",
+        "kubectl create secret generic a --from-literal=db=§",
+        "psql -c \"ALTER USER a PASSWORD '§'\"",
+        "cat > c.yml <<EOF\npassword: §\nEOF",
+        "echo '-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----'",
+        "run ghp_§0123456789abcdef",
+        "run sk-ant-api03-§0123456789abcdef",
+        "run Zq8§Lm3Xv9Tb7Yw2Kd5Hs1Pf4Gj6Nc0R",
+    ],
+)
+def test_secrets_are_masked(line):
+    assert "§" in line
+    assert SECRET not in mask(line.replace("§", SECRET))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git commit --author 'A B' -m 'fix the token parser'",
+        "git show 0123456789abcdef0123456789abcdef01234567",
+        'curl -H "Authorization: Bearer $TOKEN" https://example.invalid:8080/a@b',
+        "TOKEN_FILE=/run/token mkdir -p build && ssh -p 22 host",
+        "pytest tests/test_authentication_with_a_very_long_name.py::TestLogin",
+    ],
+)
+def test_ordinary_commands_are_kept_as_typed(line):
+    assert mask(line) == line
+
+
+def test_a_secret_across_the_cut_is_masked_too():
+    for padding in range(80, 130):
+        assert SECRET[:3] not in excerpt("x " * (padding // 2) + f"a://me:{SECRET}@host " + "y " * 2000, 100)
+
+
+def test_a_huge_command_is_cut_and_marked(send):
+    send(command=f"echo '\ud800{'x' * 5_000_000}'")
+    ((subject, _),) = rows()
+    assert len(subject) < records.MAX_TEXT + 100
+    assert subject.endswith("[cut: 5,000,008 characters in all]")
+
+
+def test_only_the_user_can_read_it(send):
+    send()
+    assert {path.stat().st_mode & 0o077 for path in Path(store.path()).parent.glob("log.db*")} == {0}
+
+
+def test_old_records_expire_and_the_size_is_bounded(send, sandbox):
+    sandbox.write(CONFIG, "[log]\nmax_megabytes = 0.6")
+    send(command="old")
+    store.connect().execute("UPDATE records SET time = 0")
+    send(command="new")
+    send("SessionStart", source="startup")
+    assert rows("SELECT subject FROM records WHERE tool != ''") == [("new",)]
+    for number in range(150):
+        send(command=f"echo {number} {'x ' * 20} '{'y ' * 3000}'")
+    send("SessionStart", source="startup")
+    kept = rows("SELECT subject FROM records WHERE tool != ''")
+    assert 0 < len(kept) < 100
+    assert kept[-1][0].startswith("echo 149 ")
+
+
+def test_a_folder_that_cannot_be_made_is_one_warning_and_no_block(send, sandbox):
+    sandbox.write(sandbox.home / ".local", "a file in the way")
+    assert [list(send()) for _ in range(2)] == [["systemMessage"], []]
+
+
+@pytest.mark.parametrize("fault", ["damaged", "newer"])
+def test_a_log_that_cannot_be_used_is_named_and_left_alone(send, fault):
+    store.connect().execute("PRAGMA user_version = 2")
+    store.close()
+    if fault == "damaged":
+        Path(store.path()).write_text("not a database " * 100)
+    before = everything()
+    assert send() == {}
+    assert store.path() in send("UserPromptSubmit", prompt="Go.")["systemMessage"]
+    assert everything() == before
+
+
+def test_test_events_stay_out(send, monkeypatch):
+    monkeypatch.setenv("HOOKWRIGHT_TESTING", "1")
+    send(command="npm i")
+    assert not os.path.exists(store.path())
+
+
+def test_fifty_calls_at_once_lose_no_record(sandbox):
+    sandbox.write(CONFIG, "")
+    launcher = Launcher(sandbox)
+    calls = [
+        launcher.start(launcher.payload(command=f"echo {n}"), HOOKWRIGHT_SERVER="off") for n in range(50)
+    ]
+    assert [launcher.finish(call) for call in calls] == [{}] * 50
+    assert {subject for subject, _ in rows()} == {f"echo {n}" for n in range(50)}
+
+
+def test_killing_a_writer_leaves_the_store_whole(sandbox):
+    with subprocess.Popen([sys.executable, "-c", WRITER, "1000000"]) as writer:
+        wait_until(lambda: os.path.exists(store.path()) and len(rows()) > 300)
+        writer.send_signal(signal.SIGKILL)
+    before = len(rows())
+    assert sandbox.run(sys.executable, "-c", WRITER, 1).returncode == 0
+    assert (rows("PRAGMA integrity_check"), len(rows())) == ([("ok",)], before + 1)

@@ -1,0 +1,70 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from hookwright.runtime import entries, places
+from hookwright.runtime.config import Config
+from hookwright.runtime.roster import assemble
+from tests.support.launching import decision, reason, told
+
+SHELLS = [("dash",), ("bash",), ("bash", "--posix"), ("busybox", "sh")]
+BARE_PATH = "/usr/bin:/bin"
+
+
+def test_the_launcher_passes_shellcheck(launcher, sandbox):
+    if not shutil.which("shellcheck"):
+        pytest.skip("shellcheck is not installed")
+    done = sandbox.run("shellcheck", ".claude/hookwright.sh")
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
+def test_every_shell_passes_payload_folder_and_environment_intact(launcher, python_hook, sandbox, shell):
+    if not shutil.which(shell[0]):
+        pytest.skip(f"{shell[0]} is not installed")
+    python_hook(
+        "@hook\ndef team(event: PreToolUse):\n"
+        "    return context(ascii([os.getcwd(), os.environ.get('ODD'), event.command, os.getppid()]))"
+    )
+    launcher.shell = shell
+    server = launcher.warm_up()
+    folder = sandbox.write("my é 'dir'/file").parent
+    text = "a'b\"c $HOME `x` \\n %s\nexport FAKE='1'\n\té*\x01 ~"
+    reply = launcher.call(launcher.payload(command=f"echo {text!a}"), cwd=folder, ODD=text)
+    assert told(reply) == ascii([str(folder), text, f"echo {text!a}", server])
+
+
+def test_without_hookwright_there_is_one_notice_and_nothing_is_blocked(launcher):
+    start = launcher.call(launcher.payload("SessionStart", source="startup"), PATH=BARE_PATH)
+    assert "uv tool install" in start["systemMessage"]
+    for event in ("PreToolUse", "Stop", "UserPromptSubmit"):
+        assert launcher.call(launcher.payload(event), PATH=BARE_PATH) == {}
+
+
+def test_the_program_is_found_where_the_path_lacks_it(launcher, sandbox):
+    sandbox.write(places.program_file(), f"{Path(sys.executable).with_name('hookwright')}\n")
+    assert decision(launcher.call("{broken", PATH=BARE_PATH, HOOKWRIGHT_SERVER="off")) == "ask"
+
+
+@pytest.mark.parametrize("death", ["os._exit(0)", "os.kill(os.getpid(), 9)"])
+def test_a_process_that_dies_asks_before_a_call_and_blocks_nothing_else(launcher, python_hook, death):
+    python_hook(f"@hook\ndef team(event: PreToolUse | Stop): {death}")
+    assert "gave no answer" in reason(launcher.call(launcher.payload()))
+    stop = launcher.start(launcher.payload("Stop"))
+    assert "gave no answer" in stop.communicate()[1]
+    assert stop.returncode == 1
+
+
+def test_a_missing_launcher_blocks_tool_calls_only(launcher, sandbox):
+    (sandbox.project / ".claude/hookwright.sh").unlink()
+    groups = dict(entries.groups(assemble(Config("", files=("any",))), "project"))
+    statuses = {}
+    for event in ("PreToolUse", "Stop", "UserPromptSubmit"):
+        process = launcher.start(launcher.payload(event), entry=groups[event]["hooks"][0]["command"])
+        process.communicate()
+        statuses[event] = process.returncode
+    assert groups["PreToolUse"]["hooks"][0]["onFailure"] == "block"
+    assert statuses.pop("PreToolUse") != 0
+    assert statuses == {"Stop": 1, "UserPromptSubmit": 1}

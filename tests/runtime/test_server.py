@@ -1,0 +1,178 @@
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+import hookwright
+from hookwright.runtime.server import control
+from tests.support.launching import decision, is_alive, reason, told, wait_until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are watched through /proc")
+
+CONFIG = ".claude/hookwright.toml"
+RULE = '[[rule]]\nname = "pnpm"\ncommand = "npm *"\ndeny = "Use pnpm."\n'
+# Waits, in a call whose command is "wait", until the file `go` appears.
+WAITS = """
+@hook
+def team(event: PreToolUse | Stop):
+    if isinstance(event, Stop) or event.command == "wait":
+        try:
+            with open("pid.tmp", "w") as file: file.write(str(os.getpid()))
+            os.rename("pid.tmp", "waiting")
+            while not os.path.exists("go"): time.sleep(0.01)
+        finally:
+            open("unwound", "w").close()
+    return context(getattr(event, "command", "stop"))
+"""
+
+
+def waiting_process(sandbox):
+    wait_until((sandbox.project / "waiting").exists)
+    return int((sandbox.project / "waiting").read_text())
+
+
+def test_racing_calls_start_one_server_and_each_gets_its_own_answer(launcher, python_hook, sandbox):
+    signs_in = f"print(os.getpid(), file=open('{sandbox.base}/servers', 'a'))"
+    python_hook(f"if os.getsid(0) == os.getpid(): {signs_in}\n{WAITS}")
+    calls = [launcher.start(launcher.payload(command=f"echo {number}")) for number in range(12)]
+    assert [told(launcher.finish(call)) for call in calls] == [f"echo {number}" for number in range(12)]
+    server = launcher.warm_up()
+    assert (sandbox.base / "servers").read_text() == f"{server}\n"
+
+
+def test_a_warm_call_needs_no_program_and_takes_a_large_payload(launcher, sandbox):
+    sandbox.write(CONFIG, RULE)
+    server = launcher.warm_up()
+    line = f"npm i '{'x' * 5_000_000}'"
+    # With this variable `hookwright run` could not start.
+    assert "Use pnpm." in reason(launcher.call(launcher.payload(command=line), PYTHONIOENCODING="none"))
+    assert launcher.server == server
+
+
+def test_nothing_carries_over_between_calls(launcher, python_hook):
+    python_hook(
+        "import json\nAT_IMPORT = os.environ.get('MARK')\n@hook\ndef team(event: PreToolUse):\n"
+        "    json.calls = getattr(json, 'calls', 0) + 1\n"
+        "    seen = [json.calls, AT_IMPORT, os.environ.get('LEFT')]\n"
+        "    os.environ['LEFT'] = 'behind'\n    return context(repr(seen))"
+    )
+    launcher.warm_up()
+    assert told(launcher.call(launcher.payload(), MARK="one")) == "[1, 'one', None]"
+    assert told(launcher.call(launcher.payload())) == "[1, None, None]"
+
+
+def test_edits_count_from_the_very_next_call(launcher, python_hook, sandbox):
+    sandbox.write(".claude/hooks/words.py", "WORD = 'a'")
+    python_hook("import words\n@hook\ndef team(event: PreToolUse): return context(words.WORD)")
+    launcher.warm_up()
+    sandbox.write(".claude/hooks/words.py", "WORD = 'b'")
+    assert told(launcher.call(launcher.payload())) == "b"
+    python_hook("@hook\ndef team(event: PreToolUse): return context('c')")
+    assert told(launcher.call(launcher.payload())) == "c"
+    launcher.warm_up()
+    sandbox.write(CONFIG, RULE)
+    assert decision(launcher.call(launcher.payload(command="npm i"))) == "deny"
+
+
+def test_an_upgraded_package_counts_from_the_very_next_call(launcher, sandbox):
+    copy = shutil.copytree(Path(hookwright.__file__).parent, sandbox.base / "site" / "hookwright")
+    launcher.env["PYTHONPATH"] = str(copy.parent)
+    sandbox.write(CONFIG, RULE)
+    launcher.warm_up()
+    rules = copy / "recipes" / "rules.py"
+    rules.write_text(rules.read_text().replace("(rule {", "(upgraded rule {"))
+    assert "upgraded" in reason(launcher.call(launcher.payload(command="npm i")))
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM], ids=str)
+def test_a_server_that_was_killed_or_stopped_changes_no_answer(launcher, sandbox, number):
+    sandbox.write(CONFIG, RULE)
+    os.kill(launcher.warm_up(), number)
+    assert decision(launcher.call(launcher.payload(command="npm i"))) == "deny"
+    assert launcher.call(launcher.payload()) == {}
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=str)
+def test_a_call_whose_process_is_killed_or_stopped_gets_the_cold_answer(
+    launcher, python_hook, sandbox, number
+):
+    python_hook(WAITS.replace("@hook", "@hook(timeout=3)"))
+    launcher.warm_up()
+    call = launcher.start(launcher.payload(command="wait"))
+    os.kill(waiting_process(sandbox), number)
+    sandbox.write("go")
+    assert told(launcher.finish(call)) == "wait"
+
+
+@pytest.mark.parametrize("warm", [True, False])
+def test_a_slow_hook_delays_no_other_call_and_ends_when_cancelled(launcher, python_hook, sandbox, warm):
+    python_hook(WAITS)
+    if warm:
+        launcher.warm_up()
+    slow = launcher.start(launcher.payload("Stop"))
+    pid = waiting_process(sandbox)
+    assert told(launcher.call(launcher.payload(command="echo 1"))) == "echo 1"
+    os.killpg(slow.pid, signal.SIGTERM)
+    slow.communicate()
+    wait_until(lambda: not is_alive(pid), seconds=20)
+    assert (sandbox.project / "unwound").exists()
+    assert told(launcher.call(launcher.payload(command="echo 2"))) == "echo 2"
+
+
+def test_with_every_slot_taken_a_call_goes_cold_and_the_slots_come_back(launcher, sandbox):
+    sandbox.write(CONFIG, RULE)
+    launcher.warm_up()
+    for slot in launcher.folder.glob("slot.*"):
+        (slot / "taken").touch()
+    assert decision(launcher.call(launcher.payload(command="npm i"))) == "deny"
+    wait_until(lambda: not any(launcher.folder.glob("slot.*/taken")) and any(launcher.folder.glob("slot.*")))
+
+
+def test_the_server_leaves_with_its_folder(launcher):
+    server = launcher.warm_up()
+    shutil.rmtree(control.run_folder())
+    wait_until(lambda: not is_alive(server))
+
+
+def test_the_server_leaves_when_idle(launcher, sandbox):
+    sandbox.write(
+        "site/sitecustomize.py", "from hookwright.runtime.server import loop\nloop.IDLE_SECONDS = 1"
+    )
+    launcher.env["PYTHONPATH"] = str(sandbox.project / "site")
+    server = launcher.warm_up()
+    wait_until(lambda: not is_alive(server))
+    assert not os.path.exists(control.run_folder())
+
+
+def test_only_the_user_can_reach_it_and_no_payload_is_on_disk(launcher):
+    launcher.warm_up()
+    launcher.call(launcher.payload())
+    assert os.stat(control.run_folder()).st_mode & 0o777 == 0o700
+    assert [path.name for path in launcher.folder.rglob("*") if path.is_file() and path.name != "taken"] == [
+        "pid"
+    ]
+
+
+@pytest.mark.parametrize("fault", ["mode", "owner"])
+def test_a_run_folder_that_others_can_reach_is_refused(launcher, fault):
+    if fault == "owner" and os.geteuid() != 0:
+        pytest.skip("only root can give a folder away")
+    os.mkdir(control.run_folder(), 0o700)
+    if fault == "owner":
+        os.chown(control.run_folder(), 12345, 12345)
+    else:
+        os.chmod(control.run_folder(), 0o777)
+    assert decision(launcher.call("{broken")) == "ask"
+    assert os.listdir(control.run_folder()) == []
+
+
+def test_one_setting_turns_it_off(launcher, sandbox):
+    server = launcher.warm_up()
+    sandbox.write(CONFIG, "[server]\nenabled = false\n")
+    launcher.call(launcher.payload())
+    wait_until(lambda: not is_alive(server))
+    launcher.call(launcher.payload())
+    assert not os.path.exists(control.run_folder())
