@@ -16,12 +16,17 @@ from hookwright.shell import Argument, Command
 if TYPE_CHECKING:
     from hookwright.guard.scene import Scene
 
+NAMED = 3
+"""How many files or branches a message names."""
+
 
 class Delete(NamedTuple):
     """A file is removed or, if `recursive`, a folder with all that is in it."""
 
     path: Argument
     recursive: bool = False
+    swept: bool = False
+    """Whether the command does not name it, so that the agent may not know it goes."""
 
 
 class Overwrite(NamedTuple):
@@ -30,15 +35,17 @@ class Overwrite(NamedTuple):
     path: Argument
     content: Literal["other", "nothing", "authored", "edited"] = "other"
     """`authored` is text spelled out in the command, `edited` the same through a file tool."""
-    text: str | None = None
-    """The new content, where the call spells it out."""
+
+    @classmethod
+    def with_text(cls, path: Argument, text: str | None) -> Overwrite:
+        """An overwrite with `text`, or with a program's output if that is None."""
+        return cls(path, "other" if text is None else "authored" if text.strip() else "nothing")
 
 
 class Change(NamedTuple):
     """A file is appended to or edited in place, so that what it held is largely kept."""
 
     path: Argument
-    recursive: bool = False
 
 
 class Copy(NamedTuple):
@@ -47,6 +54,8 @@ class Copy(NamedTuple):
     source: Argument
     target: Argument
     moves: bool = False
+    into: bool = True
+    """Whether a `target` that is a folder receives `source` under its own name."""
     replaces: bool = True
     """Whether files already at `target` give way."""
     mirrors: bool = False
@@ -56,10 +65,9 @@ class Copy(NamedTuple):
 
 
 class Permit(NamedTuple):
-    """The owner or mode changes, of a file or, if `recursive`, a whole tree."""
+    """The owner or mode of a whole tree changes."""
 
     path: Argument
-    recursive: bool = False
 
 
 class Search(NamedTuple):
@@ -96,6 +104,24 @@ class Harm(NamedTuple):
     """Sure harm is denied. Where it cannot be known, the user is asked."""
     hook: Literal["guard", "protect"] = "guard"
 
+    @classmethod
+    def unchecked(cls, cause: Exception) -> Harm:
+        """The answer where the guard could not do its work."""
+        return cls(
+            "unchecked", f"run unchecked, because {cause}", "Approve it only if it is safe.", sure=False
+        )
+
+    @classmethod
+    def of_tampering(cls, what: str) -> Harm:
+        """The answer to a change of the hooks themselves."""
+        return cls("hook-settings", what, "That is the user's decision.", sure=False)
+
+
+class Tamper(NamedTuple):
+    """The hooks themselves are switched off or changed. `what` completes "This would ..."."""
+
+    what: str
+
 
 class Push(NamedTuple):
     """A branch on a remote is updated, which matters or not by the user's protected branches."""
@@ -111,7 +137,27 @@ class Run(NamedTuple):
 
     line: str
     cwd: Argument
+    powershell: bool = False
 
 
-Effect = Delete | Overwrite | Change | Copy | Permit | Reveal | Harm | Push | Run
+Effect = Delete | Overwrite | Change | Copy | Permit | Reveal | Harm | Tamper | Push | Run
 Rule = Callable[[Command, "Scene"], Iterable[Effect]]
+
+
+class Step(NamedTuple):
+    """An effect, and where in the call it comes from."""
+
+    effect: Effect
+    command: Command | None = None
+    """None for a tool that is not a shell."""
+    remote: bool = False
+    saves: int = 0
+    """How many of the scene's `saves` come before it."""
+
+
+def listed(names: Iterable[str]) -> str:
+    """The first few of `names` for a message."""
+    first = list(dict.fromkeys(names))
+    if len(first) > NAMED:
+        return ", ".join(first[:NAMED]) + " and more"
+    return " and ".join(filter(None, (", ".join(first[:-1]), *first[-1:])))

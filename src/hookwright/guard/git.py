@@ -50,9 +50,15 @@ class GitError(Exception):
     """Git is missing, failed or did not answer in time. The message says which."""
 
 
+def is_work_tree(folder: str) -> bool:
+    """Whether `folder` is the top of a work tree. An empty `.git` folder does not make it one."""
+    dot_git = os.path.join(folder, ".git")
+    return os.path.lexists(dot_git) and (os.path.isfile(dot_git) or os.path.lexists(f"{dot_git}/HEAD"))
+
+
 def find_root(path: str) -> str | None:
     """The top of the work tree that holds `path`, found without starting git."""
-    while not os.path.lexists(os.path.join(path, ".git")):
+    while not is_work_tree(path):
         parent = os.path.dirname(path)
         if parent == path:
             return None

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from hookwright.guard.git import find_root
 from hookwright.shell import Argument
 
 if TYPE_CHECKING:
-    from hookwright.guard.repository import Repository
+    from hookwright.guard.repository import Repository, Save
 
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 
@@ -25,6 +26,29 @@ def real(path: str) -> str:
     return posix(os.path.realpath(path)) if os.path.isabs(path) else path
 
 
+def located(path: str) -> str:
+    """Where the entry called `path` really is: links followed in all but the last name."""
+    folder, name = os.path.split(path)
+    path = f"{real(folder).rstrip('/')}/{name}" if name else path
+    if name != name.swapcase() and os.path.lexists(os.path.join(folder, name.swapcase())):
+        return _as_spelled_on_disk(path)
+    return path
+
+
+def _as_spelled_on_disk(path: str) -> str:
+    """A disk that ignores letter case finds `SRC`, but git only knows `src`."""
+    folder, name = os.path.split(path)
+    if not name:
+        return path
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return path
+    if name not in names:
+        name = next((other for other in names if other.casefold() == name.casefold()), name)
+    return f"{_as_spelled_on_disk(folder).rstrip('/')}/{name}"
+
+
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
@@ -33,16 +57,21 @@ def is_within(path: str, folder: str) -> bool:
 class Scene:
     """The folders, environment and repositories around one call."""
 
-    def __init__(self, cwd: str, env: Mapping[str, str], transcript: str | None = None) -> None:
+    def __init__(
+        self, cwd: str, env: Mapping[str, str], transcript: str | None = None, project: str | None = None
+    ) -> None:
         self.cwd = posix(cwd)
         self.env = env
         self.transcript = transcript
+        self._project = project
         self.written: dict[str, str] = {}
         """The text that earlier commands of the line put in files, by path."""
         self.made: set[str] = set()
         """The folders that earlier commands of the line create."""
         self.sourced: list[str] = []
         """The files whose variables earlier commands of the line load."""
+        self.saves: list[Save] = []
+        """What earlier commands of the line stage, commit or stash."""
         self._repositories: dict[str, Repository] = {}
 
     @cached_property
@@ -53,9 +82,9 @@ class Scene:
     @cached_property
     def project(self) -> str:
         """The folder that the agent was started in or, where the host does not say, the work tree."""
-        from hookwright.guard.git import find_root
-
-        return real(posix(self.env.get("CLAUDE_PROJECT_DIR") or find_root(self.cwd) or self.cwd))
+        return real(
+            posix(self._project or self.env.get("CLAUDE_PROJECT_DIR") or find_root(self.cwd) or self.cwd)
+        )
 
     @cached_property
     def _temp_folders(self) -> list[str]:
@@ -78,8 +107,6 @@ class Scene:
 
     def repository(self, path: str) -> Repository | None:
         """The git work tree that holds `path`, which has no symbolic links in it."""
-        from hookwright.guard.git import find_root
-
         root = find_root(path)
         if root is None:
             return None
@@ -88,6 +115,11 @@ class Scene:
 
             self._repositories[root] = Repository(root, self.env)
         return self._repositories[root]
+
+    def names_in(self, path: str) -> list[str]:
+        """The names that make up `path`, less those of the project's own place, which mean nothing."""
+        base = self.project if is_within(path, self.project) else self.home
+        return [name for name in path.removeprefix(base + "/").split("/") if name] if path != base else []
 
     def show(self, path: str) -> str:
         """`path` as the user would write it."""

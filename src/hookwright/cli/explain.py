@@ -1,0 +1,106 @@
+"""`hookwright explain`."""
+
+import os
+import sys
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from hookwright.cli._shared import WrongUseError, json_option, print_json, printable
+from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Push, Reveal, Step
+from hookwright.guard.judge import Finding, guard_findings, protect_findings
+from hookwright.guard.reduce import reduce_call
+from hookwright.guard.scene import Scene
+from hookwright.runtime.dispatch import Caller, load_config
+from hookwright.runtime.pauses import paused
+
+_JUDGES = {"guard": guard_findings, "protect": protect_findings}
+_VERBS = {Delete: "delete", Overwrite: "write", Change: "change", Permit: "set permissions", Reveal: "show"}
+_COLOURS = {"deny": "red", "ask": "yellow", "pass": "green"}
+_MOST_EFFECTS = 20
+
+
+@click.command("explain")
+@click.argument("line", metavar="COMMAND")
+@click.option(
+    "-C",
+    "folder",
+    metavar="DIR",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Judge it as if it ran in DIR.",
+)
+@click.option("--powershell", is_flag=True, help="Read it as PowerShell instead of bash.")
+@json_option
+def command(line: str, folder: Path, powershell: bool, as_json: bool) -> None:
+    """Show what the guard and protect would say to a shell command here, and why.
+
+    Nothing is run, and hookwright need not be installed in the project. Quote COMMAND, or give - to read
+    it from standard input. The exit status is 1 if it would be stopped.
+
+    \b
+    Example:
+      hookwright explain 'git reset --hard'
+    """
+    line = (
+        sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n") if line == "-" else line
+    )
+    if not line.strip():
+        raise WrongUseError("COMMAND is empty. Try: hookwright explain 'git reset --hard'")
+    config = load_config(Caller(), str(folder))
+    scene = Scene(str(folder), os.environ, project=config.project)
+    steps = reduce_call("PowerShell" if powershell else "Bash", {"command": line}, scene)
+    found = (f for name, judge in _JUDGES.items() for f in judge(steps, scene, *config.options(name)))
+    findings = list({finding.reason: finding for finding in found}.values())
+    verdict = next((word for word in ("deny", "ask") if any(f.decision == word for f in findings)), "pass")
+    effects = list(dict.fromkeys(filter(None, (_describe(step, scene) for step in steps))))
+    notes = [str(problem) for problem in config.problems]
+    notes += [f"{name} is switched off in the configuration" for name in _JUDGES if not config.is_on(name)]
+    notes += [f"{name} is paused" for name in _JUDGES if name in paused()]
+    if not config.trusted and config.files:
+        notes.append("the project's [guard] options count only after `hookwright trust` or `hookwright init`")
+    if as_json:
+        rows = [finding._asdict() for finding in findings]
+        print_json({"verdict": verdict, "findings": rows, "effects": effects, "notes": notes})
+    else:
+        _print(verdict, findings, effects, notes)
+    sys.exit(verdict != "pass")
+
+
+def _describe(step: Step, scene: Scene) -> str | None:
+    effect, where = step.effect, " (remote)" if step.remote else ""
+    if isinstance(effect, Copy):
+        verb = "move" if effect.moves else "mirror" if effect.mirrors else "copy"
+        return f"{verb} {scene.show(effect.source)} to {scene.show(effect.target)}{where}"
+    if isinstance(effect, Push):
+        return f"{effect.how} the remote branch {effect.branch}"
+    if isinstance(effect, Delete | Overwrite | Change | Permit | Reveal):
+        return f"{_VERBS[type(effect)]} {scene.show(effect.path)}{where}"
+    return None
+
+
+def _print(verdict: str, findings: Sequence[Finding], effects: Sequence[str], notes: Sequence[str]) -> None:
+    def indented(text: str) -> str:
+        return textwrap.fill(
+            printable(text), 78, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+        )
+
+    def headline(word: str, text: str) -> None:
+        colour = False if os.environ.get("NO_COLOR") else None
+        click.echo(f"{click.style(word, fg=_COLOURS[word], bold=True)}: {text}", color=colour)
+
+    for finding in findings:
+        headline(finding.decision, f"{finding.rule} ({finding.hook})")
+        click.echo(indented(finding.reason.partition(": ")[2]))
+    if not findings:
+        headline(verdict, "nothing that the guard knows of would be lost")
+    if effects:
+        click.echo("\nEffects:")
+        for effect in effects[:_MOST_EFFECTS]:
+            click.echo(indented(effect))
+        if len(effects) > _MOST_EFFECTS:
+            click.echo(f"  and {len(effects) - _MOST_EFFECTS} more")
+    for note in notes:
+        click.echo(printable(f"note: {note}"), err=True)

@@ -1,0 +1,1 @@
+"""What inline code would do to files, as far as the code spells its paths out."""

@@ -1,0 +1,166 @@
+"""Inline JavaScript, Ruby, Perl, PHP, Lua and R, read as tokens, so that text in a string is not a call."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+
+from hookwright.guard.code import calls
+from hookwright.guard.effects import Effect, Reveal, Run
+from hookwright.guard.output import is_secret_name
+from hookwright.guard.programs.variables import disclosure
+from hookwright.guard.scene import Scene
+from hookwright.shell import Command
+
+_TOKEN = re.compile(
+    r"""(?P<comment>(?:^|(?<=\s))(?://|\#\s)[^\n]*)
+      | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | `(?:\\.|[^`\\])*`
+      | (?<=[(,=])/(?:\\.|[^/\\\n])+/
+      | [$@]?\w+ | => | \S | \n""",
+    re.VERBOSE | re.DOTALL,
+)
+_PRINTS = frozenset("log info error dir table puts print p pp say echo var_dump print_r stdout cat".split())
+_SHOWS_NO_VALUES = frozenset("keys length size count includes test match strlen existsSync".split())
+_JOINS = frozenset("join resolve expand_path Pathname glob realpath".split())
+_HOMES = frozenset(("homedir", "home", "HOME"))
+_LOOPS = frozenset(("forEach", "each", "map"))
+# No call that matters has a longer argument list, and the limit keeps the work linear.
+_LONGEST_CALL = 100
+
+
+def effects(code: str, command: Command, scene: Scene, prints_result: bool = False) -> Iterator[Effect]:
+    """The effects of the calls whose arguments are spelled out, directly or through a variable."""
+    tokens = [found[0] for found in _TOKEN.finditer(code) if not found["comment"]]
+    reader = _Reader(tokens, command, scene)
+    yield from calls.as_edits(list(reader.effects()), reader.read)
+    if (prints_result or _PRINTS.intersection(tokens)) and not _SHOWS_NO_VALUES.intersection(tokens):
+        if not re.search(r"""split\(['"/]=['"/]\)(?:\[0\]|\.first)""", code):
+            yield from (Reveal(calls.path_of(command, path)) for path in sorted(reader.read))
+        printed = re.findall(
+            r"(?:^|log\(|puts |print |, ?|\$\{)(?:process\.env\.|ENV[\[{]['\"]?)(\w+)['\"]?[\]}]?(?:[),;`]|$)",
+            code,
+        )
+        yield from (disclosure(f"the value of ${name}") for name in printed if is_secret_name(name))
+
+
+def _is_string(token: str) -> bool:
+    return len(token) > 1 and token[0] in "\"'`"
+
+
+class _Reader:
+    def __init__(self, tokens: Sequence[str], command: Command, scene: Scene) -> None:
+        self.read: set[str] = set()
+        self._tokens = tokens
+        self._command = command
+        self._home = "~" if command.remote else scene.home
+        self._variables: dict[str, list[str]] = {}
+        self._backticks_run = command.program.startswith(("ruby", "perl", "php"))
+
+    def effects(self) -> Iterator[Effect]:
+        tokens = self._tokens
+        for at, token in enumerate(tokens):
+            if token in ("=", "of") and at:
+                self._variables[tokens[at - 1]] = self._texts(self._arguments(at + 1, enclosed=False)[0])
+            elif token in _LOOPS and tokens[at - 2 : at] == ["]", "."]:
+                self._bind_loop(at)
+            elif token.startswith("`") and self._backticks_run:
+                yield Run(token[1:-1], self._command.cwd)
+            elif token in calls.ACTIONS and (
+                action := calls.action_of(self._owner(at), token, bare_counts=True)
+            ):
+                yield from self._call(action, at)
+
+    def _owner(self, at: int) -> str:
+        """The `fs` of `fs.rm`, and of `require("node:fs").rm`."""
+        before = self._tokens[max(at - 3, 0) : at]
+        if before[-1:] != ["."]:
+            return ""
+        owner = before[0] if before[-2:-1] == [")"] else before[-2:][0]
+        return owner.strip("\"'").removeprefix("node:").partition("/")[0].removesuffix("-extra")
+
+    def _bind_loop(self, at: int) -> None:
+        """`["a", "b"].forEach(name => ...)`."""
+        window = self._tokens[max(at - _LONGEST_CALL, 0) : at - 1]
+        opening = max((i for i, token in enumerate(window) if token == "["), default=0)
+        name = next(
+            (token for token in self._tokens[at + 1 : at + 5] if token.isidentifier() and token != "do"), ""
+        )
+        self._variables[name] = self._texts(window[opening:])
+
+    def _call(self, action: str, at: int) -> Iterator[Effect]:
+        enclosed = self._tokens[at + 1 : at + 2] == ["("]
+        arguments = self._arguments(at + 1 + enclosed, enclosed)
+        first, second, third = (self._texts(tokens) for tokens in [*arguments, [], []][:3])
+        if action == "open":
+            action, first = self._opened(self._tokens[at], first, second, third)
+            second = []
+        if action == "read":
+            self.read.update(calls.path_of(self._command, text) for text in first)
+            return
+        flat = [token for tokens in arguments for token in tokens]
+        if action == "run" and len(arguments) > 1 and second:
+            first = [shlex.join(text for tokens in arguments for text in self._texts(tokens))]
+        if action == "write" and "FILE_APPEND" in flat:
+            action = "append"
+        if action == "delete" and not enclosed:
+            first += second + third
+        yield from calls.on_files(action, first, second, self._command, recursive="recursive" in flat)
+
+    def _opened(
+        self, name: str, first: list[str], second: list[str], third: list[str]
+    ) -> tuple[str, list[str]]:
+        if name == "createWriteStream":
+            return "write", first
+        if not self._command.program.startswith("perl"):
+            return calls.action_of_mode("".join(second)), first
+        mode = "".join(second)
+        return calls.action_of_mode(mode), third or [mode.lstrip("<> ")]
+
+    def _arguments(self, start: int, enclosed: bool) -> list[list[str]]:
+        """The tokens of each argument, up to the closing bracket or the end of the statement."""
+        arguments: list[list[str]] = [[]]
+        depth = 0
+        for token in self._tokens[start : start + _LONGEST_CALL]:
+            depth += (token in "([{") - (token in ")]}")
+            if depth < 0 or (not enclosed and not depth and token in (";", "\n", "or", "if", "do")):
+                break
+            if token == "," and not depth:
+                arguments.append([])
+            elif token != "\n":
+                arguments[-1].append(token)
+        return arguments
+
+    def _texts(self, tokens: Sequence[str]) -> list[str]:
+        """What an argument may be: strings, variables and the home folder, joined or in a list."""
+        pieces: list[list[str]] = []
+        for at, token in enumerate(tokens):
+            if token in _HOMES or token.strip("\"'") == "HOME":
+                pieces.append([self._home])
+            elif _is_string(token) and tokens[max(at - 2, 0) : at] != ["require", "("]:
+                if "${" in token or "#{" in token:
+                    return []
+                text = token[1:-1]
+                pieces.append([self._home + text[1:] if text.startswith("~/") else text])
+            elif self._variables.get(token):
+                pieces.append(self._variables[token])
+            elif token in ("cwd", "__dirname", "pwd"):
+                pieces.append(["."])
+            elif (
+                re.match(r"[$@]?\w", token)
+                and token not in _JOINS
+                and tokens[at + 1 : at + 2] not in (["."], ["("])
+            ) or (
+                tokens[at + 1 : at + 2] == ["("]
+                and token.isidentifier()
+                and token not in (*_JOINS, "require")
+            ):
+                return []
+        if tokens[:1] == ["["]:
+            return [text for piece in pieces for text in piece][:_LONGEST_CALL]
+        texts = pieces[0] if pieces else []
+        for piece in pieces[1:]:
+            glue = posixpath.join if _JOINS.intersection(tokens) else str.__add__
+            texts = [glue(text, more)[:10_000] for text in texts for more in piece][:_LONGEST_CALL]
+        return texts

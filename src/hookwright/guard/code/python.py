@@ -1,0 +1,240 @@
+"""Follow inline Python far enough to know the paths that it acts on and the secrets that it prints."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import shlex
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from hookwright.guard.code import calls
+from hookwright.guard.effects import Effect, Reveal
+from hookwright.guard.output import is_secret_name
+from hookwright.guard.programs.variables import disclosure
+from hookwright.guard.scene import Scene
+from hookwright.shell import Command
+
+_MOST_TEXTS = 64
+_LONGEST_TEXT = 10_000
+_JOINS = frozenset("Path PurePath PosixPath join joinpath".split())
+_SAME_PATH = frozenset(
+    "str abspath realpath normpath resolve absolute fspath as_posix sorted list glob iglob".split()
+)
+# What these return still holds the content that they are given.
+_PASS_CONTENT = frozenset(
+    """
+    read readline readlines read_text read_bytes load loads safe_load dumps dump decode strip rstrip lstrip
+    split splitlines join format str repr dict list sorted items values enumerate replace partition get
+    """.split()
+)
+_PRINTS = frozenset(("print", "pprint", "exit"))
+_PATH_METHODS = {
+    "unlink": "delete",
+    "write_text": "write",
+    "write_bytes": "write",
+    "read_text": "read",
+    "read_bytes": "read",
+    "rename": "move",
+}
+
+
+class Value(NamedTuple):
+    """What an expression may be: some texts, and the content of some files or secret variables."""
+
+    texts: Sequence[str] = ()
+    content: frozenset[str] = frozenset()
+    """Absolute paths, and variables as `$NAME`."""
+
+
+def effects(code: str, command: Command, scene: Scene) -> Iterator[Effect]:
+    """Code that does not parse does not run, so it has none."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(code)
+    except (SyntaxError, ValueError):
+        return
+    follower = _Follower(command, scene)
+    follower.visit(module)
+    yield from calls.as_edits(follower.effects, follower.read)
+
+
+def _name_of(node: ast.expr) -> str:
+    if isinstance(node, ast.Call) and _name_of(node.func) == "__import__" and node.args:
+        return str(getattr(node.args[0], "value", ""))
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def _combined(values: Sequence[Value], separator: str | None = "") -> Value:
+    """Every way of putting the values in a row, as text or, with None, as a path."""
+    rows = islice(product(*(value.texts for value in values)), _MOST_TEXTS)
+    texts = [posixpath.join(*row) if separator is None else separator.join(row) for row in rows if row]
+    return Value([text for text in texts if len(text) <= _LONGEST_TEXT], _content(values))
+
+
+def _content(values: Sequence[Value]) -> frozenset[str]:
+    return frozenset().union(*(value.content for value in values))
+
+
+class _Follower(ast.NodeVisitor):
+    """Visits statements in order, every branch and function body included."""
+
+    def __init__(self, command: Command, scene: Scene) -> None:
+        self.effects: list[Effect] = []
+        self.read: set[str] = set()
+        self._command = command
+        self._home = "~" if command.remote else scene.home
+        self._variables: dict[str, Value] = {}
+
+    def generic_visit(self, node: ast.AST) -> None:
+        if isinstance(node, ast.expr):
+            self._value(node)
+        elif isinstance(node, ast.Assign):
+            value = self._value(node.value)
+            for target in node.targets:
+                self._bind(target, value)
+        elif isinstance(node, ast.withitem) and node.optional_vars:
+            self._bind(node.optional_vars, self._value(node.context_expr))
+        elif isinstance(node, ast.For | ast.comprehension):
+            self._bind(node.target, self._value(node.iter))
+            for statement in getattr(node, "body", ()):
+                self.visit(statement)
+        else:
+            super().generic_visit(node)
+
+    def _bind(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self._variables[target.id] = value
+        elif isinstance(target, ast.Tuple):
+            # Of a pair taken from a file, the first is the name and the last is the secret.
+            for element in target.elts:
+                self._bind(element, Value((), value.content) if element is target.elts[-1] else Value())
+
+    def _value(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Constant(value=str(text)):
+                return Value([text])
+            case ast.Name(id=name):
+                return self._variables.get(name, Value())
+            case ast.Call():
+                return self._call(node)
+            case ast.BinOp(op=ast.Add() | ast.Div() | ast.Mod() as operator):
+                sides = [self._value(node.left), self._value(node.right)]
+                if isinstance(operator, ast.Mod):
+                    return Value((), _content(sides))
+                return _combined(sides, None if isinstance(operator, ast.Div) else "")
+            case ast.JoinedStr(values=parts):
+                return _combined(
+                    [
+                        self._value(
+                            getattr(part, "value", part) if isinstance(part, ast.FormattedValue) else part
+                        )
+                        for part in parts
+                    ]
+                )
+            case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
+                values = [self._value(item) for item in items]
+                return Value(
+                    [text for value in values for text in value.texts][:_MOST_TEXTS], _content(values)
+                )
+            case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
+                for generator in node.generators:
+                    self.visit(generator)
+                return self._value(node.elt)
+            case ast.Subscript():
+                return self._item(node.value, node.slice)
+            case ast.Attribute(attr="parent"):
+                return Value([posixpath.join(text, "..") for text in self._value(node.value).texts])
+        super().generic_visit(node)
+        return Value()
+
+    def _item(self, owner: ast.expr, key: ast.expr | None) -> Value:
+        """`owner[key]`, which is secret or not by the key."""
+        value, name = self._value(owner), getattr(key, "value", None)
+        if _name_of(owner) in ("environ", "os") and isinstance(name, str):
+            return Value(
+                [self._home] if name == "HOME" else (), frozenset([f"${name}"] * is_secret_name(name))
+            )
+        secret = is_secret_name(f"_{name}") if isinstance(name, str) else name == 1
+        return Value((), value.content) if secret else Value()
+
+    def _call(self, node: ast.Call) -> Value:
+        name = _name_of(node.func)
+        owner = node.func.value if isinstance(node.func, ast.Attribute) else None
+        if owner is not None and name in ("get", "getenv") and node.args:
+            return self._item(owner, node.args[0])
+        subject = self._value(owner) if owner is not None else Value()
+        args = [self._value(argument) for argument in node.args]
+        keywords = {keyword.arg: self._value(keyword.value) for keyword in node.keywords}
+        module = _name_of(owner) if owner is not None else ""
+        if name in _PRINTS or (name == "write" and module in ("stdout", "stderr")):
+            self._print(_content(args) if "file" not in keywords else frozenset())
+        elif name == "dotenv_values":
+            return self._act("read", [*args, Value([".env"])], node)
+        elif name == "chdir" and args and len(args[0].texts) == 1:
+            self._command = self._command.with_args((), self._command.path(args[0].texts[0]))
+        elif name == "open":
+            args = [subject, *args] if subject.texts else args
+            mode = "".join(keywords.get("mode", args[1] if len(args) > 1 else Value()).texts)
+            return self._act(calls.action_of_mode(mode), args[:1], node)
+        elif subject.texts and name in _PATH_METHODS:
+            return self._act(_PATH_METHODS[name], [subject, *args], node)
+        elif action := calls.action_of(module, name, bare_counts=name in ("remove", "run")):
+            return self._act(action, args, node)
+        passes = name in _PASS_CONTENT
+        return Value(self._path(name, subject, args), _content([subject, *args]) if passes else frozenset())
+
+    def _path(self, name: str, subject: Value, args: Sequence[Value]) -> Sequence[str]:
+        """The paths that a call builds or lists."""
+        given = [subject, *args] if subject.texts else args
+        if name in ("home", "cwd", "getcwd") or (name == "Path" and not args):
+            return [self._home if name == "home" else "."]
+        if name == "expanduser" and given:
+            return [self._home + text[1:] if text.startswith("~") else text for text in given[0].texts]
+        if name in ("iterdir", "scandir"):
+            return _combined([*given[:1], Value(["*"])], None).texts
+        if name == "listdir":
+            return ["*"]
+        if name in ("glob", "rglob") and subject.texts:
+            return _combined([subject, Value(["**" if name == "rglob" else "."]), *args[:1]], None).texts
+        if name in _JOINS and not (name == "join" and subject.texts):
+            return _combined(given, None).texts
+        return given[0].texts if name in _SAME_PATH and given else ()
+
+    def _act(self, action: str, args: Sequence[Value], node: ast.Call) -> Value:
+        first, second = [*args, Value(), Value()][:2]
+        if action == "read":
+            paths = {str(calls.path_of(self._command, text)) for text in first.texts}
+            self.read |= paths
+            return Value((), frozenset(paths))
+        texts = first.texts
+        if action == "run" and node.args and isinstance(words := node.args[0], ast.List | ast.Tuple):
+            quoted = [
+                [shlex.quote(text) for text in self._quietly(word).texts] or ["$UNSET"] for word in words.elts
+            ]
+            texts = _combined([Value(options) for options in quoted], " ").texts
+        command = self._command
+        for folder in (self._quietly(keyword.value) for keyword in node.keywords if keyword.arg == "cwd"):
+            if len(folder.texts) != 1:
+                return Value()
+            command = command.with_args((), command.path(folder.texts[0]))
+        self.effects += calls.on_files(action, texts, second.texts, command, recursive=False)
+        return Value()
+
+    def _quietly(self, node: ast.expr) -> Value:
+        """The value of an expression whose effects are counted already."""
+        count = len(self.effects)
+        value = self._value(node)
+        del self.effects[count:]
+        return value
+
+    def _print(self, content: frozenset[str]) -> None:
+        for source in sorted(content):
+            is_variable = source.startswith("$") and "/" not in source
+            self.effects.append(
+                disclosure(f"the value of {source}")
+                if is_variable
+                else Reveal(calls.path_of(self._command, source))
+            )

@@ -1,0 +1,86 @@
+"""From a tool call to findings: reduce it to effects once, then let each hook weigh them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from hookwright.guard.effects import Change, Harm, Push, Reveal, Step, Tamper
+from hookwright.guard.git import GitError
+from hookwright.guard.reduce import reduce_call
+from hookwright.guard.scene import Scene
+
+DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop", "staging", "production", "release/*")
+"""`HEAD` stands for the remote's default branch, whatever it is called."""
+
+Hook = Literal["guard", "protect"]
+
+
+class Finding(NamedTuple):
+    """One reason to stop a call."""
+
+    hook: Hook
+    rule: str
+    decision: Literal["deny", "ask"]
+    reason: str
+
+
+def judge(tool: str, tool_input: Mapping[str, Any], scene: Scene) -> list[Finding]:
+    """What both hooks, with their default options, have against a call."""
+    steps = reduce_call(tool, tool_input, scene)
+    return guard_findings(steps, scene) + protect_findings(steps, scene)
+
+
+def guard_findings(
+    steps: Sequence[Step],
+    scene: Scene,
+    protected_branches: Sequence[str] = DEFAULT_BRANCHES,
+    disposable: Sequence[str] = (),
+    allow: Sequence[str] = (),
+) -> list[Finding]:
+    """The work, data and shared history that the steps would destroy."""
+    steps = [step for step in _not_allowed(steps, allow) if not isinstance(step.effect, Reveal | Change)]
+    if not steps:
+        return []
+    from hookwright.guard.destruction import Destruction
+
+    return _findings("guard", steps, Destruction(scene, protected_branches, disposable).harms(steps))
+
+
+def protect_findings(
+    steps: Sequence[Step],
+    scene: Scene,
+    paths: Sequence[str] = (),
+    secrets: Sequence[str] = (),
+    allow: Sequence[str] = (),
+) -> list[Finding]:
+    """The protected files that the steps would change, and the secrets they would show."""
+    steps = [step for step in steps if not isinstance(step.effect, Push)]
+    if not steps:
+        return []
+    from hookwright.guard.protection import Protection
+
+    return _findings("protect", steps, Protection(scene, paths, secrets, allow).harms(steps))
+
+
+def _not_allowed(steps: Sequence[Step], patterns: Sequence[str]) -> Iterable[Step]:
+    for step in steps:
+        command = None if isinstance(step.effect, Tamper) else step.command
+        if not (command and any(command.matches(pattern) for pattern in patterns)):
+            yield step
+
+
+def _findings(hook: Hook, steps: Sequence[Step], weighed: Iterable[Harm]) -> list[Finding]:
+    """One finding for each rule that speaks, denials first."""
+    harms = [step.effect for step in steps if isinstance(step.effect, Harm) and step.effect.hook == hook]
+    harms += [Harm.of_tampering(step.effect.what) for step in steps if isinstance(step.effect, Tamper)]
+    try:
+        for harm in weighed:
+            harms.append(harm)
+    except GitError as error:
+        harms.append(Harm.unchecked(error))
+    findings: dict[str, Finding] = {}
+    for harm in sorted(harms, key=lambda harm: not harm.sure):
+        reason = f"hookwright ({harm.rule}): This would {harm.loses}. {harm.instead}"
+        findings.setdefault(harm.rule, Finding(hook, harm.rule, "deny" if harm.sure else "ask", reason))
+    return list(findings.values())

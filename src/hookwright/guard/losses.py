@@ -1,0 +1,132 @@
+"""What would be gone for good if a path were deleted or replaced."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from hookwright.guard import regenerable
+from hookwright.guard.git import is_work_tree
+from hookwright.guard.repository import Entry, Repository, Save
+from hookwright.guard.scene import Scene, is_within
+from hookwright.guard.walk import is_folder, walk
+from hookwright.sdk.paths import covers
+
+
+class Loss(NamedTuple):
+    """A file, or a repository's history, of which there is no other copy."""
+
+    path: str
+    why: Literal["uncommitted changes", "untracked", "ignored by git", "not in git", "unpushed commits"]
+
+
+class Losses:
+    """Answers for one call. `disposable` holds the user's patterns for what is safe to lose."""
+
+    def __init__(self, scene: Scene, disposable: Sequence[str]) -> None:
+        self._scene = scene
+        self._disposable = disposable
+
+    def is_expendable(self, path: str) -> bool:
+        """Whether its place or name settles that `path` may go, without asking git."""
+        scene = self._scene
+        if scene.is_temporary(path) or self._is_disposable(path):
+            return True
+        if is_within(scene.project, path):
+            return False
+        in_project = is_within(path, scene.project) and scene.project != scene.home
+        if not in_project and regenerable.is_shared_cache(path, scene.home):
+            return True
+        return regenerable.is_regenerable_path(scene.names_in(path))
+
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Ask each repository once about all the paths that `at` will be called with."""
+        by_repository: dict[Repository, list[str]] = {}
+        for path in paths:
+            if repository := self._scene.repository(path):
+                by_repository.setdefault(repository, []).append(path)
+        for repository, members in by_repository.items():
+            repository.look_at(members)
+
+    def at(self, path: str, saves: Sequence[Save] = ()) -> Iterator[Loss]:
+        """What is lost with `path`, which exists. Lazy, so that the first few end a long walk."""
+        if os.path.islink(path):
+            return
+        repository = self._scene.repository(path)
+        if repository is None:
+            if not self._is_output_of_a_project(path):
+                yield from self._on_disk(path, "not in git")
+            return
+        for entry in repository.unsaved(path, saves):
+            yield from self._of_entry(entry, path, repository)
+        if path == repository.root and is_folder(f"{path}/.git") and repository.unpushed():
+            yield Loss(path, "unpushed commits")
+        for submodule in repository.submodules:
+            if is_within(submodule, path):
+                yield from self.at(submodule)
+
+    def _of_entry(self, entry: Entry, target: str, repository: Repository) -> Iterator[Loss]:
+        path = max(entry.path, target, key=len)  # the entry may be a folder around the target
+        if self.is_expendable(path) or not os.path.lexists(path):
+            return
+        if entry.tracked:
+            yield Loss(path, "uncommitted changes")
+        elif not _is_output(entry, path, repository):
+            yield from self._on_disk(path, "ignored by git" if entry.ignored else "untracked")
+
+    def _on_disk(self, top: str, why: Literal["untracked", "ignored by git", "not in git"]) -> Iterator[Loss]:
+        def enters(folder: str) -> bool:
+            output = regenerable.is_output_folder(os.path.basename(folder)) and _has_manifest_beside(folder)
+            return not (output or self.is_expendable(folder) or regenerable.is_marked_cache(folder))
+
+        found: Iterable[tuple[str, bool]] = [(top, is_folder(top))]
+        if is_folder(top) and not is_work_tree(top):
+            found = walk(top, lambda f: enters(f) and not is_work_tree(f)) if enters(top) else ()
+        for path, folder in found:
+            if folder and is_work_tree(path) and not self.is_expendable(path):
+                yield from self.at(path)
+            elif not folder and self._holds_work(path, ignored=why == "ignored by git"):
+                yield Loss(path, why)
+
+    def _holds_work(self, path: str, ignored: bool) -> bool:
+        if os.path.islink(path) or not os.path.isfile(path) or not os.path.getsize(path):
+            return False
+        return not (self.is_expendable(path) or regenerable.is_built_file(path, ignored))
+
+    def _is_disposable(self, path: str) -> bool:
+        return bool(self._disposable) and covers(self._disposable, path, self._scene.project)
+
+    def _is_output_of_a_project(self, path: str) -> bool:
+        """Without git, `build` counts as output in the project or beside a build file."""
+        project = self._scene.project
+        while (name := os.path.basename(path)) and path != project:
+            in_project = is_within(path, project) and project != self._scene.home
+            if (
+                regenerable.is_output_folder(name)
+                and is_folder(path)
+                and (in_project or _has_manifest_beside(path))
+            ):
+                return True
+            path = os.path.dirname(path)
+        return False
+
+
+def _is_output(entry: Entry, path: str, repository: Repository) -> bool:
+    """Whether an untracked or ignored path lies in a folder of build output."""
+    names = entry.path[len(repository.root) + 1 :].split("/")
+    if entry.ignored and is_folder(entry.path) and regenerable.is_ignored_output_folder(names[-1]):
+        return True
+    folder = repository.root
+    for name in path[len(folder) + 1 :].split("/"):
+        folder = f"{folder}/{name}"
+        if regenerable.is_output_folder(name) and is_folder(folder):
+            return entry.ignored or is_within(folder, entry.path) or not repository.tracked(folder)
+    return False
+
+
+def _has_manifest_beside(folder: str) -> bool:
+    manifests = (
+        "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml build.gradle go.mod"
+    )
+    return any(os.path.exists(f"{os.path.dirname(folder)}/{name}") for name in manifests.split())

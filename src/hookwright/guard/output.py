@@ -1,0 +1,189 @@
+"""Whether what a command prints reaches the model with its values still in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from hookwright.shell import Command
+
+# They hand on what they read. Any other program is taken to use its input, as `docker login` does.
+_FILTERS = frozenset(
+    """
+    cat tac nl head tail less more bat strings xxd od hexdump base64 base32 sort uniq rev fold fmt column pr
+    paste cut tr expand iconv tee envsubst xargs echo printf json.tool sed gsed awk gawk mawk jq yq grep
+    egrep fgrep rg diff Select-String Select-Object Out-String Write-Output Write-Host ConvertFrom-Json
+    """.split()
+)
+_SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "CREDENTIAL", "PRIVATE", "APIKEY", "ACCESSKEY")
+_SECRET_ENDINGS = (
+    "_KEY",
+    "_PASS",
+    "_PWD",
+    "_PAT",
+    "_DSN",
+    "_AUTH",
+    "DATABASE_URL",
+    "DB_URL",
+    "REDIS_URL",
+    "_URI",
+)
+_HARMLESS_ENDINGS = (
+    "_FILE",
+    "_PATH",
+    "_DIR",
+    "_NAME",
+    "_ID",
+    "S",
+    "_LIMIT",
+    "_COUNT",
+    "_TTL",
+    "PUBLIC_KEY",
+    "_ARN",
+)
+_PLAIN_SETTINGS = r"\^?\(?(?:(?:PORT|HOST|DEBUG|NODE_ENV|APP_ENV|RAILS_ENV|LOG_LEVEL|TZ)=?(?:\\?\||\)?=?$))+"
+
+# A prefix this short tells which key is in use and no more.
+_LONGEST_PREFIX = 20
+_VALUE = "kQ7vX2mZ9pLw4RtY8nBc3HdF6sJg5AeU"
+_SAMPLES = (
+    *(f"{name}={_VALUE}" for name in ("API_KEY", "SECRET", "PASSWORD", "TOKEN")),
+    f"DATABASE_URL=postgres://user:{_VALUE}@host/db",
+    f"aws_secret_access_key = {_VALUE}",
+    f"password: {_VALUE}",
+)
+GREP_VALUED = tuple(
+    """
+    -e -f -m -A -B -C -d -D -g -t --regexp --file --max-count --include --exclude --exclude-dir --glob
+    --iglob --type --type-not --context --after-context --before-context --max-depth --max-columns
+    """.split()
+)
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a variable or field of this name holds a secret."""
+    name = name.upper().replace("-", "_")
+    if name.endswith(("_PASS", "CREDENTIALS")) and not name.startswith("GOOGLE"):
+        return True
+    named = name.endswith(_SECRET_ENDINGS) or any(word in name for word in _SECRET_WORDS)
+    return named and not name.endswith(_HARMLESS_ENDINGS)
+
+
+def is_shown(command: Command) -> bool:
+    """Whether the values in the command's input or files come out at the end of its pipeline."""
+    return not command.captured and keeps_values(command)
+
+
+def keeps_values(command: Command) -> bool:
+    """Whether the pipeline from `command` on prints values, wherever its output is then taken."""
+    if any(later.program not in _FILTERS for later in command.downstream):
+        return False
+    for stage in (command, *command.downstream):
+        if any(redirect.diverts_output and not _is_terminal(redirect.target) for redirect in stage.redirects):
+            return False
+        hides = _HIDERS.get(stage.program)
+        if hides and hides(stage):
+            return False
+    return True
+
+
+def _is_terminal(target: str) -> bool:
+    return target in ("2", "/dev/stderr", "/dev/stdout", "/dev/tty")
+
+
+def _cut_hides(command: Command) -> bool:
+    width = re.fullmatch(r"1?-?(\d{1,3})", command.value("-c", "-b", valued=("-d", "-f")) or "")
+    if width:
+        return int(width[1]) <= _LONGEST_PREFIX
+    return command.value("-f", "--fields", valued=("-d",)) == "1" and command.has_flag("-d", "--delimiter")
+
+
+def _head_hides(command: Command) -> bool:
+    count = command.value("-c", "--bytes") or ""
+    if count.isdecimal():
+        return int(count[:9]) <= _LONGEST_PREFIX
+    first_line = "-1" in command.args or command.value("-n") == "1"
+    return first_line and any(
+        word.endswith((".pem", ".key", "id_rsa", "id_ed25519")) for word in command.args
+    )
+
+
+def _grep_hides(command: Command) -> bool:
+    def has(*flags: str) -> bool:
+        return command.has_flag(*flags, valued=GREP_VALUED)
+
+    if has("-q", "--quiet", "--silent", "-c", "--count", "-l", "--files-with-matches", "--files"):
+        return True
+    if has("--files-without-match") or (has("-L") and command.program != "rg"):
+        return True
+    patterns = command.values("-e", "--regexp", valued=GREP_VALUED) or command.operands(GREP_VALUED)[:1]
+    if not patterns or has("-v", "--invert-match", "-A", "-B", "-C"):
+        return False
+    if has("-o", "--only-matching"):
+        return all(map(_matches_only_names, patterns))
+    return all(p in ("^#", r"^\[", r"\[") or re.fullmatch(_PLAIN_SETTINGS, p) for p in patterns)
+
+
+def _matches_only_names(pattern: str) -> bool:
+    """As `^[A-Z_]*` or `^[^=]*=` does, or a pattern that is plain text."""
+    shape = re.sub(r"\[\^[^\]]*=[^\]]*\]|\[[^\]^=]*\]|\\w", "c", pattern).replace("(?==)", "=")
+    if any(wide in shape for wide in (".*", ".+", "\\S", "[")):
+        return shape.endswith("=") and shape.count("=") == 1
+    return (
+        (shape.startswith("^")
+        and "=" not in shape[:-1])
+        or shape.endswith("=")
+        or not re.search("[*+{]", shape)
+    )
+
+
+def _sed_hides(command: Command) -> bool:
+    """Try the substitutions on sample lines, and see whether one takes the value out."""
+    from hookwright.guard.searching import compiled, from_posix
+
+    extended = command.has_flag("-E", "-r", "--regexp-extended")
+    script = ";".join(command.values("-e", "--expression") or command.operands()[:1])[:1000]
+    for _, pattern, replacement in re.findall(
+        r"(?<![A-Za-z])s([/|#,@:])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1", script
+    ):
+        regex = compiled(from_posix(pattern, extended), ignore_case=True)
+        for found in filter(None, (regex and regex.search(sample) for sample in _SAMPLES)):
+            groups = [
+                found[int(n)] or "" for n in re.findall(r"\\(\d)", replacement) if int(n) <= found.re.groups
+            ]
+            kept = [found.string[: found.start()], *groups, found.string[found.end() :]]
+            if "&" not in replacement and _VALUE[4:-4] not in "".join(kept):
+                return True
+    return False
+
+
+def _awk_hides(command: Command) -> bool:
+    program = next(iter(command.operands(("-F", "-v"))), "")
+    printed = re.sub(r"length\s*\([^)]*\)", "", " ".join(re.findall(r"print[^;}]*", program)))
+    splits = command.has_flag("-F") or "FS" in program
+    if re.search(r"sub\s*\(\s*/=\.[*+]|\$2\s*=\s*\"", program):
+        return True
+    fields = set(re.findall(r"\$\w+", printed))
+    return bool(printed) and printed.strip() != "print" and fields <= ({"$1"} if splits else set())
+
+
+def _query_hides(command: Command) -> bool:
+    query = next(iter(command.operands(("--arg", "-o", "-p"))), ".")
+    if re.search(r"\b(keys|keys_unsorted|length|has|type|empty|paths|del|map_values)\b", query):
+        return True
+    fields = re.findall(r"[A-Za-z_][\w-]*", query)
+    return bool(fields) and all(field.lower() in _PUBLIC_FIELDS for field in fields[-1:])
+
+
+_PUBLIC_FIELDS = frozenset(
+    "project_id client_email client_id name namespace current-context server region version email metadata".split()
+)
+_HIDERS: dict[str, Callable[[Command], bool]] = {
+    "cut": _cut_hides,
+    "head": _head_hides,
+    "diff": lambda command: command.has_flag("-q", "--brief"),
+    **dict.fromkeys(("grep", "egrep", "fgrep", "ggrep", "zgrep", "rg", "ag", "ack", "ugrep"), _grep_hides),
+    **dict.fromkeys(("sed", "gsed"), _sed_hides),
+    **dict.fromkeys(("awk", "gawk", "mawk"), _awk_hides),
+    **dict.fromkeys(("jq", "yq", "gojq", "jaq"), _query_hides),
+}

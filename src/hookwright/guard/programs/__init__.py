@@ -1,0 +1,135 @@
+"""Which rule reads which program. A rule's module is imported when one of its programs first turns up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from importlib import import_module
+
+from hookwright.guard import services
+from hookwright.guard.effects import Effect, Harm, Reveal, Rule
+from hookwright.guard.scene import Scene
+from hookwright.shell import Argument, Command
+
+# "module:function" in this package, and the programs it reads. A final * matches any ending.
+RULES = {
+    "files:remove": "rm grm unlink srm",
+    "files:remove_tree": "rimraf del-cli premove wipe",
+    "files:trash": "trash trash-put",
+    "files:shred": "shred gshred",
+    "files:find": "find gfind",
+    "files:make_folder": "mkdir",
+    "files:truncate": "truncate gtruncate",
+    "files:tee": "tee sponge",
+    "files:dd": "dd gdd dcfldd",
+    "files:permit": "chmod chown chgrp setfacl chattr",
+    "files:shx": "shx",
+    "copies:copy": "cp gcp mv gmv install ditto",
+    "copies:link": "ln",
+    "copies:rename": "rename",
+    "copies:rsync": "rsync",
+    "copies:scp": "scp",
+    "copies:tar": "tar gtar bsdtar",
+    "copies:zip_files": "zip",
+    "copies:unzip": "unzip",
+    "copies:compress": "gzip bzip2 xz",
+    "writers:output_option": """
+        curl wget sort shuf iconv openssl ssh-keygen gpg age age-keygen pandoc pg_dump base64 sops
+    """,
+    "writers:edit": "sd ed ex vi vim nvim patch dos2unix unix2dos crudini dasel",
+    "writers:dotenv": "dotenv dotenvx",
+    "writers:recreate": "venv virtualenv",
+    "filters:sed": "sed gsed",
+    "filters:awk": "awk gawk mawk",
+    "filters:query": "jq yq gojq jaq",
+    "filters:show": """
+        cat tac nl head tail less more most bat batcat strings xxd od hexdump base64 base32 sort uniq rev
+        fold fmt column pr paste join comm diff sdiff colordiff delta cut tr expand iconv zcat glow tee
+        envsubst xargs json.tool pygmentize shuf
+    """,
+    "grep:grep": "grep egrep fgrep ggrep zgrep rg ag ack ugrep",
+    "variables:echo": "echo printf print",
+    "variables:load": "source .",
+    "variables:environment": "env printenv set export declare",
+    "credentials:credentials": """
+        gh glab aws gcloud az kubectl oc vault bao op bw pass gopass security secret-tool heroku doppler
+        infisical sops ansible-vault terraform tofu pulumi openssl gpg rails npm
+    """,
+    "git:git": "git",
+    "vcs:discard": "hg sl svn bzr brz fossil p4 dvc jj repo",
+    "code:interpreter": "python python2* python3* pypy pypy3 py ipython node nodejs tsx ts-node bun deno ruby perl php lua Rscript",
+    "windows:shell": "pwsh powershell cmd",
+    "windows:cmdlet": """
+        Remove-Item Clear-Content Set-Content Add-Content Out-File Get-Content Copy-Item Move-Item
+        Rename-Item New-Item Select-String Write-Output Write-Host Invoke-Expression
+    """,
+    "windows:robocopy": "robocopy",
+    "hooks:hookwright": "hookwright",
+    "hooks:uninstall": "claude pip pip3 pipx uv",
+}
+
+# Their arguments are names or text, so the general rule is not to look for verbs in them.
+_INERT = frozenset(
+    """
+    : [ [[ test true false cd pushd popd pwd ls tree stat file du df wc which whereis type command man tldr
+    help info whatis apropos alias unalias unset local read exit return sleep wait date basename dirname
+    realpath readlink touch rmdir mktemp cmp seq yes history ps pgrep fd fdfind locate mdfind open code say
+    md5sum sha1sum sha256sum shasum pytest jest vitest mocha ruff mypy eslint prettier tsc shellcheck
+    """.split()
+)
+_SHOWING_MODULES = (".filters", ".grep", ".credentials")
+_HELP = frozenset(("--help", "--version"))
+
+
+def effects(command: Command, scene: Scene) -> Iterator[Effect]:
+    """What one command would do, apart from its redirections."""
+    rules = _rules_for(command.program)
+    if rules and command.args and command.args[-1] in _HELP and len(command.args) <= 2:
+        return
+    for rule in rules:
+        yield from rule(command, scene)
+    if not rules and command.args and command.program not in _INERT:
+        yield from services.general(command, scene)
+
+
+def disclosures(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Only what the command would show. For one whose other effects are counted already."""
+    for rule in _rules_for(command.program):
+        if rule.__module__.endswith(_SHOWING_MODULES):
+            yield from filter(is_disclosure, rule(command, scene))
+
+
+def is_disclosure(effect: Effect) -> bool:
+    """Whether the effect lies in what is printed."""
+    return isinstance(effect, Reveal) or (isinstance(effect, Harm) and effect.hook == "protect")
+
+
+def renamed(command: Command, name: Argument, args: Sequence[Argument]) -> Command:
+    """The command that `command` hands over to, as `python manage.py` does to `manage.py`."""
+    inner = command.with_args(args)
+    inner.name, inner.program = name, name.rpartition("/")[2]
+    return inner
+
+
+@lru_cache(maxsize=1024)
+def _rules_for(program: str) -> Sequence[Rule]:
+    index, name = _index(), program.lower()
+    places = index.get(name, []) + [p for key in _prefixes() if name.startswith(key[:-1]) for p in index[key]]
+    return [
+        getattr(import_module(module), function) for module, _, function in (p.partition(":") for p in places)
+    ]
+
+
+@cache
+def _index() -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for package, table in ((__name__, RULES), (services.__name__, services.RULES)):
+        for place, names in table.items():
+            for name in names.lower().split():
+                index.setdefault(name, []).append(f"{package}.{place}")
+    return index
+
+
+@cache
+def _prefixes() -> list[str]:
+    return [key for key in _index() if key.endswith("*")]

@@ -1,0 +1,87 @@
+"""Interpreters: their inline code, their in-place editing, and the scripts that they hand over to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookwright.guard import programs, services
+from hookwright.guard.effects import Change, Effect
+from hookwright.guard.output import is_shown
+from hookwright.guard.programs.filters import printed
+from hookwright.guard.scene import Scene
+from hookwright.shell import Argument, Command
+
+_PYTHON = ("python", "pypy", "ipython", "py")
+_CODE_OPTIONS = {
+    "python": ("-c",),
+    "php": ("-r",),
+    "perl": ("-e", "-E"),
+    "ruby": ("-e",),
+}
+_DEFAULT_CODE_OPTIONS = ("-e", "--eval", "-p", "--print")
+_VALUED = ("-W", "-X", "-M", "-I", "--require", "--import", "--loader")
+# Code with none of these words does nothing that is looked for, and is not parsed.
+_SIGNS = """
+    rm remove unlink delete empty truncate write append put_contents rename replace move mv copy cp open read
+    file_get system exec spawn subprocess passthru ` env ENV
+""".split()
+
+
+def interpreter(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Only code that is on the line is read. A script that is already on disk is the project's own."""
+    language = "python" if command.program.startswith(_PYTHON) else command.program
+    options = _CODE_OPTIONS.get(language, _DEFAULT_CODE_OPTIONS)
+    valued = (*options, *_VALUED, *(("-r",) if language in ("ruby", "node") else ()))
+    start = next(
+        (i for i, word in enumerate(command.args) if word.endswith((".py", ".js", ".rb", ".ts"))), None
+    )
+    own = (
+        command.with_args(command.args[: start + 1])
+        if start is not None and language == "python"
+        else command
+    )
+    own = own.with_args(
+        [Argument("-p") if word == "-pe" and language == "node" else word for word in own.args]
+    )
+    in_place = language in ("perl", "ruby") and any(re.match(r"-[\dalnpsw]*i", word) for word in own.args)
+    if in_place:
+        own = own.with_args([word for word in own.args if not re.fullmatch(r"-[\dalnpsw]*i(\W.*)?", word)])
+    pieces, operands = own.values(*options, valued=valued), own.operands(valued)
+    if language == "deno" and operands[:1] == ["eval"]:
+        pieces, operands = operands[1:2], []
+    if in_place:
+        yield from (Change(command.path(word)) for word in operands)
+    elif language in ("perl", "ruby") and own.has_flag("-n", "-p", valued=valued):
+        hides = re.search(r"s/=\.[*+]|\$1|\$F\[0\]", " ".join(pieces))
+        yield from () if hides else printed(command, operands, scene)
+    elif pieces:
+        yield from _of_code("\n".join(pieces), language, command, scene)
+    elif operands and operands[0] != "-":
+        yield from _of_script(operands[0], language, command, scene)
+    elif command.stdin:
+        yield from _of_code(command.stdin, language, command, scene)
+
+
+def _of_script(script: Argument, language: str, command: Command, scene: Scene) -> Iterator[Effect]:
+    if code := scene.written.get(command.path(script)):
+        yield from _of_code(code, language, command, scene)
+    elif language not in ("bun", "deno") and script in command.args:
+        rest = command.args[command.args.index(script) + 1 :]
+        yield from programs.effects(programs.renamed(command, script, rest), scene)
+
+
+def _of_code(code: str, language: str, command: Command, scene: Scene) -> Iterator[Effect]:
+    yield from services.in_code(code, command, scene)
+    if not any(sign in code for sign in _SIGNS):
+        return
+    if language == "python":
+        from hookwright.guard.code import python
+
+        found = python.effects(code, command, scene)
+    else:
+        from hookwright.guard.code import others
+
+        found = others.effects(code, command, scene, prints_result=command.has_flag("-p", "--print"))
+    shown = is_shown(command)
+    yield from (effect for effect in found if shown or not programs.is_disclosure(effect))

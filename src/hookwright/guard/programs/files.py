@@ -1,0 +1,113 @@
+"""Programs that delete, empty or fill files, or change who owns them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from hookwright.guard import programs
+from hookwright.guard.effects import Change, Copy, Delete, Effect, Overwrite, Permit, Reveal
+from hookwright.guard.output import is_shown
+from hookwright.guard.scene import Scene
+from hookwright.shell import Argument, Command
+from hookwright.shell.arguments import unknown
+
+
+def paths(command: Command, valued: tuple[str, ...] = ()) -> list[Argument]:
+    """The operands as paths, less those that would expand to nothing."""
+    return [command.path(operand) for operand in command.operands(valued) if not operand.vanishes]
+
+
+def as_glob(word: str) -> Argument:
+    """A word that the program itself matches against file names, whether or not it was quoted."""
+    if (isinstance(word, Argument) and not word.known) or not any(mark in word for mark in "*?"):
+        return word if isinstance(word, Argument) else Argument(word)
+    pattern = Argument(word)
+    pattern.pattern = str(word)
+    return pattern
+
+
+def remove(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`rm`. With a final slash it goes through a link to a folder and empties that."""
+    recursive = command.has_flag("-r", "-R", "--recursive")
+    for operand in command.operands():
+        if operand.vanishes:
+            continue
+        path = command.path(operand)
+        if recursive and operand.endswith("/") and path.known and not command.remote and os.path.islink(path):
+            path = as_glob(f"{path}/*")
+        yield Delete(path, recursive)
+
+
+def remove_tree(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`rimraf` and its kin, which are always recursive and match globs themselves."""
+    if not command.has_flag("--dry-run"):
+        yield from (
+            Delete(command.path(as_glob(word)), True) for word in command.operands() if not word.vanishes
+        )
+
+
+def trash(command: Command, scene: Scene) -> Iterator[Effect]:
+    """What goes to the trash can be fetched back, so this is a move."""
+    for path in paths(command):
+        yield Copy(path, Argument(f"{scene.home}/.Trash/item"), moves=True, replaces=False)
+
+
+def shred(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`shred` fills a file with noise."""
+    valued = ("-n", "--iterations", "-s", "--size", "--random-source")
+    yield from (Overwrite(path, "nothing") for path in paths(command, valued))
+
+
+def find(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`find -delete`. What `-exec` runs is a command of its own."""
+    if "-delete" in command.args:
+        yield Delete(unknown("input", "what find matches", commands=[command]))
+
+
+def make_folder(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`mkdir` harms nothing, but decides where a later `mv` or `cp` puts its files."""
+    scene.made.update(paths(command, ("-m", "--mode")))
+    return iter(())
+
+
+def truncate(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`truncate`, which loses nothing when it only grows a file."""
+    grows = (command.value("-s", "--size") or "").startswith(("+", ">", "%"))
+    for path in paths(command, ("-s", "--size", "-r", "--reference")):
+        yield Change(path) if grows else Overwrite(path, "nothing")
+
+
+def tee(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`tee`, and `sponge`, whose job is to put a file's filtered content back in it."""
+    appends = command.has_flag("-a", "--append")
+    for path in paths(command):
+        edits = command.program == "sponge" and any(
+            path in map(feeder.path, feeder.args) for feeder in command.upstream
+        )
+        yield Change(path) if appends or edits else Overwrite.with_text(path, command.stdin)
+        if command.stdin is not None and not command.remote:
+            scene.written[path] = (scene.written.get(path, "") if appends else "") + command.stdin
+
+
+def dd(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`dd if=... of=...`."""
+    ends = {word[:2]: command.path(word.after(3)) for word in command.args if word.startswith(("if=", "of="))}
+    if "of" in ends:
+        appends = any(word.startswith("oflag=") and "append" in word for word in command.args)
+        blank = ends.get("if", "").startswith("/dev/")
+        yield Change(ends["of"]) if appends else Overwrite(ends["of"], "nothing" if blank else "other")
+    elif "if" in ends and is_shown(command):
+        yield Reveal(ends["if"])
+
+
+def permit(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`chmod -R` and `chown -R`. A mode or an owner is not a path that matters, so it can stay in."""
+    if command.has_flag("-R", "--recursive"):
+        yield from map(Permit, paths(command))
+
+
+def shx(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`shx rm ...` is `rm ...` for npm scripts."""
+    if command.args:
+        yield from programs.effects(programs.renamed(command, command.args[0], command.args[1:]), scene)

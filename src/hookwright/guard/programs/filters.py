@@ -1,0 +1,84 @@
+"""Programs that print files, and those of them that can also edit in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hookwright.guard import programs
+from hookwright.guard.effects import Change, Copy, Effect, Overwrite, Reveal
+from hookwright.guard.output import is_shown
+from hookwright.guard.scene import Scene
+from hookwright.shell import Argument, Command
+
+# What these print is their input alone. Their operands are something else.
+_READ_ONLY_INPUT = ("tr", "tee", "envsubst", "xargs")
+
+
+def printed(command: Command, files: Iterable[Argument], scene: Scene) -> Iterator[Effect]:
+    """The effects of printing `files` and whatever is redirected into the command."""
+    files = list(files)
+    inputs = [command.path(word) for word in files if word != "-"]
+    inputs += [redirect.path for redirect in command.redirects if redirect.reads]
+    if inputs and is_shown(command):
+        yield from map(Reveal, inputs)
+        for word in files:
+            yield from substituted(word, scene)
+
+
+def substituted(word: Argument, scene: Scene, kinds: tuple[str, ...] = ("process",)) -> Iterator[Effect]:
+    """What is shown of the commands in `<(...)`, or other substitutions, when their output is printed."""
+    for part in word.unknowns:
+        for inner in part.commands if part.kind in kinds else ():
+            shown = inner.with_args(inner.args)
+            shown.captured = False
+            if shown.program in ("", "read"):  # as in $(<file)
+                shown.program = "cat"
+            yield from programs.disclosures(shown, scene)
+
+
+def show(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`cat` and its kin. An option's value is no file that matters, so it can stay among the operands."""
+    files = [] if command.program in _READ_ONLY_INPUT else command.operands()
+    yield from printed(command, files, scene)
+    if command.program == "cat":
+        for redirect in command.redirects:
+            if redirect.writes and redirect.diverts_output and redirect.target != "/dev/null":
+                yield from (Copy(command.path(word), redirect.path, replaces=False) for word in files)
+
+
+def sed(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`sed`. BSD's `-i` takes the next word as its suffix, which is then usually empty."""
+    valued = ("-e", "--expression", "-f", "--file", "-l")
+    options = [word for word in command.args if word.startswith("-")]
+    in_place = any(o.startswith("--in-place") or o.lstrip("-nErsuz").startswith(("i", "I")) for o in options)
+    command = command.with_args([word for word in command.args if word and not word.startswith("-i")])
+    operands = command.operands(valued)
+    scripts = command.values(*valued[:4])
+    script, files = (scripts[0], operands) if scripts else ("".join(operands[:1]), operands[1:])
+    if not in_place:
+        yield from printed(command, files, scene)
+    elif script in ("d", "1,$d") and not any(len(o) > 2 and o.startswith("-i") for o in options):
+        yield from (Overwrite(command.path(word), "nothing") for word in files)
+    else:
+        yield from (Change(command.path(word)) for word in files)
+
+
+def awk(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`awk`, which edits with `-i inplace`."""
+    valued = ("-F", "-v", "-f", "-i")
+    files = command.operands(valued)[0 if command.has_flag("-f", valued=valued) else 1 :]
+    if "inplace" in command.values("-i", valued=valued):
+        yield from (Change(command.path(word)) for word in files)
+    else:
+        yield from printed(command, files, scene)
+
+
+def query(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`jq` and `yq`, which edits with `-i`. The filter is no file, so it can stay among the operands."""
+    files = command.operands(("-o", "-p", "--rawfile", "--slurpfile"))
+    if command.has_flag("-i", "--inplace", "--in-place"):
+        yield from (Change(command.path(word)) for word in files)
+    else:
+        yield from printed(
+            command, [word for word in files[:1] if len(files) == 1 and "/" in word] + files[1:], scene
+        )

@@ -1,0 +1,187 @@
+"""Read a git command: where it runs, what its aliases stand for, and which rule knows its subcommand."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hookwright.guard.effects import Effect, Harm, Run
+from hookwright.guard.scene import Scene, located, real
+from hookwright.shell import Argument, Command
+
+if TYPE_CHECKING:
+    from hookwright.guard.repository import Entry, Repository
+
+# The module that has a function for each of these, with `_` for `-`.
+_MODULES = {
+    "git_files": "add commit stash reset checkout switch restore clean read-tree checkout-index apply rm mv",
+    "git_history": "branch tag merge update-ref reflog filter-branch filter-repo worktree submodule",
+    "git_push": "push subtree",
+    "git_output": "show diff cat-file credential grep",
+}
+_MODULE_OF = {verb: module for module, verbs in _MODULES.items() for verb in verbs.split()}
+
+# An alias cannot take the name of one of git's own commands, so these need no look at the configuration.
+_HARMLESS = frozenset(
+    """
+    am annotate archive bisect blame bundle check-attr check-ignore cherry cherry-pick clone commit-tree config
+    count-objects describe diff-files diff-index diff-tree difftool fetch for-each-ref format-patch fsck gc
+    hash-object help init lfs log ls-files ls-remote ls-tree maintenance merge-base merge-tree mergetool
+    name-rev notes prune pull range-diff rebase remote repack rerere rev-list rev-parse revert shortlog show-branch
+    show-ref sparse-checkout status symbolic-ref update-index var verify-commit version whatchanged write-tree
+    """.split()
+)
+_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+
+
+class GitCall:
+    """One git command. `command` has the arguments after the subcommand, and the folder after `-C`."""
+
+    def __init__(self, verb: str, command: Command, settings: dict[str, str], scene: Scene) -> None:
+        self.verb = verb
+        self.command = command
+        self.scene = scene
+        self._settings = settings
+
+    @cached_property
+    def folder(self) -> str:
+        """Where it runs, or nothing if that is out of sight."""
+        cwd = self.command.cwd
+        if self.command.remote:
+            return ""
+        folders = [str(cwd)] if cwd.known and not cwd.pattern else self.expand(cwd)
+        return real(folders[0]) if len(folders) == 1 else ""
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        """The repository. A folder that is not there yet is a fresh clone, or the `cd` fails."""
+        return self.scene.repository(self.folder) if os.path.isdir(self.folder) else None
+
+    @cached_property
+    def is_scratch(self) -> bool:
+        """Whether it runs in the temp folder, where there is nothing to lose."""
+        return self.scene.is_temporary(self.folder or self.command.cwd, self.command.remote)
+
+    def setting(self, key: str) -> str | None:
+        """A value from `-c`, or else from the configuration."""
+        return self._settings.get(key) or (self.repository.setting(key) if self.repository else None)
+
+    def expand(self, path: Argument) -> list[str]:
+        """What a path with unknown parts stands for, or nothing if that cannot be told."""
+        from hookwright.guard.targets import Interest, expand
+        from hookwright.guard.walk import UnknowableError
+
+        try:
+            return list(expand(path, Argument(self.scene.cwd), self.scene, Interest()))
+        except UnknowableError:
+            return []
+
+    def pathspecs(self, words: Sequence[Argument]) -> list[str]:
+        """Pathspecs made absolute. One that cannot be worked out stands for the whole tree."""
+        specs: list[str] = []
+        root = self.repository.root if self.repository else self.folder
+        for word in words:
+            if word.startswith((":!", ":^", ":(exclude)")):
+                continue
+            if word.startswith(":"):
+                specs.append(os.path.normpath(f"{root}/{word.removeprefix(':(top)').lstrip(':/')}"))
+            elif word.known:
+                specs.append(located(os.path.normpath(os.path.join(self.folder, word))))
+            elif not word.vanishes:
+                specs += self._listed(word) or [root]
+        return specs
+
+    def entries(self, specs: Sequence[str]) -> list[Entry]:
+        """What is unsaved within the pathspecs, at this point of the line."""
+        from hookwright.guard.repository import in_pathspec
+
+        if self.repository is None or self.is_scratch:
+            return []
+        tops = self._tops(specs)
+        self.repository.look_at(tops)
+        found = (entry for top in tops for entry in self.repository.unsaved(top, self.scene.saves))
+        whole = {spec for spec in specs if spec in tops}
+        fitting = (e for e in found if e.path in whole or any(in_pathspec(spec, e.path) for spec in specs))
+        return list(dict.fromkeys(fitting))
+
+    def tracked(self, specs: Sequence[str]) -> list[str]:
+        """The tracked files within the pathspecs."""
+        from hookwright.guard.repository import in_pathspec
+
+        tops = self._tops(specs)
+        files = self.repository.tracked(*tops) if self.repository and tops else []
+        return [file for file in files if any(in_pathspec(spec, file) for spec in specs)]
+
+    def out_of_sight(self, what: str) -> Iterator[Harm]:
+        """The answer where the repository is on another machine, or in a folder that is not known."""
+        if not self.folder and not self.is_scratch:
+            loses = f"discard {what} in a repository that cannot be checked"
+            yield Harm("git-discard", loses, "Look at git status there first.", sure=False)
+
+    def _listed(self, word: Argument) -> list[str]:
+        from hookwright.guard.targets import Interest, expand
+        from hookwright.guard.walk import UnknowableError
+
+        try:
+            # An empty listing must not read as "unknown", so it becomes a path that is never there.
+            return [*expand(word, Argument(self.folder), self.scene, Interest()), f"{self.folder}/.git/none"]
+        except UnknowableError:
+            return []
+
+    def _tops(self, specs: Sequence[str]) -> list[str]:
+        """The paths in the repository below which the pathspecs match."""
+        root = self.repository.root if self.repository else ""
+        tops = []
+        for spec in specs:
+            top = spec
+            while (
+                len(top) > len(root)
+                and not os.path.lexists(top)
+                and any(mark in top[len(root) :] for mark in "*?[")
+            ):
+                top = os.path.dirname(top)
+            if f"{top}/".startswith(f"{root}/"):
+                tops.append(top)
+        return tops
+
+
+def read_git(command: Command, scene: Scene) -> GitCall:
+    """Split git's own options from the subcommand."""
+    settings: dict[str, str] = {}
+    tree = command.env.get("GIT_WORK_TREE")
+    words = iter(command.args)
+    for word in words:
+        if not word.startswith("-"):
+            return GitCall(
+                word, command.with_args(list(words), command.path(tree) if tree else None), settings, scene
+            )
+        option, equals, _ = word.partition("=")
+        value = word.after(len(option) + 1) if equals else next(words, None) if option in _VALUED else None
+        if value and option == "-C":
+            command = command.with_args(command.args, command.path(value))
+        elif value and option == "--work-tree":
+            tree = value
+        elif value and option == "--git-dir" and value.endswith("/.git"):
+            tree = tree or Argument(os.path.dirname(value))
+        elif value and option == "-c":
+            key, _, text = value.partition("=")
+            settings[key.lower()] = text
+    return GitCall("help", command.with_args(()), settings, scene)
+
+
+def git(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Any git command."""
+    call = read_git(command, scene)
+    if call.verb in _HARMLESS or call.command.args[:1] in (["-h"], ["--help"]):
+        return
+    if module := _MODULE_OF.get(call.verb):
+        yield from getattr(import_module(f"{__package__}.{module}"), call.verb.replace("-", "_"))(call) or ()
+    elif alias := call.setting(f"alias.{call.verb.lower()}"):
+        rest = call.command.with_args(call.command.args)
+        rest.name = Argument(":")
+        line = alias[1:] if alias.startswith("!") else f"git {alias}"
+        top = call.repository.root if call.repository and alias.startswith("!") else call.folder
+        yield Run(line + str(rest).removeprefix(":"), Argument(top))

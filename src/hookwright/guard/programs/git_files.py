@@ -1,0 +1,274 @@
+"""The git commands that save, or throw away, changes to files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+from hookwright.guard.effects import Copy, Delete, Effect, Harm, listed
+from hookwright.guard.programs.git import GitCall
+from hookwright.guard.programs.git_history import moved_branch
+from hookwright.guard.regenerable import is_regenerable_path
+from hookwright.guard.repository import Entry, Save
+from hookwright.protocol.paths import matches_path
+from hookwright.shell import Argument
+
+_COMMIT_VALUED = tuple("-m --message -F --file -C -c --author --date --fixup --squash -t --trailer".split())
+_NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+_RESETS_BRANCH = ("-B", "-C", "--force-create")
+
+
+def _save(
+    call: GitCall,
+    action: Literal["stage", "commit", "stash", "unstash"],
+    words: Sequence[Argument] = (),
+    reach: Literal["staged", "tracked", "untracked", "ignored"] = "tracked",
+) -> None:
+    if call.repository and all(word.known and not word.startswith(":") for word in words):
+        call.scene.saves.append(Save(call.repository.root, action, call.pathspecs(words), reach))
+
+
+def add(call: GitCall) -> None:
+    """Staging is a step towards a commit."""
+    command = call.command
+    operands = command.operands()
+    if command.has_flag("-n", "--dry-run", "-p", "--patch", "-i", "-N", "--intent-to-add"):
+        return
+    if command.has_flag("-u", "--update"):
+        _save(call, "stage", operands)
+    elif operands or command.has_flag("-A", "--all"):
+        _save(call, "stage", operands, "ignored" if command.has_flag("-f", "--force") else "untracked")
+
+
+def commit(call: GitCall) -> None:
+    """What is committed is safe from the rest of the line, as long as its branch stays."""
+    command = call.command
+    if call.repository is None or command.has_flag("--dry-run", "-p", "--patch", valued=_COMMIT_VALUED):
+        return
+    operands = command.operands(_COMMIT_VALUED)
+    everything = operands or command.has_flag("-a", "--all", valued=_COMMIT_VALUED)
+    _save(call, "commit", operands, "tracked" if everything else "staged")
+    call.repository.committed_on.add(call.repository.branch)
+
+
+def stash(call: GitCall) -> Iterator[Effect]:
+    """Dropping a stash loses it, unless the line has just applied it."""
+    command = call.command
+    operands = command.operands(("-m", "--message"))
+    verb = (
+        operands.pop(0) if operands and command.args[0] != "--" and operands[0] == command.args[0] else "push"
+    )
+
+    def has(*flags: str) -> bool:
+        return command.has_flag(*flags, valued=("-m",))
+
+    if verb in ("push", "save") and not has("-p", "--patch"):
+        words = operands if verb == "push" else ()
+        if has("-a", "--all"):
+            _save(call, "stash", words, "ignored")
+        elif has("-u", "--include-untracked"):
+            _save(call, "stash", words, "untracked")
+        else:
+            _save(call, "stash", words, "staged" if has("-S", "--staged") else "tracked")
+    elif verb in ("pop", "apply", "branch"):
+        _save(call, "unstash")
+        if call.repository:
+            call.repository.applied_stash = verb == "apply"
+    elif verb in ("drop", "clear"):
+        yield from _dropped_stash(call, verb)
+
+
+def _dropped_stash(call: GitCall, verb: str) -> Iterator[Harm]:
+    repository = call.repository
+    if repository is None or call.is_scratch:
+        yield from call.out_of_sight("stashed changes")
+    elif not (repository.applied_stash and verb == "drop"):
+        stashed = any(save.action == "stash" for save in call.scene.saves)
+        if stashed or "refs/stash" in repository.refs:
+            loses = (
+                "delete every stash"
+                if verb == "clear"
+                else "delete a stash, whose changes may be nowhere else"
+            )
+            instead = "Leave it, or keep it as a branch with git stash branch NAME."
+            yield Harm("git-drop-stash", loses, instead, sure=verb == "clear")
+
+
+def _discarded(
+    call: GitCall, words: Sequence[Argument] | None, goes: Callable[[Entry], bool]
+) -> Iterator[Harm]:
+    """The harm of undoing the changes within some pathspecs or, with None, in the whole tree."""
+    yield from call.out_of_sight("uncommitted changes")
+    if call.repository is None:
+        return
+    specs = [call.repository.root] if words is None else call.pathspecs(words)
+    excluded = [word.lstrip(":!^") for word in words or () if word.startswith((":!", ":^"))]
+    lost = [
+        entry.path
+        for entry in call.entries(specs)
+        if entry.tracked
+        and goes(entry)
+        and not is_regenerable_path(call.scene.names_in(entry.path))
+        and not any(matches_path(pattern, entry.path[len(call.folder) :]) for pattern in excluded)
+    ]
+    if lost:
+        # Undoing one named file may be just what the user asked for.
+        named = words is not None and set(lost) <= set(specs) and all(word.known for word in words)
+        loses = f"discard the uncommitted changes to {listed(map(call.scene.show, lost))}"
+        yield Harm(
+            "git-discard", loses, "Set them aside with git stash, which can be undone.", sure=not named
+        )
+
+
+def _any_change(entry: Entry) -> bool:
+    return True
+
+
+def reset(call: GitCall) -> Iterator[Effect]:
+    """Only `--hard` touches the files. The other modes keep the changes of the commits they undo."""
+    if call.command.has_flag("--hard"):
+        yield from _discarded(call, None, _any_change)
+    targets = call.command.operands()
+    if call.command.has_flag("--hard", "--keep", "--merge") and call.repository and targets:
+        yield from moved_branch(call, call.repository.branch, targets[0])
+
+
+def checkout(call: GitCall) -> Iterator[Effect]:
+    """`git checkout`, which switches branches or restores paths."""
+    command = call.command
+    operands = command.operands(_NEW_BRANCH)
+    if "--" in command.args:
+        paths = list(command.args[command.args.index("--") + 1 :])
+    elif command.has_flag(*_NEW_BRANCH, "--detach", "-t", "--track") or not operands:
+        paths = []
+    else:
+        paths = operands if _is_path(call, operands[0]) else operands[1:]
+    if not paths:
+        yield from switch(call)
+    elif not command.has_flag("-p", "--patch"):
+        yield from _restored(call, paths, from_index=len(paths) == len(operands))
+
+
+def _is_path(call: GitCall, word: Argument) -> bool:
+    if not word.known:
+        return any(
+            inner.program != "git" or "--name-only" in inner.args or "ls-files" in inner.args
+            for part in word.unknowns
+            for inner in part.commands[:1]
+        )
+    if word in (".", "..") or word.startswith(":") or "*" in word:
+        return True
+    repository = call.repository
+    return bool(repository and os.path.lexists(f"{call.folder}/{word}") and word not in repository.branches)
+
+
+def _restored(call: GitCall, paths: Sequence[Argument], from_index: bool) -> Iterator[Harm]:
+    resolves = call.command.has_flag("--ours", "--theirs", "-m", "--merge", "--conflict")
+
+    def goes(entry: Entry) -> bool:
+        return (entry.unstaged or not from_index) and not (entry.conflicted and (resolves or not from_index))
+
+    return _discarded(call, paths, goes)
+
+
+def restore(call: GitCall) -> Iterator[Effect]:
+    """`git restore`. With `--staged` alone it leaves the files as they are."""
+    command, valued = call.command, ("-s", "--source")
+    staged = command.has_flag("-S", "--staged", valued=valued)
+    if command.has_flag("-p", "--patch", valued=valued):
+        return
+    if not staged or command.has_flag("-W", "--worktree", valued=valued):
+        yield from _restored(call, command.operands(valued), from_index=not staged)
+
+
+def switch(call: GitCall) -> Iterator[Effect]:
+    """Later commands of the line, such as a bare push, act on the new branch."""
+    command, repository = call.command, call.repository
+    if command.has_flag("-f", "--force", "--discard-changes", valued=_NEW_BRANCH):
+        yield from _discarded(call, None, _any_change)
+    operands, created = command.operands(_NEW_BRANCH), command.value(*_NEW_BRANCH)
+    if repository is None or not (created or operands):
+        return
+    if created and command.has_flag(*_RESETS_BRANCH, valued=_NEW_BRANCH):
+        yield from moved_branch(call, created, operands[0] if operands else "HEAD")
+    branch: str | None = created or operands[0]
+    if created and operands:
+        repository.upstreams[created] = operands[0]
+    elif created:
+        repository.anchors.append("HEAD")
+    elif branch == "-":
+        branch = repository.previous_branch or repository.last_left()
+    elif command.has_flag("-t", "--track"):
+        branch = operands[0].partition("/")[2]
+    elif command.has_flag("-d", "--detach"):
+        branch = None
+    repository.previous_branch, repository.branch = repository.branch, branch
+
+
+def clean(call: GitCall) -> Iterator[Effect]:
+    """`git clean` deletes what git does not track, which is then weighed like any other deletion."""
+    command, valued = call.command, ("-e", "--exclude")
+
+    def has(*flags: str) -> bool:
+        return command.has_flag(*flags, valued=valued)
+
+    if has("-n", "--dry-run", "-i", "--interactive"):
+        return
+    if not has("-f", "--force") and call.setting("clean.requireforce") != "false":
+        return
+    yield from call.out_of_sight("untracked files")
+    operands, spared = command.operands(valued), command.values(*valued)
+    for entry in call.entries(call.pathspecs(operands) or [call.folder]):
+        folder = os.path.isdir(entry.path)
+        relative = entry.path[len(call.folder) :] + ("/" if folder else "")
+        kind_goes = entry.ignored if has("-X") else entry.untracked or (entry.ignored and has("-x"))
+        if kind_goes and (not folder or has("-d", "-X") or operands):
+            if not any(matches_path(pattern.lstrip("!"), relative) for pattern in spared):
+                yield Delete(Argument(entry.path), recursive=True, swept=True)
+
+
+def read_tree(call: GitCall) -> Iterator[Effect]:
+    """`git read-tree --reset -u` is a hard reset."""
+    if call.command.has_flag("--reset") and call.command.has_flag("-u"):
+        yield from _discarded(call, None, _any_change)
+
+
+def checkout_index(call: GitCall) -> Iterator[Effect]:
+    """`git checkout-index -f` restores files from the index."""
+    command = call.command
+    if command.has_flag("-f", "--force") and not command.has_flag("--prefix"):
+        yield from _restored(call, command.operands() or [Argument(".")], from_index=True)
+
+
+def apply(call: GitCall) -> Iterator[Effect]:
+    """A patch changes its files, and `git diff | git apply -R` undoes the changes."""
+    from hookwright.guard.programs.writers import patched
+
+    command = call.command
+    if command.has_flag("--check", "--stat", "--numstat", "--cached"):
+        return
+    yield from patched(command, call.scene)
+    if command.has_flag("-R", "--reverse") and [feeder.argv for feeder in command.upstream] == [
+        ["git", "diff"]
+    ]:
+        yield from _discarded(call, None, lambda entry: entry.unstaged)
+
+
+def rm(call: GitCall) -> Iterator[Effect]:
+    """`git rm` takes only tracked files, and refuses changed ones unless it is forced."""
+    command = call.command
+    if command.has_flag("--cached", "-n", "--dry-run") or call.is_scratch:
+        return
+    specs = call.pathspecs(command.operands())
+    if command.has_flag("-f", "--force") or not any(entry.tracked for entry in call.entries(specs)):
+        yield from (Delete(Argument(file)) for file in call.tracked(specs))
+
+
+def mv(call: GitCall) -> Iterator[Effect]:
+    """`git mv` replaces a file only when forced."""
+    command = call.command
+    *sources, target = command.operands() or [Argument()]
+    if not command.has_flag("-n", "--dry-run"):
+        forced = command.has_flag("-f", "--force")
+        yield from (Copy(command.path(word), command.path(target), True, replaces=forced) for word in sources)

@@ -1,0 +1,50 @@
+"""The git commands that can print a secret."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hookwright.guard.effects import Effect, Reveal
+from hookwright.guard.output import is_shown
+from hookwright.guard.programs.git import GitCall
+
+
+def show(call: GitCall) -> Iterator[Effect]:
+    """`git show REVISION:PATH`."""
+    names = [word.partition(":")[2] for word in call.command.operands() if ":" in word]
+    if names and is_shown(call.command):
+        yield from (Reveal(call.command.path(name)) for name in names)
+
+
+cat_file = show
+
+
+def diff(call: GitCall) -> Iterator[Effect]:
+    """`git diff --no-index` compares any two files."""
+    command = call.command
+    if (
+        "--no-index" in command.args
+        and not command.has_flag("--quiet", "--stat", "--name-only")
+        and is_shown(command)
+    ):
+        yield from (Reveal(command.path(word)) for word in command.operands())
+
+
+def grep(call: GitCall) -> Iterator[Effect]:
+    """`git grep` sees ignored files only when told to."""
+    command = call.command
+    if command.has_flag("--no-index", "--no-exclude-standard") and not command.has_flag("--exclude-standard"):
+        from hookwright.guard import programs
+        from hookwright.shell import Argument
+
+        yield from programs.effects(
+            programs.renamed(command, Argument("grep"), [Argument("-r"), *command.args]), call.scene
+        )
+
+
+def credential(call: GitCall) -> Iterator[Effect]:
+    """`git credential fill` prints the stored password."""
+    if call.command.args[:1] == ["fill"] and is_shown(call.command):
+        from hookwright.guard.programs.variables import disclosure
+
+        yield disclosure("a stored git password")

@@ -1,0 +1,68 @@
+"""`grep`, `rg` and the other searchers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookwright.guard.effects import Effect, Reveal, Search
+from hookwright.guard.output import GREP_VALUED
+from hookwright.guard.programs.filters import printed
+from hookwright.guard.scene import Scene
+from hookwright.guard.searching import from_posix
+from hookwright.shell import Argument, Command
+
+# These recurse unasked, and skip what is hidden or ignored.
+_CHOOSY = ("rg", "ag", "ack", "git")
+SEARCHERS = ("grep", "egrep", "fgrep", "ggrep", "ugrep", "rg", "ag", "ack")
+
+
+def read_search(command: Command) -> tuple[Search, list[Argument]]:
+    """What the command looks for, and where."""
+
+    def has(*flags: str) -> bool:
+        return command.has_flag(*flags, valued=GREP_VALUED)
+
+    def values(*options: str) -> list[Argument]:
+        return command.values(*options, valued=GREP_VALUED)
+
+    operands = command.operands(GREP_VALUED)
+    given = values("-e", "--regexp")
+    if not given and not has("-f", "--file", "--files"):
+        given, operands = operands[:1], operands[1:]
+    choosy = command.program in _CHOOSY
+    extended = command.program in ("egrep", "rg", "ag", "ack") or has(
+        "-E", "-P", "--extended-regexp", "--perl-regexp"
+    )
+    fixed = command.program == "fgrep" or has("-F", "--fixed-strings")
+    # A pattern that is not known is taken for the text it is written as, which matches next to nothing.
+    patterns = [re.escape(p) if fixed or not p.known else from_posix(p, extended) for p in given]
+    globs = values("-g", "--glob", "--iglob", "--include")
+    unrestricted = (
+        sum(word.count("u") for word in command.args if re.fullmatch("-[a-z]+", word)) if choosy else 2
+    )
+    search = Search(
+        patterns,
+        ignore_case=has("-i", "--ignore-case", "-S", "--smart-case"),
+        include=[glob for glob in globs if glob[:1] != "!"]
+        + [f"*.{kind}" for kind in values("-t", "--type")],
+        exclude=[glob[1:] for glob in globs if glob[:1] == "!"] + [*values("--exclude", "--exclude-dir")],
+        hidden=unrestricted > 1 or has("--hidden", "-."),
+        ignored=unrestricted > 0 or has("--no-ignore", "--no-ignore-vcs"),
+    )
+    return search, operands
+
+
+def grep(command: Command, scene: Scene) -> Iterator[Effect]:
+    """A file that is named counts as shown, and one that is only come across if it matches."""
+    recursive = command.program in _CHOOSY or command.has_flag("-r", "-R", "--recursive", valued=GREP_VALUED)
+    if not recursive and command.upstream and len(command.args) < 2:
+        return
+    search, operands = read_search(command)
+    if recursive and not operands and not command.upstream:
+        operands = [Argument(".")]
+    if command.has_flag("-v", "--invert-match", valued=GREP_VALUED):
+        search = search._replace(patterns=())
+    for effect in printed(command, operands, scene):
+        swept = isinstance(effect, Reveal) and (recursive or not effect.path.known)
+        yield effect._replace(search=search) if isinstance(effect, Reveal) and swept else effect

@@ -1,0 +1,93 @@
+"""Secrets that are printed from variables rather than from files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hookwright.guard.effects import Effect, Harm, Reveal
+from hookwright.guard.output import is_secret_name, is_shown
+from hookwright.guard.scene import Scene
+from hookwright.shell import Argument, Command, tree
+
+# With these, `${NAME...}` gives a part of the value or other text in its place.
+_HIDING_OPERATORS = ("+", ":+", ":")
+
+
+def disclosure(what: str) -> Harm:
+    """The harm of printing a secret that is not in a file."""
+    instead = 'Pass it on without printing it, or only test that it is set, as with: [ -n "$NAME" ]'
+    return Harm("secret-read", f"put {what} into the conversation", instead, hook="protect")
+
+
+def load(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`source FILE` shows nothing, but fills the environment that a later `env` prints."""
+    scene.sourced += [command.path(word) for word in command.args[:1]]
+    return iter(())
+
+
+def echo(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`echo "$API_KEY"`, `echo $(cat FILE)`, and the loop that reads a file and echoes its lines."""
+    words = getattr(command.node, "words", ())
+    parts = [part for word in words for part in word.parts if not isinstance(part, tree.Literal)]
+    if not (parts or command.wrappers) or not is_shown(command):
+        return
+    from hookwright.guard.programs.filters import substituted
+
+    # A variable that the line itself gave a known value holds nothing that the model has not seen.
+    hidden = {part.name: part for word in command.args for part in word.unknowns}
+    for part in parts:
+        if isinstance(part, tree.Parameter) and not part.prefix and part.operator not in _HIDING_OPERATORS:
+            inherited = scene.env.get(part.name, "\0") in " ".join(command.args) and scene.env[part.name]
+            if is_secret_name(part.name) and (inherited or part.name in hidden):
+                yield disclosure(f"the value of ${part.name}")
+    for word in command.args:
+        yield from substituted(word, scene, ("output",))
+        for unknown in word.unknowns:
+            if unknown.kind == "input" and unknown.name.lower() not in (
+                "k",
+                "key",
+                "name",
+                "var",
+                "f",
+                "file",
+            ):
+                yield from substituted(Argument.of([unknown]), scene, ("input",))
+                yield from (Reveal(redirect.path) for redirect in command.redirects if redirect.reads)
+
+
+def environment(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`printenv NAME`, and all of the environment once the line has loaded secrets into it."""
+    names = command.operands()
+    if command.program == "export":
+        loaded = (inner for word in names for part in word.unknowns for inner in part.commands)
+        scene.sourced += [inner.path(word) for inner in loaded for word in inner.operands()]
+    if (names and command.program not in ("printenv", "declare")) or not is_shown(command):
+        return
+    if names:
+        yield from (
+            disclosure(f"the value of ${name}") for name in names if "=" not in name and is_secret_name(name)
+        )
+    elif not command.args or command.args == ["-p"]:
+        if command.downstream and command.downstream[0].program in ("grep", "egrep", "rg"):
+            yield from map(disclosure, _picked_out(command, scene))
+        else:
+            yield from (Reveal(Argument(path)) for path in scene.sourced)
+
+
+def _picked_out(command: Command, scene: Scene) -> Iterable[str]:
+    """The secret variables that `env | grep ...` would print."""
+    from hookwright.guard.listings import filtered
+    from hookwright.guard.walk import read_start
+
+    grep = command.downstream[0]
+    loaded = (
+        line.partition("=")[0].split()[-1:]
+        for path in scene.sourced
+        for line in read_start(path).splitlines()
+    )
+    names = [*([] if command.remote else scene.env), *(name for words in loaded for name in words)]
+    lines = filtered([f"{name}=" for name in names if is_secret_name(name)], [grep]) or ()
+    found = [f"the value of ${line[:-1]}" for line in lines]
+    if not found and (command.remote or scene.sourced) and not grep.has_flag("-v"):
+        return ["secret variables" for word in grep.operands() if is_secret_name(f"_{word}")]
+    return found

@@ -1,0 +1,27 @@
+"""Between the SDK and the guard: an event is reduced once, however many hooks weigh it."""
+
+import os
+from collections.abc import Iterable
+
+from hookwright.guard.effects import Step
+from hookwright.guard.judge import Finding
+from hookwright.guard.reduce import reduce_call
+from hookwright.guard.scene import Scene
+from hookwright.sdk.base import ToolEvent
+from hookwright.sdk.verdicts import Verdict, ask, deny
+
+
+def read(event: ToolEvent) -> tuple[list[Step], Scene]:
+    """The event's steps, and the scene that they happen in."""
+    # Kept on the event, as its own cached properties are, so that it goes when the event does.
+    kept: dict[str, tuple[list[Step], Scene]] = vars(event)
+    if __name__ not in kept:
+        scene = Scene(event.cwd or os.getcwd(), os.environ, event.transcript_path, event.surroundings.project)
+        parsed = (lambda: event.commands) if event.tool_name == "Bash" else None
+        kept[__name__] = reduce_call(event.tool_name, event.tool_input, scene, parsed), scene
+    return kept[__name__]
+
+
+def verdicts(findings: Iterable[Finding]) -> list[Verdict]:
+    """The findings as the SDK's verdicts."""
+    return [(deny if f.decision == "deny" else ask)(f.reason, rule=f.rule) for f in findings]

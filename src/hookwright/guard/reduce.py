@@ -1,0 +1,118 @@
+"""Reduce a tool call to its effects, in the order in which they would happen."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from hookwright import shell
+from hookwright.guard import programs
+from hookwright.guard.effects import Change, Effect, Harm, Overwrite, Run, Step
+from hookwright.guard.git import GitError
+from hookwright.guard.scene import Scene
+from hookwright.shell import Command, Redirection, ShellError, outputs
+
+SHELL_TOOLS = ("Bash", "PowerShell")
+
+# Aliases and scripts can call themselves, so following them has to end somewhere.
+_MAX_NESTING = 8
+_MAX_RUNS = 200
+_STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
+
+
+def reduce_call(
+    tool: str,
+    tool_input: Mapping[str, Any],
+    scene: Scene,
+    parsed: Callable[[], Sequence[Command]] | None = None,
+) -> list[Step]:
+    """The steps of a call. `parsed` gives a shell line's commands, where the caller keeps them."""
+    if tool not in SHELL_TOOLS:
+        from hookwright.guard.tools import of_tool
+
+        reducer = _Reducer(scene)
+        reducer.add(of_tool(tool, tool_input, scene), None)
+        return reducer.steps
+    line = tool_input.get("command")
+    if not isinstance(line, str):
+        return [Step(Harm.unchecked(ValueError("its command is missing or is not text")))]
+    reducer = _Reducer(scene)
+    reducer.follow(parsed or (lambda: reducer.parse(line, scene.cwd, tool == "PowerShell")))
+    return reducer.steps
+
+
+class _Reducer:
+    def __init__(self, scene: Scene) -> None:
+        self.steps: list[Step] = []
+        self._scene = scene
+        self._opened: set[Redirection] = set()
+        self._depth = 0
+        self._runs = 0
+
+    def parse(self, line: str, cwd: str | None, powershell: bool) -> Sequence[Command]:
+        if powershell:
+            from hookwright.shell.powershell import commands
+
+            return commands(line, cwd=cwd, env=self._scene.env)
+        return shell.commands(line, cwd=cwd, env=self._scene.env, is_dir=os.path.isdir)
+
+    def follow(self, parse: Callable[[], Sequence[Command]], remote: bool = False) -> None:
+        try:
+            commands = parse()
+        except ShellError as error:
+            self.steps.append(Step(Harm.unchecked(ValueError(f"the command cannot be read ({error})"))))
+            return
+        for command in commands:
+            command.remote = command.remote or remote
+            if command.is_wrapper:
+                continue
+            for redirect in command.redirects:
+                if redirect.writes and redirect.target not in _STREAMS:
+                    self._redirect(redirect, command, redirect.remote or remote)
+            self.add(programs.effects(command, self._scene), command)
+
+    def add(self, effects: Iterable[Effect], command: Command | None) -> None:
+        remote = bool(command and command.remote)
+        try:
+            for effect in effects:
+                if isinstance(effect, Run):
+                    self._run(effect, remote)
+                else:
+                    self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
+        except GitError as error:
+            self.steps.append(Step(Harm.unchecked(error), command))
+
+    def _run(self, run: Run, remote: bool) -> None:
+        self._runs += 1
+        if self._depth >= _MAX_NESTING or self._runs > _MAX_RUNS:
+            self.steps.append(Step(Harm.unchecked(ValueError("it starts too many further commands"))))
+            return
+        self._depth += 1
+        cwd = run.cwd if run.cwd.known else None
+        if not run.cwd.temporary:
+            self.follow(lambda: self.parse(run.line, cwd, run.powershell), remote)
+        self._depth -= 1
+
+    def _redirect(self, redirect: Redirection, command: Command, remote: bool) -> None:
+        path, written = redirect.path, self._scene.written
+        text = outputs.file_text(path, [command])
+        first = redirect not in self._opened  # the commands of a group share one redirection
+        self._opened.add(redirect)
+        if text is not None and not remote:
+            written[path] = text if redirect.truncates and first else written.get(path, "") + text
+        if not first:
+            return
+        effect: Effect = Change(path)
+        if redirect.truncates:
+            effect = Overwrite.with_text(path, "" if _writes_nothing(command, path) else text)
+        self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
+
+
+def _writes_nothing(command: Command, path: str) -> bool:
+    """As in `: > f`, or `sort f > f`, where the shell empties the file before it is read."""
+    if command.program in ("", ":", "true") or command.argv == ["cat", "/dev/null"]:
+        return True
+    name = os.path.basename(path)
+    readers = (*command.upstream, command)
+    return any(arg.endswith(name) and reader.path(arg) == path for reader in readers for arg in reader.args)

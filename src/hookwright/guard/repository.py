@@ -1,0 +1,215 @@
+"""What a git repository has not saved, allowing for what the line has done so far."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from hookwright.guard.git import Git, is_work_tree
+from hookwright.guard.scene import is_within, posix, real
+from hookwright.guard.walk import read_start
+
+# More paths than this are asked about through the folder that they share.
+_MAX_PATHSPECS = 100
+
+
+class Entry(NamedTuple):
+    """A path whose content is in no commit. An untracked or ignored one may be a folder."""
+
+    path: str
+    staged: bool = False
+    unstaged: bool = False
+    untracked: bool = False
+    ignored: bool = False
+    conflicted: bool = False
+
+    @property
+    def tracked(self) -> bool:
+        """Whether git knows the path."""
+        return not (self.untracked or self.ignored)
+
+
+class Save(NamedTuple):
+    """A command earlier on the line that puts changes somewhere safe, or brings them back."""
+
+    root: str
+    action: Literal["stage", "commit", "stash", "unstash"]
+    paths: Sequence[str] = ()
+    """What it is limited to. Absolute, and possibly with wildcards."""
+    reach: Literal["staged", "tracked", "untracked", "ignored"] = "tracked"
+    """The least known kind of entry that it takes along."""
+
+    def takes(self, entry: Entry) -> bool:
+        """Whether the entry is among what this saves."""
+        if self.paths and not any(in_pathspec(path, entry.path) for path in self.paths):
+            return False
+        if self.reach == "staged":
+            return entry.staged
+        return entry.tracked or self.reach == "ignored" or (entry.untracked and self.reach == "untracked")
+
+
+def in_pathspec(pathspec: str, path: str) -> bool:
+    """Whether an absolute pathspec, in which `*` also crosses folders, takes in `path`."""
+    return is_within(path, pathspec) or fnmatchcase(path, pathspec)
+
+
+class Repository:
+    """One work tree, for the length of one call."""
+
+    def __init__(self, root: str, env: Mapping[str, str]) -> None:
+        self.root = root
+        self.git = Git(root, env)
+        self.committed_on: set[str | None] = set()
+        """The branches that the line has added commits to."""
+        self.anchors: list[str] = []
+        """The revisions that the line has given a new branch or tag, or pushed."""
+        self.upstreams: dict[str, str] = {}
+        """For each branch that the line creates, the revision that it starts from."""
+        self.previous_branch: str | None = None
+        self.applied_stash = False
+        self._asked: set[str] = set()
+        self._entries: dict[str, Entry] = {}
+
+    @cached_property
+    def git_folder(self) -> str:
+        """The work tree's own `.git` folder, which a linked work tree or submodule keeps elsewhere."""
+        dot_git = f"{self.root}/.git"
+        link = read_start(dot_git).removeprefix("gitdir:").strip()
+        return posix(os.path.normpath(os.path.join(self.root, link))) if link else dot_git
+
+    @cached_property
+    def branch(self) -> str | None:
+        """The branch checked out, if any. A rule assigns to this when the line switches."""
+        head = read_start(f"{self.git_folder}/HEAD").strip()
+        if head.endswith("/.invalid"):  # the reftable format keeps HEAD elsewhere
+            head = "ref: " + self.git.run("symbolic-ref", "-q", "HEAD", accept=(0, 1)).strip()
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+
+    @cached_property
+    def refs(self) -> list[str]:
+        """Every branch and the stash, by full name."""
+        return self.git.run("for-each-ref", "--format=%(refname)", "refs/heads", "refs/stash").splitlines()
+
+    @property
+    def branches(self) -> list[str]:
+        """The local branches."""
+        return [ref.removeprefix("refs/heads/") for ref in self.refs if ref.startswith("refs/heads/")]
+
+    @cached_property
+    def submodules(self) -> list[str]:
+        """The submodules that are checked out."""
+        settings = (line.partition("=") for line in read_start(f"{self.root}/.gitmodules").splitlines())
+        names = (value.strip() for key, _, value in settings if key.strip() == "path")
+        paths = (real(f"{self.root}/{name}") for name in names)
+        return [path for path in paths if path.startswith(f"{self.root}/") and is_work_tree(path)]
+
+    def default_branch(self, remote: str) -> str | None:
+        """The branch that the remote's HEAD pointed to when it was last recorded."""
+        shared = os.path.join(self.git_folder, read_start(f"{self.git_folder}/commondir").strip())
+        prefix = f"refs/remotes/{remote}/"
+        return read_start(f"{shared}/{prefix}HEAD").strip().partition(prefix)[2] or None
+
+    def last_left(self) -> str | None:
+        """The branch that `git switch -` goes back to."""
+        name = self.git.run("rev-parse", "--symbolic-full-name", "@{-1}", accept=(0, 128)).strip()
+        return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
+
+    def setting(self, key: str) -> str | None:
+        """The value of a configuration key."""
+        return self.git.config.get(key, [None])[-1]
+
+    def look_at(self, paths: Iterable[str]) -> None:
+        """Ask git about all of `paths` at once, so that `unsaved` need not ask about each."""
+        new = [path for path in dict.fromkeys(paths) if not self._has_seen(path)]
+        if not new:
+            return
+        if len(new) > _MAX_PATHSPECS:
+            new = [posix(os.path.commonpath(new))]
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching")
+        for line in self.git.run("status", *options, "--", *map(self._pathspec, new)).split("\0"):
+            if line and (entry := self._entry(line)):
+                self._entries[entry.path] = entry
+        self._asked.update(new)
+
+    def unsaved(self, path: str, saves: Sequence[Save] = ()) -> list[Entry]:
+        """The entries at or below `path` once `saves` have run, or the folder entry that holds it."""
+        self.look_at([path])
+        holder = next((self._entries[p] for p in self._upwards(path) if p in self._entries), None)
+        if holder and not os.path.isdir(path):
+            entries = [holder]
+        else:
+            entries = [holder] if holder else []
+            entries += (e for e in self._entries.values() if e.path != path and is_within(e.path, path))
+        return _after(entries, [save for save in saves if save.root == self.root])
+
+    def tracked(self, *paths: str) -> list[str]:
+        """The files in the index at or below `paths`."""
+        return self._paths(self.git.run("ls-files", "-z", "--", *map(self._pathspec, paths)))
+
+    def committed(self, paths: Sequence[str]) -> list[str]:
+        """The files in the last commit at or below `paths`."""
+        if len(paths) > _MAX_PATHSPECS:
+            paths = [posix(os.path.commonpath(paths))]
+        # Before the first commit there is no HEAD, which is status 128.
+        specs = map(self._pathspec, paths)
+        return self._paths(
+            self.git.run("ls-tree", "-rz", "--name-only", "HEAD", "--", *specs, accept=(0, 128))
+        )
+
+    def stranded(self, revisions: Sequence[str], gone: Collection[str], kept: Sequence[str] = ()) -> int:
+        """How many commits of `revisions` nothing else would reach without the branches in `gone`."""
+        others = [*(f"--exclude={branch}" for branch in gone), "--branches", "--tags", "--remotes"]
+        safe = [revision for revision in (*kept, *self.anchors) if not revision.startswith("-")]
+        return int(
+            self.git.run("rev-list", "--count", "--ignore-missing", *revisions, "--not", *safe, *others, "--")
+        )
+
+    def unpushed(self) -> int:
+        """How many commits exist in this repository alone."""
+        return int(
+            self.git.run("rev-list", "--count", "--branches", "--glob=refs/stash*", "--not", "--remotes")
+        )
+
+    def _has_seen(self, path: str) -> bool:
+        return any(folder in self._asked for folder in self._upwards(path))
+
+    def _upwards(self, path: str) -> Iterable[str]:
+        while len(path) >= len(self.root):
+            yield path
+            path = path.rpartition("/")[0]
+
+    def _pathspec(self, path: str) -> str:
+        return ":(literal)" + (path[len(self.root) :].lstrip("/") or ".")
+
+    def _paths(self, listing: str) -> list[str]:
+        return [f"{self.root}/{name}" for name in listing.split("\0") if name]
+
+    def _entry(self, line: str) -> Entry | None:
+        state, path = line[:2], f"{self.root}/{line[3:].rstrip('/')}"
+        if state in ("??", "!!"):
+            return Entry(path, untracked=state == "??", ignored=state == "!!")
+        if "U" in state or state in ("AA", "DD"):
+            return Entry(path, unstaged=True, conflicted=True)
+        # A deletion holds no content, so undoing one loses nothing.
+        entry = Entry(path, staged=state[0] not in " D", unstaged=state[1] not in " D")
+        return entry if entry.staged or entry.unstaged else None
+
+
+def _after(entries: list[Entry], saves: Sequence[Save]) -> list[Entry]:
+    stashed: list[Entry] = []
+    for save in saves:
+        taken = [entry for entry in entries if save.takes(entry)]
+        left = [entry for entry in entries if not save.takes(entry)]
+        if save.action == "unstash":
+            entries, stashed = entries + stashed, []
+        elif save.action == "stage":
+            entries = left + [Entry(entry.path, staged=True) for entry in taken]
+        elif save.reach == "staged":
+            entries = left + [entry._replace(staged=False) for entry in taken if entry.unstaged]
+        else:
+            entries = left
+            stashed += taken if save.action == "stash" else ()
+    return entries

@@ -1,0 +1,103 @@
+"""Which files a recursive search would print from."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+
+from hookwright.guard.effects import Search
+from hookwright.guard.regenerable import is_cache_folder
+from hookwright.guard.scene import Scene
+from hookwright.guard.walk import read_start, walk
+from hookwright.protocol.paths import matches_path
+
+_CLASSES = {
+    "[:alpha:]": "a-zA-Z",
+    "[:alnum:]": "a-zA-Z0-9",
+    "[:digit:]": "0-9",
+    "[:upper:]": "A-Z",
+    "[:lower:]": "a-z",
+    "[:space:]": r"\s",
+    "[:blank:]": r" \t",
+}
+# Python backtracks where grep does not, so long lines and nested repeats are kept from it.
+_LONGEST_LINE = 300
+_MOST_REPEATS = 3
+
+
+def from_posix(pattern: str, extended: bool) -> str:
+    """A pattern of grep or sed in Python's syntax."""
+    for name, characters in _CLASSES.items():
+        pattern = pattern.replace(name, characters)
+    pattern = pattern.replace(r"\<", r"\b").replace(r"\>", r"\b")
+    if extended:
+        return pattern
+    return re.sub(r"\\(.)|([|(){}+?])", _swap_escape, pattern)
+
+
+def _swap_escape(found: re.Match[str]) -> str:
+    if found[2]:
+        return "\\" + found[2]
+    return found[1] if found[1] in "|(){}+?" else found[0]
+
+
+def compiled(pattern: str, ignore_case: bool = False) -> re.Pattern[str] | None:
+    """The pattern, unless Python cannot read it or might take too long over it."""
+    repeats = max(branch.count(".*") + branch.count(".+") for branch in pattern.split("|"))
+    if repeats > _MOST_REPEATS or re.search(r"\)[*+{]", pattern):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return re.compile(pattern, re.IGNORECASE if ignore_case else 0)
+    except (re.error, OverflowError, RecursionError):
+        return None
+
+
+def searched(
+    root: str, search: Search, scene: Scene, wants: Callable[[str], bool], limit: int
+) -> Iterator[str]:
+    """The wanted files below `root` that have a line which the search prints."""
+    include, exclude = _without_braces(search.include), _without_braces(search.exclude)
+
+    def is_seen(path: str, ending: str = "") -> bool:
+        relative = path[len(root) :] + ending
+        hidden = not search.hidden and os.path.basename(path).startswith(".")
+        return not hidden and not any(matches_path(pattern, relative) for pattern in exclude)
+
+    def enters(folder: str) -> bool:
+        name = os.path.basename(folder)
+        return name != ".git" and not is_cache_folder(name) and is_seen(folder, "/")
+
+    for path, is_folder in walk(root, enters, limit):
+        if is_folder or not wants(path):
+            continue
+        named = any(matches_path(pattern, path[len(root) :]) for pattern in include)
+        if not (named or (not include and is_seen(path))) or not has_match(path, search):
+            continue
+        # A glob that names a file makes ripgrep look at it even if it is hidden or ignored.
+        if search.ignored or named or not _is_ignored(path, root, scene):
+            yield path
+
+
+def _without_braces(globs: Sequence[str]) -> list[str]:
+    expanded = []
+    for glob in globs:
+        braces = re.fullmatch(r"(.*)\{(.*)\}(.*)", glob)
+        expanded += [braces[1] + one + braces[3] for one in braces[2].split(",")] if braces else [glob]
+    return expanded
+
+
+def has_match(path: str, search: Search) -> bool:
+    """Whether the search prints any line of the file. Where that cannot be worked out, it does."""
+    patterns = [compiled(pattern, search.ignore_case) for pattern in search.patterns] or [None]
+    lines = [line[:_LONGEST_LINE] for line in read_start(path).splitlines()]
+    return any(pattern is None or pattern.search(line) for line in lines for pattern in patterns)
+
+
+def _is_ignored(path: str, root: str, scene: Scene) -> bool:
+    """An ignored folder is searched all the same when it is the one asked for."""
+    repository = scene.repository(path)
+    entries = repository.unsaved(path) if repository else ()
+    return any(entry.ignored and len(entry.path) > len(root) for entry in entries)

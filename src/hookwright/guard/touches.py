@@ -1,0 +1,152 @@
+"""Turn effects on path arguments into what happens to single files and folders."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Step
+from hookwright.guard.regenerable import is_cache_folder, is_regenerable_name
+from hookwright.guard.scene import Scene, is_within, located, real
+from hookwright.guard.targets import Interest, expand
+from hookwright.guard.walk import UnknowableError, is_folder, read_start, walk
+from hookwright.protocol.paths import matches_path
+from hookwright.shell import Argument
+
+Kind = Literal["delete", "overwrite", "change", "move", "copy", "permit", "unknown"]
+
+
+class Touch(NamedTuple):
+    """One path that a step acts on. For `unknown`, which is a deletion, `path` holds the cause."""
+
+    kind: Kind
+    path: str
+    step: Step
+    spelled: str = ""
+    """The path before links were followed."""
+    other: str = ""
+    """Where the path is moved or copied to, or where an overwritten one gets its content."""
+
+
+def _is_regenerable_pattern(pattern: str) -> bool:
+    example = pattern.replace("[co]", "c").replace("[cod]", "c")
+    return is_regenerable_name(example.replace("*", "x")) or is_regenerable_name(example.strip("*"))
+
+
+def touches(
+    steps: Sequence[Step], scene: Scene, wants: Callable[[str], bool] = lambda path: True
+) -> Iterator[Touch]:
+    """What the steps do to paths, in order. Of files found by their content, only the wanted count."""
+    moved: dict[str, str] = {}
+    for step in steps:
+        try:
+            for touch in _of_step(step, scene, wants):
+                if touch.kind == "move":
+                    moved[touch.other] = touch.path
+                yield touch
+                if touch.kind == "delete":
+                    # What the line has moved here is still in its old place now.
+                    gone = [(new, old) for new, old in moved.items() if is_within(new, touch.path)]
+                    yield from (Touch("delete", old, step, old, new) for new, old in gone)
+        except UnknowableError as error:
+            if isinstance(step.effect, Delete):
+                yield Touch("unknown", str(error), step)
+
+
+def _of_step(step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator[Touch]:
+    effect = step.effect
+    if isinstance(effect, Copy):
+        yield from _copies(effect, step, scene, wants)
+    elif isinstance(effect, Delete):
+        for path in paths_of(
+            effect.path, step, scene, Interest(wants, _is_regenerable_pattern, guesses=True)
+        ):
+            if step.remote:
+                yield Touch("delete", path, step, path)
+            elif effect.recursive or not is_folder(path):
+                yield Touch("delete", located(path), step, path)
+    elif isinstance(effect, Overwrite | Change | Permit):
+        kind: Kind = (
+            "overwrite"
+            if isinstance(effect, Overwrite)
+            else "change"
+            if isinstance(effect, Change)
+            else "permit"
+        )
+        for path in paths_of(effect.path, step, scene, Interest(wants)):
+            if kind == "permit" or step.remote or not os.path.isdir(path):
+                yield Touch(kind, _through_links(path, step), step, path)
+
+
+def paths_of(path: Argument, step: Step, scene: Scene, interest: Interest) -> Iterator[str]:
+    """The paths that an argument of the step stands for. On another machine they stay as written."""
+    if step.remote and not path.temporary and not any(part.commands for part in path.unknowns):
+        return iter([path.removeprefix("$PWD/")])
+    return expand(
+        path, step.command.cwd if step.command else Argument(scene.cwd), scene, interest, step.remote
+    )
+
+
+def _through_links(path: str, step: Step) -> str:
+    return path if step.remote or path.startswith("/dev/") else located(real(path))
+
+
+def _copies(copy: Copy, step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator[Touch]:
+    try:
+        sources = list(paths_of(copy.source, step, scene, Interest(wants)))
+    except UnknowableError:
+        sources = []
+    for target in paths_of(copy.target, step, scene, Interest(wants)):
+        into = copy.into and not step.remote and (os.path.isdir(target) or target in scene.made)
+        # A source that is made or fetched on the way still replaces what is at the target.
+        for source in sources or ([] if into else [""]):
+            spelled = f"{target.rstrip('/')}/{os.path.basename(source)}" if into else target
+            path = _through_links(spelled, step)
+            origin = located(source) if source and not step.remote else source
+            if path == origin:
+                continue
+            if copy.moves and path == "/dev/null":
+                yield Touch("delete", origin, step, source)
+                continue
+            if copy.replaces:
+                yield from _replaced(origin, Touch("overwrite", path, step, spelled, origin), copy)
+            if source:
+                yield Touch("move" if copy.moves else "copy", origin, step, source, path)
+
+
+def _replaced(source: str, target: Touch, copy: Copy) -> Iterator[Touch]:
+    """What gives way at the target."""
+    if target.step.remote or not os.path.isdir(target.path):
+        if target.step.remote or not _are_alike(source, target.path):
+            yield target
+        return
+    if not (copy.mirrors or (os.path.isdir(source) and not copy.moves)):
+        return
+
+    def twin(path: str) -> str:
+        return source + path[len(target.path) :] if source else ""
+
+    def is_excluded(path: str, ending: str) -> bool:
+        return any(matches_path(pattern, path[len(target.path) :] + ending) for pattern in copy.excluded)
+
+    def enters(folder: str) -> bool:
+        dull = is_cache_folder(os.path.basename(folder)) or is_excluded(folder, "/")
+        return not dull and os.path.isdir(twin(folder))
+
+    for path, folder in walk(target.path, enters):
+        if is_excluded(path, "/" if folder else ""):
+            continue
+        if not os.path.lexists(twin(path)):
+            if copy.mirrors:
+                yield Touch("delete", path, target.step, path)
+        elif not folder and not _are_alike(twin(path), path):
+            yield Touch("overwrite", path, target.step, path, twin(path))
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """Whether two small files have the same content."""
+    if not (os.path.isfile(one) and os.path.isfile(other)):
+        return False
+    size = os.path.getsize(one)
+    return size == os.path.getsize(other) and size < 100_000 and read_start(one) == read_start(other)

@@ -1,0 +1,58 @@
+"""Bounded looks at the file system."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+
+LIMIT = 100_000
+"""Entries that are looked at to learn what a command would destroy."""
+
+GLANCE = 3_000
+"""Entries that are looked at for a command that only reads. Shallow ones come first."""
+
+_MAX_READ = 1_000_000
+
+
+class UnknowableError(Exception):
+    """Which files are meant cannot be told without running the command. The message says why."""
+
+
+def walk(folder: str, enters: Callable[[str], bool], limit: int = LIMIT) -> Iterator[tuple[str, bool]]:
+    """Each path below `folder` and whether it is a folder, level by level, following no link.
+
+    `enters` is asked about a folder after it is yielded. Past `limit`, raises `UnknowableError`.
+    """
+    pending = deque([folder])
+    while pending:
+        parent = pending.popleft().rstrip("/")
+        try:
+            with os.scandir(parent or "/") as entries:
+                found = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries]
+        except OSError:
+            continue
+        for name, is_folder in found:
+            limit -= 1
+            if limit < 0:
+                raise UnknowableError(f"{folder} holds too many files to check")
+            path = f"{parent}/{name}"
+            yield path, is_folder
+            if is_folder and enters(path):
+                pending.append(path)
+
+
+def is_folder(path: str) -> bool:
+    """Whether `path` is a folder itself, and not a link to one."""
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def read_start(path: str) -> str:
+    """The first megabyte of a regular file, or nothing where there is none to read."""
+    try:
+        if os.path.isfile(path):
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                return file.read(_MAX_READ)
+    except OSError:
+        pass
+    return ""

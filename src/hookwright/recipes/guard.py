@@ -1,0 +1,29 @@
+"""Stops tool calls that would destroy work, data or shared history."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple
+
+from hookwright.guard.judge import DEFAULT_BRANCHES, guard_findings
+from hookwright.guard.reading import read, verdicts
+from hookwright.sdk.events import PreSkillShellCommand, PreToolUse
+from hookwright.sdk.hooks import Hook, hook
+from hookwright.sdk.verdicts import Verdict
+
+
+class Options(NamedTuple):
+    protected_branches: Annotated[
+        tuple[str, ...], "Branches that the agent may not push to. HEAD is the remote's default branch."
+    ] = DEFAULT_BRANCHES
+    disposable: Annotated[
+        tuple[str, ...], "Paths that are safe to delete or replace, beyond what the guard works out."
+    ] = ()
+    allow: Annotated[tuple[str, ...], "Commands that the guard lets through, with * for any text."] = ()
+
+
+def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
+    @hook(name="guard", timeout=10, needs_files=True)
+    def guard(event: PreToolUse | PreSkillShellCommand) -> list[Verdict]:
+        """Deny what would surely lose something, and ask where that cannot be known."""
+        return verdicts(guard_findings(*read(event), *options))
+
+    yield guard

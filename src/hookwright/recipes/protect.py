@@ -1,0 +1,27 @@
+"""Keeps secrets, lock files, migrations and hook settings from being changed, and secrets from being read."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple
+
+from hookwright.guard.judge import protect_findings
+from hookwright.guard.reading import read, verdicts
+from hookwright.sdk.events import PreSkillShellCommand, PreToolUse
+from hookwright.sdk.hooks import Hook, hook
+from hookwright.sdk.verdicts import Verdict
+
+
+class Options(NamedTuple):
+    paths: Annotated[tuple[str, ...], "Paths that may be read but not changed, added to the defaults."] = ()
+    secrets: Annotated[
+        tuple[str, ...], "Paths that may be neither read nor changed, added to the defaults."
+    ] = ()
+    allow: Annotated[tuple[str, ...], "Paths that are not protected after all."] = ()
+
+
+def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
+    @hook(name="protect", timeout=10, needs_files=True)
+    def protect(event: PreToolUse | PreSkillShellCommand) -> list[Verdict]:
+        """Deny a change to a protected file or a look at a secret, and ask about the hooks' own settings."""
+        return verdicts(protect_findings(*read(event), *options))
+
+    yield protect
