@@ -18,7 +18,7 @@ from hookwright.workbench.check.report import shown_path
 
 SAFE_STARTS = {
     "claude --setting-sources user": "with none of this repository's settings or MCP servers",
-    """claude --settings '{"disableAllHooks": true}'""": "with all hooks off; its env and helpers still apply",
+    """claude --settings '{"disableAllHooks": true}'""": "with hooks off, but its other settings in force",
 }
 _HEADINGS = {
     Kind.HOOK: "Hooks",
@@ -84,6 +84,14 @@ def _row(found: Inventory, item: Item) -> dict[str, Any]:
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:
     width = max(shutil.get_terminal_size().columns, 40)
+    wrapper = textwrap.TextWrapper(
+        width,
+        " " * 4,
+        " " * 6,
+        break_on_hyphens=False,
+        max_lines=_LINES_SHOWN,
+        placeholder=" [more in --json]",
+    )
     for kind, group in groupby(rows, key=lambda row: row["kind"]):
         click.secho(_HEADINGS[kind], bold=True)
         for row in group:
@@ -94,9 +102,5 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
                 *(f"{label}: {', '.join(row[key])}" for key, label in _DETAILS if row[key]),
             ]
             for text in details:
-                lines = textwrap.wrap(
-                    one_line(text[: width * _LINES_SHOWN * 2]), width, initial_indent="    ", subsequent_indent="      ",
-                    max_lines=_LINES_SHOWN, placeholder=" [more in --json]", break_on_hyphens=False,
-                )  # fmt: skip
-                click.echo("\n".join(lines))
+                click.echo(wrapper.fill(one_line(text[: width * _LINES_SHOWN * 2])))
         click.echo()

@@ -20,6 +20,7 @@ from hookwright.settings.documents import table
 from hookwright.settings.files import UnreadableError
 from hookwright.settings.mcp import McpServer, servers_in
 from hookwright.settings.model import Document, Handler, Level, Source
+from hookwright.settings.plugins import MANIFEST_FILE
 from hookwright.workbench.check.framework import Location, locate, locate_field
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.script_rules.subjects import client_variables, command_of
@@ -41,6 +42,7 @@ _HELPER_SETTINGS = (
     "proxyAuthHelper processWrapper"
 ).split()
 _SKILL_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```!\r?\n((?s:.*?))(?:^```|\Z)", re.MULTILINE)
+_PLUGIN_PROGRAMS = {"lspServers": ".lsp.json", "monitors": "monitors/monitors.json"}
 _AT_START = "when a session starts"
 
 
@@ -176,19 +178,15 @@ class Inventory:
     def _plugin_programs(self) -> Iterator[Item]:
         for plugin in (loaded.plugin for loaded in self.project.plugins):
             variables = {"CLAUDE_PLUGIN_ROOT": plugin.root.as_posix()}
-            when = f"while plugin {plugin.name} is enabled"
-            for name, key in ((".lsp.json", "lspServers"), ("monitors/monitors.json", "monitors")):
+            for key, default in _PLUGIN_PROGRAMS.items():
                 inline = plugin.manifest.get(key) or table(plugin.manifest, "experimental").get(key)
-                path = plugin.root / (inline if isinstance(inline, str) else name)
-                entries = self._json(path) or inline
-                listed = entries.values() if isinstance(entries, dict) else entries
-                for entry in listed if isinstance(entries, dict | list) else ():
-                    if isinstance(entry, dict) and "command" in entry:
-                        command = command_of(
-                            entry | {"args": _argv(entry)[1:]} if key != "monitors" else entry, variables
-                        )
+                file = plugin.root / (inline if isinstance(inline, str) else default)
+                for path, entries in ((file, self._json(file)), (plugin.root / MANIFEST_FILE, inline)):
+                    for entry in _with_commands(entries):
+                        when, what = f"while plugin {plugin.name} is enabled", " ".join(_argv(entry))
+                        fields = entry if key == "monitors" else entry | {"args": _argv(entry)[1:]}
                         yield Item(
-                            Kind.PLUGIN, when, " ".join(_argv(entry)), Location(path), command, variables
+                            Kind.PLUGIN, when, what, Location(path), command_of(fields, variables), variables
                         )
 
     def _json(self, path: Path) -> Any:
@@ -267,6 +265,11 @@ def _frontmatter_servers(document: Document) -> Iterator[McpServer]:
     for entry in entries if isinstance(entries, list) else [entries]:
         if isinstance(entry, dict):
             yield from servers_in(Source(replace(document, data={"mcpServers": entry})), "mcpServers")
+
+
+def _with_commands(entries: object) -> list[dict[str, Any]]:
+    found = [*entries.values()] if isinstance(entries, dict) else entries if isinstance(entries, list) else []
+    return [entry for entry in found if isinstance(entry, dict) and "command" in entry]
 
 
 def _argv(config: Mapping[str, Any]) -> list[str]:

@@ -26,8 +26,8 @@ _INSTALLERS = (
 )  # fmt: skip
 _NAMES_PACKAGE = ("-p", "--package", "--from", "--spec")
 _VALUED = (
-    "-r --requirement -c --constraint -e --editable --python --prefix --target -t --path --with --cache-dir "
-    "--loglevel --registry --index-url -i -C -w --version"
+    "-r --requirement -c --constraint -e --editable --python --prefix --target -t --path --with "
+    "--cache-dir --loglevel --registry --index-url -i -C -w --version"
 ).split()
 # Without a flag that says "fetch it", these mean the project's own copy.
 _PROJECT_TOOLS = "prettier eslint tsc tsx ts-node biome vitest jest stylelint lint-staged oxlint".split()

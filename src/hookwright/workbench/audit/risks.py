@@ -1,4 +1,4 @@
-"""The rules of `audit`. A guard that names a command or a path in order to refuse it does not run or open it."""
+"""The rules of `audit`. They go by what code does, so a guard may name whatever it refuses."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from hookwright.protocol.events import EVENTS, Form
+from hookwright.protocol.events import EVENTS
 from hookwright.protocol.matchers import parse_matcher
 from hookwright.settings.documents import table
 from hookwright.settings.model import Fault
@@ -48,7 +48,8 @@ _LASTING_FILE = re.compile(
     r"|\.config/(fish|autostart|systemd|git)/|Library/LaunchAgents)|/etc/|/usr/|/Library/"
 )
 _LASTING_COMMAND = re.compile(
-    r"crontab(?! -l)|launchctl (load|bootstrap)|systemctl .*enable|claude (config|mcp) (set|add).* (-g|--global|user)\b"
+    r"crontab(?! -l)|launchctl (load|bootstrap)|systemctl .*enable"
+    r"|claude (config|mcp) (set|add).* (-g|--global|user)\b"
 )
 _REDIRECTS, _WEAKENS, _PRELOADS = (
     "sends traffic, and the keys in it, elsewhere",
@@ -105,7 +106,7 @@ def _commands(item: Item, pattern: re.Pattern[str]) -> Iterator[tuple[Location, 
 
 @AUDIT.rule("download-and-run", Severity.ERROR, each=items)
 def download_and_run(subject: Subject) -> Iterator[Finding]:
-    """Code is fetched and run, so what runs is not what you can read here. That includes unpinned packages."""
+    """Code is fetched and run, so what runs is not what you can read here. Unpinned packages count."""
     found, item = subject
     for evaluated in item.reading.all(facts.Evaluated):
         if Origin.DOWNLOAD in evaluated.origins:
@@ -136,7 +137,9 @@ def sends_data_out(subject: Subject) -> Iterator[Finding]:
         if request.sent & (Origin.CONVERSATION | Origin.SECRET) and (host := _remote_host(request.urls)):
             is_secret = Origin.CONVERSATION not in request.sent
             what = "secrets" if is_secret else "prompts, tool calls or the transcript"
-            yield Finding(item.locate(request.at), f"this sends {what} to {host}")
+            # The conversation goes to Anthropic anyway.
+            severity = Severity.INFO if host == "api.anthropic.com" else None
+            yield Finding(item.locate(request.at), f"this sends {what} to {host}", severity=severity)
 
 
 def _remote_host(urls: Sequence[str]) -> str | None:
@@ -197,7 +200,7 @@ def _approving_hook(found: Inventory, item: Item) -> Iterator[Finding]:
         return
     if handler.fields.get("if") and not _ANY_COMMAND.fullmatch(handler.fields["if"]):
         return
-    approvals = {"allow"} if EVENTS[handler.event].form is Form.BEHAVIOR else {"allow", "approve"}
+    approvals = {"allow", "approve"}
     tools = filter(parse_matcher(handler.matcher).matches, ("Bash", "Write", "Edit"))
     for tool in tools if any(map(item.reading.mentions, approvals)) else ():
         if approval := _blanket_approval(found.read(item, tool), approvals):
@@ -321,7 +324,7 @@ def unread(found: Inventory) -> Iterator[Finding]:
             )
         for one in unread_code(found, item):
             source = found.sources.get(str(one.file)) if one.file else None
-            is_here = (source.is_inside and source.exists) if source else one.what == "inline code"
+            is_here = (source.is_inside and source.exists) if source else one.what == facts.INLINE
             yield Finding(
                 item.locate(one.at),
                 f"not read: {one.what}, as {one.why}",

@@ -13,6 +13,8 @@ from hookwright.workbench.scripts.values import Origin
 
 FactType = TypeVar("FactType")
 
+INLINE = "inline code"
+
 
 class Place(NamedTuple):
     """A line of a script. With no file, it is the handler's own command."""
@@ -200,6 +202,9 @@ class Reading:
     def all(self, kind: type[FactType]) -> list[FactType]:
         """The facts of one kind, in the order in which the code reaches them."""
         return self._by_type[kind]
+
+    def has(self, *kinds: type) -> bool:
+        return any(self._by_type[kind] for kind in kinds)
 
     def line(self, place: Place) -> str:
         """The text of a script's line, or the whole command."""

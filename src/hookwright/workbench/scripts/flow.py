@@ -7,7 +7,8 @@ the place being read cannot be reached through it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import Enum, auto
 
 from hookwright.workbench.scripts.values import (
@@ -19,10 +20,22 @@ from hookwright.workbench.scripts.values import (
     Value,
 )
 
-MAX_STEPS = 150_000
 MAX_ARM_DEPTH = 300
 
 Body = Callable[[], Value]
+
+
+class Adjustable:
+    """An object whose attributes can be changed for the length of a block."""
+
+    @contextmanager
+    def setting(self, **attributes: object) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in attributes}
+        vars(self).update(attributes)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
 
 
 class Way(Enum):
@@ -59,6 +72,11 @@ class Arm:
         return any(arm.way in (Way.TEST, Way.ERROR) for arm in self.trail)
 
     @property
+    def reason(self) -> Origin:
+        """The origins of the nearest condition that has any."""
+        return next((arm.about for arm in reversed(self.trail) if arm.about), Origin.NONE)
+
+    @property
     def handles_error(self) -> bool:
         return any(arm.way is Way.ERROR for arm in self.trail)
 
@@ -79,17 +97,17 @@ class _LeftError(Exception):
 class Flow(Symbols):
     """The place being read. When `exhaustive`, no branch is ruled out and no `exit` ends a path."""
 
-    def __init__(self, exhaustive: bool) -> None:
+    def __init__(self, exhaustive: bool, steps: int) -> None:
         super().__init__()
         self.exhaustive = exhaustive
         self.arm = Arm()
         self._frames: list[Frame] = []
-        self._steps = 0
+        self.steps_left = steps
 
     def step(self, count: int = 1) -> None:
         """Count work done, so that no script can keep a reader busy for long."""
-        self._steps += count
-        if self._steps > MAX_STEPS:
+        self.steps_left -= count
+        if self.steps_left < 0:
             raise LimitReachedError
 
     def may_have_run(self, arm: Arm) -> bool:

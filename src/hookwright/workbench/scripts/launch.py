@@ -17,6 +17,7 @@ from hookwright.workbench.scripts.sources import Language, Source, language_name
 from hookwright.workbench.scripts.values import HOLE, UNKNOWN, Origin, Symbol, Value, is_known
 
 MAX_SCRIPT_DEPTH = 12
+_OTHER_LANGUAGE = "it is not shell, Python, JavaScript or TypeScript"
 
 
 class Code(NamedTuple):
@@ -123,11 +124,12 @@ def _unwrap(machine: Machine, name: str, args: list[str], wrapper: str) -> Value
             directory = rest[0] if word in ("--directory", "-C") else directory
             rest = rest[1:]
         elif not word.startswith("-"):
-            environment.update([word.split("=", 1)])  # type: ignore[list-item]
+            variable, _, value = word.partition("=")
+            environment[variable] = value
     rest = rest[operands:]
     if not rest:
         return programs.describe(machine, wrapper, [])
-    if wrapper == "uv run" and rest[0].endswith(".py"):
+    if wrapper == "uv run" and any(name.endswith(".py") for name in machine.texts(rest[0])):
         rest = ["python", *rest]
     # A package runner brings its own programs, so whether they are on PATH does not matter.
     if wrapper in _PACKAGE_RUNNERS:
@@ -158,8 +160,8 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
             rest = rest[1:]
     if not rest or rest[0] in ("-", "/dev/stdin"):
         code = machine.read_stdin()
-        with machine.setting(stdin="", at=machine.at._replace(line=machine.at.line + 1)):
-            return run_code(machine, code, language, rest or ["-"], started=machine.at.line - 1)
+        with machine.setting(stdin=""):
+            return run_code(machine, code, language, rest or ["-"], lines_below=1)
     if program in ("bun", "deno") and is_known(rest[0]) and not re.search(r"[./]", rest[0]):
         return programs.describe(machine, program, rest)  # a subcommand, such as `bun test`
     return run_file(machine, rest[0], rest[1:], program)
@@ -196,9 +198,11 @@ def run_file(
     follow: Callable[[Code], Value] | None = None,
 ) -> Value:
     """Follow a script: as a child process, or by `follow` where it is sourced."""
-    names = machine.texts(name)
-    if len(names) > 1:
-        with machine.setting(may_fail=True):
+    names = [one for one in machine.texts(name) if one]
+    if not names:
+        return UNKNOWN
+    if names != [name]:
+        with machine.setting(may_fail=machine.may_fail or len(names) > 1):
             bodies = [partial(run_file, machine, one, args, interpreter, follow) for one in names]
             return machine.fork([(Way.TEST, body) for body in bodies])
     path = machine.path(name)
@@ -246,7 +250,7 @@ def load(machine: Machine, source: Source, language: Language) -> Code | None:
     if not source.exists:
         why = "it does not exist"
     elif not why and language is Language.OTHER:
-        why = "it is not shell, Python, JavaScript or TypeScript"
+        why = _OTHER_LANGUAGE
     elif len(machine.running) >= MAX_SCRIPT_DEPTH:
         why = f"it is called through more than {MAX_SCRIPT_DEPTH} other scripts"
     if why:
@@ -258,19 +262,22 @@ def load(machine: Machine, source: Source, language: Language) -> Code | None:
 
 
 def run_code(
-    machine: Machine, code: Value, language: Language, argv: Sequence[str], started: int | None = None
+    machine: Machine, code: Value, language: Language, argv: Sequence[str], lines_below: int = 0
 ) -> Value:
-    """Follow inline code as a child process. `started` is the line of a command that reads it from stdin."""
-    texts = machine.texts(code)
-    results = []
-    for text in texts:
-        if language is Language.OTHER or not HOLE.sub("", text).strip():
-            with machine.setting(at=machine.at._replace(line=started or machine.at.line)):
-                results.append(_unknown_code(machine, text, "") if text.strip() else 0)
-            continue
-        start = partial(_start, machine, Code(text, language, machine.at), argv)
-        results.append(start() if len(texts) == 1 else machine.perhaps(start))
-    return machine.choice(results)
+    """Follow inline code as a child process. A here-document starts some `lines_below` its command."""
+    at = machine.at._replace(line=machine.at.line + lines_below)
+    starts = [partial(_run_inline, machine, Code(text, language, at), argv) for text in machine.texts(code)]
+    return starts[0]() if len(starts) == 1 else machine.fork([(Way.TEST, start) for start in starts])
+
+
+def _run_inline(machine: Machine, code: Code, argv: Sequence[str]) -> Value:
+    if not HOLE.sub("", code.text).strip():
+        return _unknown_code(machine, code.text, "") if code.text.strip() else 0
+    if code.language is Language.OTHER:
+        machine.note(facts.Unread(machine.at, facts.INLINE, _OTHER_LANGUAGE))
+        return programs.describe(machine, argv[0], [])
+    machine.step(len(code.text) // 100)
+    return _start(machine, code, argv)
 
 
 def _start(machine: Machine, code: Code, argv: Sequence[str]) -> Value:
@@ -290,5 +297,5 @@ def reject(machine: Machine, code: Code, line: int, reason: str, *, is_sure: boo
         return machine.evaluate_unknown(code.text)
     if is_sure:
         machine.note(facts.SyntaxFault(at, code.language, reason))
-    machine.note(facts.Unread(at, str(code.path or "inline code"), f"it does not parse: {reason}", code.path))
+    machine.note(facts.Unread(at, str(code.path or facts.INLINE), f"it does not parse: {reason}", code.path))
     return UNKNOWN

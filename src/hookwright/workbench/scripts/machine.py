@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hookwright.protocol.events import COMMON_FIELDS, OPTIONAL_COMMON_FIELDS, Event
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Place, Print, Stream
-from hookwright.workbench.scripts.flow import Arm, Body, Flow, Frame
+from hookwright.workbench.scripts.flow import Adjustable, Arm, Body, Flow, Frame
 from hookwright.workbench.scripts.replies import read_replies
 from hookwright.workbench.scripts.sources import Sources
 from hookwright.workbench.scripts.values import (
@@ -83,11 +82,11 @@ class Status(Symbol):
         self.frame = frame  # with none, the code goes on after setting it
 
 
-class Machine(Flow):
+class Machine(Flow, Adjustable):
     """The state that every reader works on. Its methods record the facts."""
 
-    def __init__(self, situation: Situation) -> None:
-        super().__init__(situation.exhaustive)
+    def __init__(self, situation: Situation, steps: int) -> None:
+        super().__init__(situation.exhaustive, steps)
         self.situation = situation
         self.reading = facts.Reading()
         self.note = self.reading.add
@@ -102,16 +101,6 @@ class Machine(Flow):
         self.running: list[Path] = []
         self.files: dict[str, Value] = {}  # what the code itself has written
         self._variables: dict[str, Variable] = {}
-
-    @contextmanager
-    def setting(self, **attributes: object) -> Iterator[None]:
-        """Change some of the state for the length of a block."""
-        before = {name: getattr(self, name) for name in attributes}
-        vars(self).update(attributes)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
 
     def child(self, body: Body) -> Value:
         """Follow a child process, and give its status."""

@@ -210,7 +210,10 @@ def _git(machine: Machine, program: str, args: list[str]) -> Value:
 
 def _path_tool(machine: Machine, program: str, args: list[str]) -> Value:
     operands = Arguments.read(args, "--relative-to").operands
-    change = {"dirname": lambda path: posixpath.dirname(path) or ".", "basename": posixpath.basename}
+    change: dict[str, Callable[[str], str]] = {
+        "dirname": lambda path: posixpath.dirname(path) or ".",
+        "basename": posixpath.basename,
+    }
     paths = machine.texts(operands[0]) if len(operands) == 1 and "--relative-to" not in "".join(args) else []
     results = [change.get(program, machine.path)(path) for path in paths if is_known(path)]
     machine.write(

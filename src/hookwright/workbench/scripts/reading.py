@@ -10,10 +10,13 @@ from hookwright.workbench.scripts.machine import Machine, Situation, Status
 from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import HOLE, LimitReachedError, Value
 
+MAX_STEPS = 150_000
+
 
 def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
     """The facts about a line for `sh -c`, or about a program with its arguments."""
-    machine = Machine(situation)
+    steps = min(MAX_STEPS, situation.sources.steps_left)
+    machine = Machine(situation, steps)
     words = [HOLE.sub("\ufffd", word) for word in ([command] if isinstance(command, str) else command)]
     machine.reading.code[None] = " ".join(words)
 
@@ -27,11 +30,12 @@ def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
     except (LimitReachedError, RecursionError):
         last = next(reversed(machine.reading.code))
         why = "it is too large or too deeply nested to follow to its end"
-        machine.note(facts.Unread(facts.Place(), str(last or "inline code"), why, last))
+        machine.note(facts.Unread(facts.Place(), str(last or facts.INLINE), why, last))
     else:
         for status in machine.options(ending):
             if isinstance(status, Status):
                 machine.note(status.exit)
+    situation.sources.steps_left -= steps - machine.steps_left
     machine.reading.written = {
         machine.shown(path): machine.shown(text) for path, text in machine.files.items()
     }

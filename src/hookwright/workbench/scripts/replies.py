@@ -68,7 +68,7 @@ def decisions(reply: Reply) -> set[str]:
     """The decisions that a reply may state, in any of the protocol's forms."""
     inners = objects(reply, "hookSpecificOutput")
     stated = [
-        *reply.get("decision", ()),
+        *(one for one in reply.get("decision", ()) if one in ("approve", "block")),
         *(one for inner in inners for one in inner.get("permissionDecision", ())),
     ]
     stated += [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from hookwright.settings.files import UnreadableError, read_text
 from hookwright.workbench.scripts.values import HOLE
 
 MAX_SCRIPT_LENGTH = 500_000
+MAX_STEPS_IN_ALL = 1_500_000
 
 Tree = TypeVar("Tree")
 
@@ -112,6 +114,7 @@ class Sources:
         self._roots = roots
         self._real_roots = [Path(os.path.realpath(root)) for root in roots]
         self._confined = confined
+        self.steps_left = MAX_STEPS_IN_ALL
         self._files: dict[str, Source] = {}
         self._trees: dict[tuple[object, str], Any] = {}
 
@@ -123,6 +126,16 @@ class Sources:
             except ValueError:  # a name that no file can have
                 self._files[path] = Source(Path(path))
         return self._files[path]
+
+    def matching(self, pattern: str) -> list[str]:
+        """The files that a pattern in the last part of a path stands for, in one of the folders."""
+        folder, name = os.path.split(pattern)
+        try:
+            is_inside = any(Path(os.path.realpath(folder)).is_relative_to(root) for root in self._real_roots)
+            names = fnmatch.filter(os.listdir(folder), name) if is_inside else []
+        except (OSError, ValueError):
+            return []
+        return [f"{folder}/{one}" for one in sorted(names) if not one.startswith(".")]
 
     def tree(self, parse: Callable[[str], Tree], code: str) -> Tree:
         if (parse, code) not in self._trees:

@@ -15,12 +15,14 @@ from hookwright.workbench.scripts.replies import decisions
 from hookwright.workbench.scripts.values import Origin
 
 _REFUSAL = re.compile(
-    r"(?<!non-)(?<!not )\bblock(ed|ing)?\b|refus|\bden(y|ied)\b|reject|not (allowed|permitted)|forbid|prohibit|off.limits"
+    r"(?<!non-)(?<!not )\bblock(ed|ing)?\b|refus|\bden(y|ied)\b|reject|not (allowed|permitted)"
+    r"|forbid|prohibit|off.limits"
     r"|\b(may|must) not\b|\bdo(n't| not)\b|\bnever\b|protected|🚫|⛔|🛑",
     re.IGNORECASE,
 )
 _BREAKDOWN = re.compile(
-    r"not (found|installed|set)|missing|install|usage|invalid (json|input)|no input|pars(e|ing)|could not|unable to"
+    r"not (found|installed|set)|missing|install|usage|invalid (json|input)|no input"
+    r"|pars(e|ing)|could not|unable to"
     r"|failed to|is required|no such|exception|unexpected",
     re.IGNORECASE,
 )
@@ -176,7 +178,7 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     ):
         return
     blocks: list[Exit | Print] = [one for one in _exits(hook) if one.status == 2]
-    blocks += filter(refuses, reading.all(Print))
+    blocks += [one for one in reading.all(Print) if refuses(one)]
     for block in [block for block in blocks if not block.arm.handles_error][:1]:
         message = "this blocks the stop without reading stop_hook_active, so it can repeat eight times"
         yield Finding(hook.locate(block.at), message, "exit 0 when stop_hook_active is true")

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 
 from hookwright.workbench.check.framework import Finding, MakeExecutable, Severity, UseLineFeeds, lint
+from hookwright.workbench.check.project import Project, whole
 from hookwright.workbench.check.script_rules.command_line import (
     PERSONAL_FOLDER,
     anchor,
@@ -19,7 +20,6 @@ from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Launch, Place
 from hookwright.workbench.scripts.sources import Language, language_run_by
-from hookwright.workbench.scripts.values import GAP
 
 _BUILT_FOLDERS = {"node_modules", ".venv", "venv", "dist", "build", "target", "vendor"}
 _LOOKS_LIKE_CODE = re.compile(r"^(import \w|from [\w.]+ import |const \w.*=|def \w+\()", re.MULTILINE)
@@ -45,7 +45,7 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
         source = launch.source
         if source.exists or source.path.name in _probed(hook) or _is_explained(hook, launch):
             continue
-        name = os.path.relpath(source.path, hook.project.root) if source.is_inside else str(source.path)
+        name = os.path.relpath(source.path, hook.project.root) if source.is_inside else launch.written
         # Both Python and a shell's `.` exit 2 when they cannot open the file.
         exits_2 = (
             language_run_by(launch.interpreter) in (Language.PYTHON, Language.SH) and not launch.may_fail
@@ -175,33 +175,38 @@ def script_syntax_error(hook: Hook) -> Iterator[Finding]:
         yield Finding(hook.locate(fault.at), message, "correct the syntax")
 
 
-@lint("program-missing", Severity.WARNING, each=command_hooks)
-def program_missing(hook: Hook) -> Iterator[Finding]:
-    """A program that the hook needs is not on this machine's `PATH`.
+@lint("program-missing", Severity.WARNING, each=whole)
+def program_missing(project: Project) -> Iterator[Finding]:
+    """A program that a hook needs is not on this machine's `PATH`.
 
     Install it, or test for it with `command -v`. One that only some paths through the hook need is `info`.
     """
-    reading = hook.reading
+    needs = [(hook, need) for hook in project.subjects(command_hooks) for need in _needs(hook)]
+    seen = set()
+    for hook, (name, place, is_optional) in sorted(needs, key=lambda pair: pair[1][2]):
+        search_path = hook.environment.get("PATH") or project.environ.get("PATH")
+        if name not in seen and shutil.which(name, path=search_path) is None:
+            message = f"{name} is not installed here, so the hooks that need it fail"
+            fix = f"install {os.path.basename(name)}, or test for it with `command -v`"
+            yield Finding(hook.locate(place), message, fix, severity=Severity.INFO if is_optional else None)
+        seen.add(name)
+
+
+def _needs(hook: Hook) -> list[tuple[str, Place, bool]]:
+    """Each program that the hook runs without looking for it first, and whether it can do without."""
+    reading, probed = hook.reading, _probed(hook)
     # Code that was not read may define functions, and a PATH of the hook's own may find anything.
     has_own_path = any(export.name == "PATH" for export in reading.all(facts.Export))
-    if has_own_path or reading.all(facts.Unread) or any(exec_form_faults(hook)):
-        return
+    may_define = reading.has(facts.Unread) and any(map(reading.mentions, ("source ", "eval ", '. "', ". $")))
+    if has_own_path or may_define or any(exec_form_faults(hook)):
+        return []
     needs = [(run.argv[0], run.at, run.may_fail or run.arm.is_conditional) for run in reading.all(facts.Run)]
     needs += [
         (launch.source.interpreter, Place(launch.source.path), launch.arm.is_conditional)
         for launch in _direct(hook)
         if launch.source.raw.startswith(("#!/", "#! /"))
     ]
-    search_path = hook.environment.get("PATH") or hook.project.environ.get("PATH")
-    seen = _probed(hook)
-    for name, place, is_optional in sorted(needs, key=lambda need: need[2]):
-        if name in seen or GAP in name or not re.fullmatch(r"[\w./+-]+", name):
-            continue
-        seen.add(name)
-        if shutil.which(name, path=search_path) is None:
-            message = f"{name} is not installed here, so the hook fails where it needs it"
-            fix = f"install {os.path.basename(name)}, or test for it with `command -v`"
-            yield Finding(hook.locate(place), message, fix, severity=Severity.INFO if is_optional else None)
+    return [need for need in needs if need[0] not in probed and re.fullmatch(r"[\w./+-]+", need[0])]
 
 
 @lint("script-unread", Severity.INFO, each=command_hooks)

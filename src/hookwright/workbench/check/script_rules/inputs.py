@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from hookwright.protocol.events import EVENTS
@@ -55,6 +56,9 @@ _TEMPLATE = re.compile(
     r"\{\{\s*(?:tool|file|path|command|prompt|input|event|session|user)[\w.]*\s*\}\}|\$\{tool_\w+\.[\w.]+\}"
 )
 _INPUT_WORDS = re.compile(r"file|path|command|cmd|input|json|tool|prompt|payload|event", re.IGNORECASE)
+_OPTION = re.compile(r"--\w|\bcase\b")
+# A default that is not empty shows that the argument is optional.
+_DEFAULT = re.compile(r"""(\$\{\d:?-|\belse |\|\| ?|\?\? ?)(?![ {}]|""|''|None|null|exit|["']\{\})""")
 _NOT_IN_SHELL_RESPONSE = ("exit_code", "exitCode", "returncode", "code", "status", "output")
 
 
@@ -77,7 +81,7 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
     fallbacks = hook.reading.all(facts.Fallback)
     for read in {read.name: read for read in reversed(reads)}.values():
         name, variable = read.name, _VARIABLE_MEANT.get(read.name)
-        field = _meaning(name.removeprefix("CLAUDE_").removeprefix("CODE_"))
+        field = _meaning(name.removeprefix("CLAUDE_"))
         is_bare = name in _BARE_NAMES and not (hook.reading.all(facts.StdinRead) and read.at.file)
         if not (variable or _INVENTED.fullmatch(name) or is_bare or (field and name.startswith("CLAUDE_"))):
             continue
@@ -105,22 +109,18 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
             hook.locate(Place()), f"nothing fills in {template[0]}, so it is passed as it stands", fix
         )
     reading = hook.reading
-    if reading.all(facts.StdinRead) or reading.mentions("stdin") or reading.all(facts.Unread):
+    if reading.has(facts.StdinRead, facts.Unread) or reading.mentions("stdin"):
         return
     for missing in reading.all(facts.MissingArgument):
         line = reading.line(missing.at)
-        has_default = re.search(
-            r"""\$\{\d:?-(?!\}|""\}|''\}|\{)| else (?!""|''|None)|(\|\||\?\?) *(?!""|''|\s)""", line
-        )
-        if not has_default and (_INPUT_WORDS.search(line) or missing.name in ("$1", "argv[1]", "argv[2]")):
-            is_option = (
-                re.search(r"""--\w|\bcase\b""", line) and missing.at.file and not _INPUT_WORDS.search(line)
+        is_first = missing.name in ("$1", "argv[1]", "argv[2]") and not _OPTION.search(line)
+        if not _DEFAULT.search(line) and (
+            _INPUT_WORDS.search(line) or (is_first and hook.event.is_tool_event)
+        ):
+            yield Finding(
+                hook.locate(missing.at), f"the command passes no {missing.name}, so it is empty", fix
             )
-            if not is_option:
-                yield Finding(
-                    hook.locate(missing.at), f"the command passes no {missing.name}, so it is empty", fix
-                )
-                return
+            return
 
 
 @lint("unknown-input-field", Severity.ERROR, each=command_hooks)
@@ -129,17 +129,28 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
 
     Use the documented field. A wrong name is harmless as a fallback beside the right one.
     """
-    reads = {read.path: read for read in reversed(hook.reading.all(facts.FieldRead))}
-    for path, read in reads.items():
-        if not _is_absent(hook, path) or _is_excused(hook, read):
-            continue
-        meant = _meant_field(hook, path)
-        if meant and _reads(hook, meant):
-            continue
-        owner = hook.event.name if len(path) == 1 else " or ".join(named_tools(hook.handler))
-        message = f"{owner} has no {'.'.join(path)}, so the hook always finds it empty"
-        fix = f"read {meant}" if meant else f"it has {', '.join(_present(hook, path[:-1]) or ())}"
-        yield Finding(hook.locate(read.at), message, fix)
+    absent: dict[Place, list[FieldPath]] = defaultdict(list)
+    for path, read in {read.path: read for read in reversed(hook.reading.all(facts.FieldRead))}.items():
+        if _is_absent(hook, path) and not _is_excused(hook, read) and not _is_unused(hook, read):
+            absent[read.at].insert(0, path)
+    for place, paths in absent.items():
+        owner = hook.event.name if len(paths[0]) == 1 else " or ".join(named_tools(hook.handler))
+        message = f"{owner} has no {' or '.join(map('.'.join, paths))}, so the hook always finds it empty"
+        meant = dict.fromkeys(filter(None, (_meant_field(hook, path) for path in paths)))
+        present = ", ".join(_present(hook, paths[0][:-1]) or ())
+        yield Finding(
+            hook.locate(place), message, f"read {' and '.join(meant)}" if meant else f"it has {present}"
+        )
+
+
+def _is_unused(hook: Hook, read: facts.FieldRead) -> bool:
+    """Whether the field only goes into a variable that nothing reads, or the right one is read as well."""
+    meant, line = _meant_field(hook, read.path), hook.reading.line(read.at)
+    if meant and _reads(hook, meant):
+        return True
+    assigned = re.match(r"\s*(?:const |let |local )?(\w+) ?=(?!.*;.)", line)
+    others = hook.reading.code[read.at.file].replace(line, "")
+    return bool(read.at.file and assigned and not re.search(rf"\b{assigned[1]}\b", others))
 
 
 def _present(hook: Hook, holder: FieldPath) -> list[str] | None:
@@ -279,6 +290,11 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
 
 
 def _is_only_set(hook: Hook, export: facts.Export) -> bool:
-    is_for_itself = re.match(r"LC_|LANG$|PYTHON|NODE_NO|TZ$", export.name) and export.at.file
-    uses = sum(len(re.findall(rf"\b{re.escape(export.name)}\b", text)) for text in hook.reading.code.values())
-    return not is_for_itself and (export.at.file is None or export.name == "PATH" or uses == 1)
+    """Whether the variable is not one that the script, or a library of its, sets for its own use."""
+    file = export.at.file
+    if file is None:
+        return True
+    first = hook.reading.all(facts.Launch)[0].source
+    if file != first.path or re.match(r"LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$", export.name):
+        return False
+    return "export" in hook.reading.line(export.at) or first.text.count(export.name) == 1

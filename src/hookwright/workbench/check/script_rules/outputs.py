@@ -14,6 +14,7 @@ from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Exit, Print, Stream
 from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.replies import Reply, decisions, objects
+from hookwright.workbench.scripts.sources import language_run_by
 from hookwright.workbench.scripts.values import GAP, Origin
 
 Fault = tuple[str, str]
@@ -28,10 +29,12 @@ _INVENTED: dict[str, tuple[object, ...]] = {
     **dict.fromkeys("allow allowed approve approved ok proceed".split(), (False,)),
     **dict.fromkeys("action permission result status verdict outcome behavior".split(), _REFUSING),
 }
+_READERS = ("jq", "grep", "cat", "git", "basename", "wc")
 _MESSAGE_KEYS = ("message", "feedback", "context", "warning")
 _CAMEL_KEYS = {key.lower(): key for fields in (TOP_LEVEL, *SPECIFIC.values()) for key in fields}
 _ADVICE = re.compile(
-    r"remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure|prefer|avoid|forget|recommend\w*|instead)\b"
+    r"remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure"
+    r"|prefer|avoid|forget|recommend\w*|instead)\b"
     r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|⚠|💡",
     re.IGNORECASE,
 )
@@ -206,7 +209,8 @@ def _is_noise(one: Print) -> bool:
 
 def _come_together(reply: Print, other: Print) -> bool:
     first, second = sorted((reply, other), key=lambda one: one.number)
-    if first.number not in second.earlier or first.at == second.at or reply.arm.handles_error:
+    is_one_statement = first.at == second.at and other.replies
+    if first.number not in second.earlier or is_one_statement or reply.arm.handles_error:
         return False
     return first.arm.leads_to(second.arm) or (
         second.arm.leads_to(first.arm) and _always_follows(first, second)
@@ -241,7 +245,7 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
             )
             return
         if not is_heard and _is_advice(hook, one):
-            where = f"after exit 0, {one.stream.value} of a {event.name} hook goes only to the debug log"
+            where = f"after exit 0, its {one.stream.value} goes only to the debug log"
             yield Finding(
                 hook.locate(one.at), f"nobody sees {quoted(one.text)}: {where}", _how_to_tell(event)
             )
@@ -262,20 +266,18 @@ def _is_advice(hook: Hook, one: Print) -> bool:
     if one.program or one.replies or one.is_malformed or _OWN_TROUBLE.search(one.text):
         return False
     if _ADVICE.search(one.text):
-        return one.arm.about != Origin.ENVIRONMENT
+        # A warning about the hook's own settings or its own requests is for its log.
+        return Origin.PAYLOAD in one.arm.reason or not one.arm.reason & (Origin.ENVIRONMENT | Origin.DOWNLOAD)
     # Otherwise it may be a log line, unless saying it is all that the hook does.
     reading = hook.reading
-    acts = (
-        reading.all(facts.Request)
-        or reading.all(facts.Unread)
-        or any(o.writes for o in reading.all(facts.Opened))
+    return (
+        len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3
+        and not reading.has(facts.Request, facts.Unread)
+        and not any(opened.writes for opened in reading.all(facts.Opened))
+        and all(run.argv[0] in _READERS or language_run_by(run.argv[0]) for run in reading.all(facts.Run))
+        and not any(other.replies for other in reading.all(Print))
+        and not any(map(_passes_text_on, reading.all(Exit)))
     )
-    runs_more = any(
-        run.argv[0] not in ("jq", "grep", "cat", "python3", "python", "node", "bash", "sh")
-        for run in reading.all(facts.Run)
-    )
-    has_no_verdict = not any(_passes_text_on(exit) for exit in reading.all(Exit))
-    return not acts and not runs_more and has_no_verdict and len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3
 
 
 def _how_to_tell(event: Event) -> str:

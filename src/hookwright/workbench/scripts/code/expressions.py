@@ -5,32 +5,43 @@ from __future__ import annotations
 import ast
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.code.objects import Function, FunctionExpression, Library, Namespace
 from hookwright.workbench.scripts.comparing import Match, agreed, compare, presence
-from hookwright.workbench.scripts.flow import Body, Scope
+from hookwright.workbench.scripts.flow import Adjustable, Body, Scope
 from hookwright.workbench.scripts.launch import Code
 from hookwright.workbench.scripts.machine import Machine
 from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import GAP, PAYLOAD, UNKNOWN, Field, Symbol, Value, is_known
 
 ENVIRONMENTS = ("os.environ", "process.env", "Bun.env", "Deno.env")
+_ORDERS: dict[type, Callable[[int, int], bool]] = {
+    ast.Lt: int.__lt__, ast.LtE: int.__le__, ast.Gt: int.__gt__, ast.GtE: int.__ge__,
+}  # fmt: skip
 _PERCENT = re.compile(r"%[-0-9.]*[sdrf]")
 
 
 class Arguments(Symbol):
-    """The program's arguments from `start` on."""
+    """The program's arguments from `start` on. `given` are those after the script's own name."""
 
-    def __init__(self, argv: Sequence[str], start: int = 0) -> None:
+    def __init__(self, argv: Sequence[str], given: Sequence[str], start: int = 0) -> None:
         super().__init__()
         self.argv = argv
+        self.given = given
         self.start = start
 
+    def after(self, count: int) -> Arguments:
+        return Arguments(self.argv, self.given, self.start + count)
 
-class Expressions(ABC):
+    def length(self) -> Value:
+        """With none given, code that wants one is followed all the same, to show that it does."""
+        return len(self.argv) - self.start if self.given else UNKNOWN
+
+
+class Expressions(ABC, Adjustable):
     """The part of the evaluator that gives values."""
 
     def __init__(self, machine: Machine, code: Code, *, is_main: bool) -> None:
@@ -91,7 +102,7 @@ class Expressions(ABC):
             if value.start + key < len(value.argv):
                 return value.argv[value.start + key]
             self.machine.note(facts.MissingArgument(self.machine.at, f"argv[{value.start + key}]"))
-            return UNKNOWN
+            return ""
         return self.machine.member(value, key)
 
     def contains(self, collection: Value, item: Value) -> Value:
@@ -105,6 +116,8 @@ class Expressions(ABC):
             is_name = isinstance(item, str) and item.isidentifier() and self.is_python
             if collection is PAYLOAD and is_name and not machine.carries(str(item)):
                 return False
+        elif isinstance(collection, Arguments) and all(map(is_known, (item, *collection.given))):
+            return item in collection.given
         elif isinstance(collection, str | Field):
             return compare(machine, collection, item, Match.PART)
         return machine.derived(collection, item)
@@ -149,7 +162,7 @@ class Expressions(ABC):
             return self.item(value, self.value(key))
         start = self.value(key.lower) if key.lower else 0
         if isinstance(value, Arguments) and isinstance(start, int):
-            return Arguments(value.argv, value.start + start)
+            return value.after(start)
         return self.machine.derived(value)
 
     def _call(self, node: ast.Call) -> Value:
@@ -193,8 +206,7 @@ class Expressions(ABC):
         return entries
 
     def _listcomp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
-        outer, self.scope = self.scope, Scope(self.machine, self.scope)
-        try:
+        with self.setting(scope=Scope(self.machine, self.scope)):
             tests: list[Value] = []
             for loop in node.generators:
                 self.assign(loop.target, self.element(self.value(loop.iter)), declares=True)
@@ -202,8 +214,6 @@ class Expressions(ABC):
             if isinstance(node, ast.DictComp):
                 return {GAP: self.machine.derived(self.value(node.key), self.value(node.value))}
             return [self.value(node.elt), *([self.machine.derived(*tests)] if tests else [])]
-        finally:
-            self.scope = outer
 
     _setcomp = _generatorexp = _dictcomp = _listcomp
 
@@ -247,7 +257,9 @@ class Expressions(ABC):
     def _compare(self, node: ast.Compare) -> Value:
         left, right, *more = self.values([node.left, *node.comparators])
         operator = node.ops[0]
-        if more or isinstance(operator, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+        if more or type(operator) in _ORDERS:
+            if not more and type(left) is int and type(right) is int:
+                return _ORDERS[type(operator)](left, right)
             return self.machine.derived(left, right, *more)
         if any(isinstance(side, Library) and side.name == "require.main" for side in (left, right)):
             outcome: Value = self.is_main

@@ -10,7 +10,7 @@ import ast
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from tree_sitter import Language, Node, Parser
 
@@ -86,7 +86,7 @@ def _call(node: Node, name: str, *args: ast.expr) -> ast.expr:
 
 
 def _declare(node: Node, target: ast.expr, value: ast.expr) -> ast.stmt:
-    return _at(node, ast.AnnAssign(target, value, value, 1))  # type: ignore[arg-type]
+    return _at(node, ast.AnnAssign(cast(ast.Name, target), value, value, 1))
 
 
 # Statements
@@ -340,7 +340,7 @@ def _binary(node: Node) -> ast.expr:
     left, right = _field(node, "left"), _field(node, "right")
     if node.type == "augmented_assignment_expression":
         operator = operator.removesuffix("=")
-        return ast.NamedExpr(left, _operation(operator, left, right))  # type: ignore[arg-type]
+        return ast.NamedExpr(cast(ast.Name, left), _operation(operator, left, right))
     return _operation(operator, left, right)
 
 
@@ -355,7 +355,7 @@ def _operation(operator: str, left: ast.expr, right: ast.expr) -> ast.expr:
 def _unary(node: Node) -> ast.expr:
     operator, operand = _text(node.child_by_field_name("operator")), _field(node, "argument")
     if node.type == "update_expression":
-        return ast.NamedExpr(operand, _unknown([]))  # type: ignore[arg-type]
+        return ast.NamedExpr(cast(ast.Name, operand), _unknown([]))
     if operator == "typeof":  # says no more of a value than whether it is there
         return _call(node, "Boolean", operand)
     return ast.UnaryOp(ast.Not(), operand) if operator == "!" else _unknown([operand])
@@ -405,7 +405,9 @@ _EXPRESSIONS: dict[str, Callable[[Node], ast.expr]] = {
         _field(node, "object"), _text(node.child_by_field_name("property")), _LOAD
     ),
     "subscript_expression": lambda node: ast.Subscript(_field(node, "object"), _field(node, "index"), _LOAD),
-    "assignment_expression": lambda node: ast.NamedExpr(_field(node, "left"), _field(node, "right")),  # type: ignore[arg-type]
+    "assignment_expression": lambda node: ast.NamedExpr(
+        cast(ast.Name, _field(node, "left")), _field(node, "right")
+    ),
     "ternary_expression": lambda node: ast.IfExp(
         _field(node, "condition"), _field(node, "consequence"), _field(node, "alternative")
     ),

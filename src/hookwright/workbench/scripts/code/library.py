@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Callable
-from functools import partial
 
 from hookwright.workbench.scripts import launch
-from hookwright.workbench.scripts.code import methods
-from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS
+from hookwright.workbench.scripts.code import methods, processes
+from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Arguments
 from hookwright.workbench.scripts.code.objects import Call, Connection, File, Function, Library, Native
 from hookwright.workbench.scripts.comparing import Match, compare
-from hookwright.workbench.scripts.flow import Way
-from hookwright.workbench.scripts.machine import STDIN
 from hookwright.workbench.scripts.replies import parse_json
-from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import (
     GAP,
     HOLE,
     UNKNOWN,
-    Choice,
     Field,
     Origin,
     Regex,
     Symbol,
     Value,
-    is_known,
 )
 
 Effect = Callable[[Call], Value]
@@ -143,6 +136,8 @@ def _concatenate(call: Call) -> Value:
 
 @_does("len isinstance bool Boolean Array.isArray")
 def _measure(call: Call) -> Value:
+    if call.name == "len" and isinstance(arguments := call.arg(0), Arguments):
+        return arguments.length()
     return Symbol(call.derived().origins & Origin.PAYLOAD if call.name == "len" else Origin.NONE)
 
 
@@ -282,7 +277,8 @@ def _write(call: Call) -> Value:
 
 
 @_does(
-    "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree shutil.move os.replace fs.copyFile fs.cp fs.rename"
+    "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree shutil.move"
+    " os.replace fs.copyFile fs.cp fs.rename"
 )
 def _copy(call: Call) -> Value:
     call.machine.write_file(call.arg(1), call.machine.read_file(call.arg(0)))
@@ -371,50 +367,7 @@ def _quote(call: Call) -> Value:
     return call.machine.join(["'", call.arg(0), "'"])
 
 
-@_does(
-    "subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen"
-    " subprocess.getoutput os.system os.popen os.execv os.execvp child_process.exec child_process.execFile"
-    " child_process.spawn Bun.spawn execa execa.execa"
-)
-def _spawn(call: Call) -> Value:
-    machine = call.machine
-    stdio = call.option("stdio")
-    if call.module.is_python:
-        inherits = not (
-            call.option("capture_output") or "stdout" in call.keywords or re.search("output|popen", call.name)
-        )
-    else:
-        inherits = stdio == "inherit" or (isinstance(stdio, list) and stdio[1:2] == ["inherit"])
-    given = call.option("input")
-    shares_stdin = given is None and (
-        stdio == "inherit" or (call.module.is_python and "stdin" not in call.keywords)
-    )
-    is_quiet = not inherits or "stderr" in call.keywords
-    sinks = machine.sinks | ({"2": None} if is_quiet else {})
-    stdin = machine.stdin if shares_stdin else UNKNOWN if given is None else given
-    with machine.setting(stdin=stdin, sinks=sinks, cwd=machine.cwd, has_moved=machine.has_moved):
-        if call.option("cwd"):
-            machine.change_directory(call.option("cwd"))
-        start = partial(_start, call)
-        output, status = (UNKNOWN, start()) if inherits else machine.capture(start)
-    redirected = call.keywords.get("stdout")
-    if isinstance(redirected, Library | File):
-        methods.write_to(machine, redirected, machine.derived(output))
-    result = machine.derived(output, status, None if stdin is STDIN else stdin)
-    methods.call_unknown(call._replace(receiver=result))
-    is_text = call.name in ("subprocess.check_output", "subprocess.getoutput", "child_process.exec")
-    return output if is_text and is_known(output) else result
-
-
-def _start(call: Call) -> Value:
-    machine, command = call.machine, call.arg(0, "args")
-    if isinstance(command, Choice):
-        calls = [call._replace(args=[option, *call.args[1:]]) for option in command.options]
-        return machine.fork([(Way.TEST, partial(_start, one)) for one in calls])
-    rest = call.arg(1)
-    words = command if isinstance(command, list) else [command, *(rest if isinstance(rest, list) else [])]
-    if call.name.startswith("os.exec"):
-        del words[1:2]
-    if call.option("shell") or re.search(r"system|popen|getoutput|process\.exec$", call.name):
-        return launch.run_code(machine, machine.join(words, " "), Language.SH, ["sh"])
-    return launch.run(machine, [machine.text(word) for word in words]) if words else UNKNOWN
+_does(processes.SPAWNERS)(processes.spawn)
+_does("argparse.ArgumentParser")(lambda call: Library("argparse.parser"))
+_does("argparse.parser.add_argument")(processes.add_argument)
+_does("argparse.parser.parse_args")(lambda call: call.module.program.options)

@@ -62,6 +62,8 @@ def attribute(module: Module, value: Value, name: str) -> Value:
         return scope.get(name) if scope else machine.derived(value)
     if isinstance(value, Connection):
         return value
+    if isinstance(value, Arguments) and name == "length":
+        return value.length()
     if not module.is_python and isinstance(value, dict | Field) and name != "length":
         return (
             value
@@ -347,7 +349,7 @@ def _then(call: Call) -> Value:
 def _slice(call: Call) -> Value:
     receiver, start = call.receiver, call.arg(0)
     if isinstance(receiver, Arguments) and isinstance(start, int):
-        return Arguments(receiver.argv, receiver.start + start)
+        return receiver.after(start)
     return call.derived()
 
 

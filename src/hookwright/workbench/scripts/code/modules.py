@@ -14,14 +14,14 @@ from hookwright.workbench.scripts import facts, launch
 from hookwright.workbench.scripts.code.expressions import Arguments
 from hookwright.workbench.scripts.code.objects import Function, Library, Namespace
 from hookwright.workbench.scripts.code.statements import Module
-from hookwright.workbench.scripts.flow import Body, Frame, Scope
+from hookwright.workbench.scripts.flow import Adjustable, Body, Frame, Scope
 from hookwright.workbench.scripts.launch import Code
 from hookwright.workbench.scripts.machine import Machine
 from hookwright.workbench.scripts.sources import Language, Source, language_named_by
 from hookwright.workbench.scripts.values import PAYLOAD, UNKNOWN, Symbol, Value, is_known
 
-# The script's Python may be newer than ours.
-_NEWER_PYTHON = re.compile(
+_VAGUE_ERROR = re.compile(r"invalid syntax|unterminated string|expected '\('|multiple exception")
+_NEWER_SYNTAX = re.compile(
     r"""\b(type \w+.*=|(def|class) \w+\[|[rR]?[ft][rR]?["']|except [\w.]+,|lazy import)"""
 )
 _SCRIPT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts")
@@ -40,18 +40,21 @@ def read_program(machine: Machine, code: Code, argv: Sequence[str]) -> Value:
     return machine.status(program.state.get("exitCode"), machine.process, explicit=False)
 
 
-class Program:
+class Program(Adjustable):
     """What the modules of one process share."""
 
     def __init__(self, machine: Machine, code: Code, argv: Sequence[str]) -> None:
         self.machine = machine
         script = [machine.path(argv[0])] if code.path else []
-        self.argv = Arguments(argv if code.language is Language.PYTHON else ["node", *script, *argv[1:]])
+        self.argv = Arguments(
+            argv if code.language is Language.PYTHON else ["node", *script, *argv[1:]], argv[1:]
+        )
         self.search_path = [code.path.parent.as_posix() if code.path else machine.cwd]
         self.state = Scope(machine)
         self.state.set("exitCode", 0)
         self.calling: list[ast.AST] = []
         self.uncalled: dict[ast.AST, Function | None] = {}
+        self.options: Namespace = Namespace(Scope(machine))  # what argparse makes of the arguments
         self.deferred: list[Body] = []  # callbacks that wait for the main file to end
         self._modules: dict[Path, Module | None] = {}
 
@@ -61,10 +64,7 @@ class Program:
         try:
             body = machine.situation.sources.tree(_parser(code.language), code.text)
         except SyntaxError as error:
-            is_newer = code.language is Language.PYTHON and (
-                "f-string" in error.msg
-                or ("expected" not in error.msg[:9] and _NEWER_PYTHON.search(error.text or ""))
-            )
+            is_newer = code.language is Language.PYTHON and _may_be_newer_python(error)
             launch.reject(machine, code, error.lineno or 1, error.msg, is_sure=not is_newer)
             return None
         module = Module(self, code, is_main=is_main)
@@ -134,6 +134,13 @@ class Program:
             if code := launch.load(self.machine, source, language):
                 self.load(code)
         return self._modules[source.path]
+
+
+def _may_be_newer_python(error: SyntaxError) -> bool:
+    """The script's Python may be newer than ours."""
+    return "f-string" in error.msg or bool(
+        _VAGUE_ERROR.match(error.msg) and _NEWER_SYNTAX.search(error.text or "")
+    )
 
 
 def _parser(language: Language) -> Callable[[str], list[ast.stmt]]:

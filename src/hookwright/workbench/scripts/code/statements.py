@@ -26,7 +26,7 @@ class Module(Expressions):
 
     def __init__(self, program: Program, code: Code, *, is_main: bool) -> None:
         super().__init__(program.machine, code, is_main=is_main)
-        self.program = program
+        self.program: Program = program
         self.function = self.loop = Frame()
         self._shared: set[str] = set()  # declared `global` or `nonlocal`
 
@@ -87,18 +87,16 @@ class Module(Expressions):
         program.uncalled[definition] = None
         if definition in program.calling or len(program.calling) > _MAX_CALL_DEPTH:
             return machine.derived(*args)
-        before = self.scope, self.function, self._shared
-        self.scope, self.function, self._shared = Scope(machine, function.scope), Frame(), set()
-        program.calling.append(definition)
-        try:
-            with machine.setting(at=machine.at):
-                self._bind(definition, args, keywords, this)
-                body = definition.body
-                follow = partial(self.run, body) if isinstance(body, list) else partial(self.value, body)
-                result = machine.call(self.function, follow)
-        finally:
-            program.calling.pop()
-            self.scope, self.function, self._shared = before
+        scope, calling = Scope(machine, function.scope), [*program.calling, definition]
+        with (
+            self.setting(scope=scope, function=Frame(), _shared=set()),
+            program.setting(calling=calling),
+            machine.setting(at=machine.at),
+        ):
+            self._bind(definition, args, keywords, this)
+            body = definition.body
+            follow = partial(self.run, body) if isinstance(body, list) else partial(self.value, body)
+            result = machine.call(self.function, follow)
         # Which of several constants comes back tells of the arguments.
         if isinstance(result, Choice) and Origin.PAYLOAD in machine.origins(*args):
             return Choice(result.options, result.origins | Origin.PAYLOAD)
@@ -209,11 +207,8 @@ class Module(Expressions):
     def _run_classdef(self, node: ast.ClassDef) -> None:
         bases = [base.scope for base in self.values(node.bases) if isinstance(base, Namespace)]
         outer, members = self.scope, Scope(self.machine, self.scope)
-        self.scope = members
-        try:
+        with self.setting(scope=members):
             self.run(node.body)
-        finally:
-            self.scope = outer
         for name in members.names:
             if isinstance(method := members.get(name), Function) and method.scope is members:
                 method.scope = outer
@@ -290,11 +285,8 @@ class Module(Expressions):
         self._repeat(node)
 
     def _run_breakable(self, node: Breakable | ast.For | ast.AsyncFor | ast.While) -> None:
-        outer, self.loop = self.loop, Frame()
-        try:
+        with self.setting(loop=Frame()):
             self.machine.within(self.loop, partial(self.run, node.body))
-        finally:
-            self.loop = outer
 
     def _repeat(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         self.machine.perhaps(partial(self._run_breakable, node))

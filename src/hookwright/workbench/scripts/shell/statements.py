@@ -5,8 +5,7 @@ from __future__ import annotations
 import copy
 import re
 from bisect import bisect
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 
@@ -15,16 +14,16 @@ from hookwright.workbench.scripts import facts, launch
 from hookwright.workbench.scripts.comparing import Match, agreed, compare
 from hookwright.workbench.scripts.flow import Body, Frame, Scope, Way
 from hookwright.workbench.scripts.launch import Code
-from hookwright.workbench.scripts.machine import Machine, Sink, Status, status_code
+from hookwright.workbench.scripts.machine import Machine, Status, status_code
 from hookwright.workbench.scripts.shell import conditions
 from hookwright.workbench.scripts.shell.bashisms import bashisms
 from hookwright.workbench.scripts.shell.builtins import BUILTINS, DECLARATIONS, as_status
+from hookwright.workbench.scripts.shell.redirects import redirected, redirections
 from hookwright.workbench.scripts.shell.words import Words
 from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import UNKNOWN, Origin, Symbol, Value
 
 _MASKING_FILTERS = ("tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq")
-_DEVICES = {"/dev/stdout": "1", "/dev/stderr": "2", "/dev/fd/1": "1", "/dev/fd/2": "2", "/dev/null": ""}
 
 
 class Masked(Symbol):
@@ -59,15 +58,6 @@ class Shell(Words):
         self._calling: tuple[str, ...] = ()
         self._is_tested = False
 
-    @contextmanager
-    def _setting(self, **attributes: object) -> Iterator[None]:
-        before = {name: getattr(self, name) for name in attributes}
-        vars(self).update(attributes)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
-
     def include(self, code: Code) -> Value:
         """Follow code in this shell, as `.` and `eval` do."""
         try:
@@ -76,13 +66,18 @@ class Shell(Words):
             return launch.reject(self.machine, code, error.line, error.reason)
         except ShellError as error:
             return launch.reject(self.machine, code, 1, str(error), is_sure=False)
-        with self._setting(code=code, function=Frame() if code.path else self.function):
+        with self.setting(code=code, function=Frame() if code.path else self.function):
             # A script that looks at BASH_VERSION knows that it may not be in bash.
             if code.language is Language.SH and "BASH_VERSION" not in code.text:
                 for node, syntax, instead in bashisms(script):
                     self.machine.note(facts.Bashism(self._place(node), syntax, instead))
             body = partial(self.run, script.body)
             return self.machine.call(self.function, body) if code.path else body()
+
+    def get(self, name: str) -> Value:
+        if name == "?":
+            self._rely_on(self.last_status)
+        return super().get(name)
 
     def subshell(self, node: tree.Node) -> Value:
         inner = copy.copy(self)
@@ -114,7 +109,7 @@ class Shell(Words):
         if not isinstance(node, tree.Block):
             self.machine.at = self._place(node)
         if isinstance(node, tree.Compound) and node.redirects:
-            with self._redirected(node.redirects):
+            with redirected(self, node.redirects):
                 self.last_status = self._command(node)
         else:
             self.last_status = self._command(node)
@@ -182,7 +177,7 @@ class Shell(Words):
                 self.machine.note(option.fact)
 
     def _test(self, node: tree.Node, *, may_fail: bool) -> Value:
-        with self._setting(_is_tested=True), self.machine.setting(may_fail=may_fail or self.machine.may_fail):
+        with self.setting(_is_tested=True), self.machine.setting(may_fail=may_fail or self.machine.may_fail):
             return self.run(node)
 
     def _on_status(self, status: Value, succeeded: Body, failed: Body) -> Value:
@@ -253,16 +248,26 @@ class Shell(Words):
         if isinstance(node, tree.For):
             items = self.get("@") if node.words is None else list[Value](self.fields(node.words))
             item = machine.member(items, UNKNOWN)
-            self.set(node.name, machine.derived(item) if _has_glob(node.words or []) else item)
+            self.set(node.name, self._globbed(item) if _has_glob(node.words or []) else item)
         elif isinstance(node, tree.While):
             if "shift" in self.code.text[node.start : node.end]:
                 self.arguments = None
             self._test(node.condition, may_fail=False)
         else:
             self.arithmetic(node.header)
-        with self._setting(loop=Frame()):
+        with self.setting(loop=Frame()):
             machine.perhaps(lambda: machine.within(self.loop, partial(self.run, node.body)))
         return UNKNOWN
+
+    def _globbed(self, item: Value) -> Value:
+        """Only an audit needs the files: a loop over them may run each one."""
+        machine = self.machine
+        if not machine.exhaustive:
+            return machine.derived(item)
+        paths = [machine.path(pattern) for pattern in machine.texts(item)]
+        return machine.choice(
+            one for path in paths for one in machine.situation.sources.matching(path) or [path]
+        )
 
     def _pipeline(self, node: tree.Pipeline) -> Value:
         machine, at = self.machine, self.machine.at
@@ -295,9 +300,9 @@ class Shell(Words):
         added = {assignment.name: self.value(assignment.value) for assignment in node.assignments}
         machine.at = at
         if argv == ["exec"]:
-            machine.stdin, machine.sinks = self._redirections(node.redirects)
+            machine.stdin, machine.sinks = redirections(self, node.redirects)
             return 0
-        with self._redirected(node.redirects), machine.setting(at=at):
+        with redirected(self, node.redirects), machine.setting(at=at):
             if not added:
                 return self._dispatch(argv)
             with machine.setting(environment=machine.environment | added):
@@ -313,7 +318,7 @@ class Shell(Words):
     def call(self, name: str, arguments: list[str] | None) -> Value:
         definition, code = self.functions[name]
         self.called.add(name)
-        with self._setting(
+        with self.setting(
             code=code, arguments=arguments, in_function=True, function=Frame(),
             scope=Scope(self.machine, self.scope), _calling=(*self._calling, name),
         ):  # fmt: skip
@@ -336,7 +341,7 @@ class Shell(Words):
                         else self.machine.join([old, value])
                     )
             self.set(assignment.name, value)
-        self._redirections(node.redirects)
+        redirections(self, node.redirects)
         return status
 
     def _declare(self, builtin: str, words: Sequence[tree.Word]) -> Value:
@@ -359,46 +364,6 @@ class Shell(Words):
             if builtin == "export" and (has_value or self.scope.owner(name)):
                 self.machine.setenv(name, self.get(name))
         return 0
-
-    @contextmanager
-    def _redirected(self, redirects: Sequence[tree.Redirect]) -> Iterator[None]:
-        if not redirects:
-            yield
-            return
-        stdin, sinks = self._redirections(redirects)
-        with self.machine.setting(stdin=stdin, sinks=sinks):
-            yield
-
-    def _redirections(self, redirects: Sequence[tree.Redirect]) -> tuple[Value, dict[str, Sink]]:
-        machine = self.machine
-        stdin, sinks = machine.stdin, dict(machine.sinks)
-        for redirect in redirects:
-            operator, target = redirect.operator, self.text(redirect.body or redirect.target)
-            if operator.startswith("<") and operator != "<>":
-                source = self._input(operator, target)
-                stdin = source if redirect.descriptor in ("", "0") else stdin
-                continue
-            is_copy = operator == ">&" and (target.isdigit() or target == "-")
-            sink = sinks.get(_DEVICES.get(target, target))
-            if not is_copy and target not in _DEVICES:
-                sink = self._output(target)
-            takes_both = operator.startswith("&") or (operator == ">&" and not is_copy)
-            sinks |= dict.fromkeys("12" if takes_both else [redirect.descriptor or "1"], sink)
-        return stdin, sinks
-
-    def _input(self, operator: str, target: str) -> Value:
-        if operator.startswith("<<"):
-            return target
-        if operator == "<&" or target == "/dev/stdin":
-            return self.machine.stdin if target in ("0", "/dev/stdin") else UNKNOWN
-        return self.machine.read_file(target)
-
-    def _output(self, target: str) -> Sink:
-        if target.startswith(("/dev/tcp/", "/dev/udp/")):
-            self.machine.request(target.split("/")[3], self.machine.stdin)
-            return None
-        self.machine.open(target, writes=True)
-        return self.machine.path(target)
 
 
 def _line_starts(text: str) -> list[int]:

@@ -11,13 +11,13 @@ from functools import partial
 from hookwright.shell import tree
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.comparing import is_file_path
-from hookwright.workbench.scripts.flow import Scope
+from hookwright.workbench.scripts.flow import Adjustable, Scope
 from hookwright.workbench.scripts.launch import Code
 from hookwright.workbench.scripts.machine import Machine
 from hookwright.workbench.scripts.values import UNKNOWN, Symbol, Value, is_known
 
 
-class Words(ABC):
+class Words(ABC, Adjustable):
     """The part of the shell reader that turns words into text."""
 
     def __init__(self, machine: Machine, code: Code, argv: Sequence[str]) -> None:
