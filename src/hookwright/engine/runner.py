@@ -42,6 +42,8 @@ class Runner:
         async with asyncio.TaskGroup() as group:
             for handler in handlers:
                 group.create_task(run(handler))
+        if firing.event.name == "WorktreeCreate":  # the one event on which the order of listing counts
+            runs.sort(key=lambda run: handlers.index(run.handler))
         return runs
 
     async def collect(self, session_id: str | None, wait: bool) -> list[Delivery]:
@@ -144,7 +146,7 @@ async def _judge(handler: Handler, firing: Firing, started: float) -> Run:
     except agent.NoVerdictError as error:
         note = f"no verdict ({error}); the client goes on and reports no error"
         return Run(handler, Answer(), Reply(notes=(note,)), _since(started))
-    reply = read_verdict(firing.event, verdict, dict(handler.fields))
+    reply = read_verdict(firing.event, verdict, handler.fields)
     return Run(handler, Answer(encode(verdict)), reply, _since(started))
 
 
@@ -162,11 +164,21 @@ def _timed_out(so_far: Answer, handler: Handler, firing: Firing) -> Answer:
 
 
 def _read(answer: Answer, handler: Handler, firing: Firing) -> Reply:
-    on_failure = "continue" if command.is_async(handler) else handler.fields.get("onFailure", "continue")
-    in_plugin = handler.plugin is not None
-    return _capped(
-        read_answer(firing.event, answer, handler.summary, on_failure=on_failure, in_plugin=in_plugin)
-    )
+    fields = {**handler.fields, "onFailure": "continue"} if command.is_async(handler) else handler.fields
+    reply = read_answer(firing.event, answer, fields, handler.summary, in_plugin=handler.plugin is not None)
+    if firing.event.name == "WorktreeCreate" and "worktreePath" in reply.specific:
+        return _with_checked_worktree(reply, firing.cwd)
+    return _capped(reply)
+
+
+def _with_checked_worktree(reply: Reply, cwd: str) -> Reply:
+    given = reply.specific["worktreePath"]
+    path = os.path.normpath(os.path.join(cwd, given))
+    if os.path.isabs(given) and {".", ".."}.intersection(given.split(os.sep)):
+        return Reply("blocked", reply.label, "deny", f"an absolute path may not hold . or ..: {given}")
+    if not os.path.isdir(path):
+        return Reply("blocked", reply.label, "deny", f"{path} is not a folder")
+    return reply._replace(specific={"worktreePath": path})
 
 
 def _capped(reply: Reply) -> Reply:

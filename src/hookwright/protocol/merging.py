@@ -1,6 +1,5 @@
 """Combines the replies to one event into what happens next."""
 
-import os.path
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from typing import Any
 
 from hookwright.protocol.events import Audience, Effect, Event, Form, Json
 from hookwright.protocol.replies import Reply
-from hookwright.protocol.tools import TOOLS, Tool, misfit
+from hookwright.protocol.tools import TOOLS, Tool, as_input_of, misfit
 
 STRICTNESS = (None, "allow", "ask", "defer", "deny")
 STOP_EVENTS = ("Stop", "SubagentStop")
@@ -51,7 +50,7 @@ def merge(event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) ->
     _decide(merged, event, payload, heard)
     _add_context(merged, event, payload, heard)
     _add_notices(merged, event, payload, heard)
-    _add_outputs(merged, event, payload, heard)
+    _add_outputs(merged, event, heard)
     if event.name in ("PreToolUse", "PermissionRequest"):
         _rewrite_input(merged, payload, heard)
     elif event.name == "PostToolUse":
@@ -165,7 +164,7 @@ def _add_notices(merged: Merged, event: Event, payload: Mapping[str, Any], repli
         ]
 
 
-def _add_outputs(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+def _add_outputs(merged: Merged, event: Event, replies: Sequence[Reply]) -> None:
     names = [name for name in event.outputs if name not in _NAMED_OUTPUTS]
     names += {Form.ACTION: ["action"], Form.BEHAVIOR: ["updatedPermissions"], None: []}.get(event.form, [])
     outputs = merged.outputs
@@ -181,12 +180,11 @@ def _add_outputs(merged: Merged, event: Event, payload: Mapping[str, Any], repli
 
     if event.form is Form.ACTION and merged.blocked:
         outputs["action"] = "decline"
+    if outputs.get("action") != "accept":
         outputs.pop("content", None)
     if "initialUserMessage" in outputs:
         merged.to_model.append(outputs["initialUserMessage"])
-    if "worktreePath" in outputs:
-        outputs["worktreePath"] = os.path.normpath(os.path.join(payload["cwd"], outputs["worktreePath"]))
-    elif event.name == "WorktreeCreate" and replies and not merged.blocked:
+    if event.name == "WorktreeCreate" and replies and not (merged.blocked or "worktreePath" in outputs):
         merged.decision, merged.blocked, merged.reason = "block", True, "the hook printed no path"
         merged.to_user.append(f"WorktreeCreate hook failed: {merged.reason}")
 
@@ -204,6 +202,7 @@ def _rewrite_input(merged: Merged, payload: Mapping[str, Any], replies: Sequence
     if updated is None or merged.blocked or updated == payload.get("tool_input"):
         return
     tool = _tool(payload)
+    updated = as_input_of(tool, updated, keep=payload["tool_input"])
     if problem := misfit(updated, tool.required, tool.optional):
         merged.decision, merged.blocked = "deny", True
         merged.reason = f"the hook's updatedInput does not fit {tool.name}: {problem}"

@@ -80,6 +80,13 @@ def reply_problem(event: Event, output: Json) -> str | None:
     return f'hookSpecificOutput.hookEventName must be "{event.name}"'
 
 
+def names_another_event(event: Event, output: Json) -> bool:
+    """Whether `hookSpecificOutput` was written for some other event."""
+    specific = output.get("hookSpecificOutput")
+    name = specific.get("hookEventName") if isinstance(specific, dict) else None
+    return isinstance(name, str) and name in SPECIFIC and name != event.name
+
+
 def ignored_keys(event: Event, output: Json) -> list[str]:
     """The keys of a valid output that the client does not know in their place."""
     specific = output.get("hookSpecificOutput", {})

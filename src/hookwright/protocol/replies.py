@@ -2,11 +2,13 @@
 
 import json
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from hookwright.protocol.events import Effect, Event, Form, Json
-from hookwright.protocol.output_schema import TOP_LEVEL, ignored_keys, reply_problem
+from hookwright.protocol.output_schema import TOP_LEVEL, ignored_keys, names_another_event, reply_problem
 
+Fields = Mapping[str, Any]  # of a handler, as the settings have them
 Status = Literal["ok", "blocked", "error", "timeout", "background"]
 
 # A block on these keeps the model working, so the client lets no broken hook cause one.
@@ -44,14 +46,14 @@ class Reply(NamedTuple):
 
 
 def read_answer(
-    event: Event, answer: Answer, label: str = "", *, on_failure: str = "continue", in_plugin: bool = False
+    event: Event, answer: Answer, handler: Fields, label: str = "", in_plugin: bool = False
 ) -> Reply:
     """Understand a command's answer, or another handler's that has been given the same form."""
     if event.name == "WorktreeCreate":
-        return _worktree(event, answer, label)
+        return _worktree(event, answer, handler, label)
     reply = _read(event, answer, label, in_plugin)
-    failed = reply.status in ("error", "timeout") or answer.exit_code not in (0, 2)
-    if not (failed and on_failure != "continue") or reply.decision == "deny":
+    failed = reply.status == "error" if answer.exit_code == 0 else answer.exit_code != 2
+    if not (failed and handler.get("onFailure", "continue") != "continue") or reply.decision == "deny":
         return reply
     if event.name in _ENDINGS:
         return reply._replace(notes=(*reply.notes, f"onFailure is ignored on {event.name}"))
@@ -62,7 +64,7 @@ def read_answer(
     return _refusal(event, Reply(label=label), reason)
 
 
-def read_verdict(event: Event, verdict: Json, handler: Json) -> Reply:
+def read_verdict(event: Event, verdict: Json, handler: Fields) -> Reply:
     """Understand the `{"ok": ...}` of a prompt or agent handler."""
     label, reason = handler["prompt"], verdict.get("reason", "")
     if verdict["ok"]:
@@ -128,7 +130,8 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
         reply = _from_text(event, answer.exit_code, stdout, stderr, label)
     else:
         reply = _from_json(event, output, label)
-    if event.name in ("PreCompact", "PostCompact") and answer.exit_code == 0 and reply.status != "blocked":
+    is_quoted = event.name == "PostCompact" if problem else reply.status == "ok"
+    if event.name in ("PreCompact", "PostCompact") and answer.exit_code == 0 and is_quoted:
         reply = reply._replace(text=stdout)  # these pass stdout on as it is, JSON included
     if answer.exit_code != 2 or reply.decision == "deny":
         return reply
@@ -138,6 +141,8 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
         note = "exit 2 with this message is taken for a missing script, so it blocks nothing"
         return Reply("error", label, error=f"Hook script appears to be missing: {stderr}", notes=(note,))
     notes = (*reply.notes, reply.error) if reply.error else reply.notes
+    if problem and names_another_event(event, output or {}):
+        stderr = problem
     return _refusal(
         event, reply._replace(notes=notes, error=""), f"[{label}]: {stderr or 'No stderr output'}"
     )
@@ -234,13 +239,13 @@ def _without_effect(event: Event, output: Json) -> list[str]:
     return notes + [f"`{field}` has no effect on {event.name}" for field, is_idle in idle.items() if is_idle]
 
 
-def _worktree(event: Event, answer: Answer, label: str) -> Reply:
+def _worktree(event: Event, answer: Answer, handler: Fields, label: str) -> Reply:
     """The hook's whole job is to name a folder, and any failure fails the creation."""
     if answer.exit_code != 0:
         status: Status = "timeout" if answer.timed_out else "blocked"
         return Reply(status, label, "deny", f"{label}: {answer.failure or trim(answer.stderr)}")
     output = parse_object(answer.stdout)
-    if output is not None and reply_problem(event, output) is None:
+    if handler["type"] != "command" and output is not None and reply_problem(event, output) is None:
         return _from_json(event, output, label)
     lines = trim(re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", answer.stdout)).splitlines()
     return Reply(label=label, specific={"worktreePath": trim(lines[-1])} if lines else {})

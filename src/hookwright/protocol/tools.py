@@ -1,7 +1,7 @@
 """The client's built-in tools: their names, their former names and the shape of their input."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Container, Mapping
+from typing import Any, NamedTuple
 
 Shape = Mapping[str, type | tuple[type, ...]]
 _NO_FIELDS: Shape = {}
@@ -93,6 +93,18 @@ TOOLS: Mapping[str, Tool] = {tool.name: tool for tool in (*_DESCRIBED, *map(Tool
 ALIASES: Mapping[str, str] = {alias: tool.name for tool in _DESCRIBED for alias in tool.aliases}
 SHELL_TOOLS = ("Bash", "PowerShell")
 FILE_TOOLS = ("Read", "Write", "Edit", "NotebookEdit")
+
+
+def as_input_of(tool: Tool, given: Mapping[str, Any], keep: Container[str] = ()) -> dict[str, Any]:
+    """The input as the client reads it: without unknown fields, and with "5" or "true" for 5 or true."""
+    shape = {**tool.required, **tool.optional}
+    known = {name: value for name, value in given.items() if name in shape or name in keep or not shape}
+    for name, value in known.items():
+        if shape.get(name) is bool and value in ("true", "false"):
+            known[name] = value == "true"
+        elif shape.get(name) is _NUMBER and isinstance(value, str) and value.isdecimal() and len(value) < 16:
+            known[name] = int(value)
+    return known
 
 
 def misfit(value: object, required: Shape, optional: Shape) -> str | None:

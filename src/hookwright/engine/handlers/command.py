@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from hookwright.engine.job import Firing, HandlerError
 from hookwright.engine.process import Process
 from hookwright.protocol.payloads import encode
-from hookwright.settings.model import Handler, Level
+from hookwright.settings.model import Handler
 
 _PLACEHOLDER = re.compile(
     r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_PLUGIN_DATA|user_config\.[^}]+)\}"
@@ -50,7 +50,7 @@ def _places(handler: Handler, firing: Firing) -> dict[str, str]:
     if plugin := handler.plugin:
         os.makedirs(plugin.data, exist_ok=True)
         places.update(CLAUDE_PLUGIN_ROOT=str(plugin.root), CLAUDE_PLUGIN_DATA=str(plugin.data))
-    elif handler.level is Level.SKILL and handler.document.path:
+    elif handler.document.path and handler.document.path.name == "SKILL.md":
         places["CLAUDE_PLUGIN_ROOT"] = str(handler.document.path.parent)
     return places
 
