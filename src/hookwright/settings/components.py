@@ -34,7 +34,7 @@ def components_in(folder: Path, reader: Reader, plugin: Plugin | None = None) ->
     """Those in a `.claude` folder or a plugin that have hooks or problems."""
     for path, level in dict.fromkeys(component_files(folder, reader, plugin)):
         source = read_component(path, level, plugin, reader)
-        if source and (source.handlers or source.problems):
+        if source and (source.document.data or source.problems):
             yield source
 
 

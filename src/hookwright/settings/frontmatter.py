@@ -20,8 +20,7 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # The client reads YAML 1.2, in which `yes` and `on` are words. PyYAML's own resolvers are for 1.1.
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-# The client forgives a one-line value that YAML would not, such as `description: Use when: asked`.
-_LOOSE_VALUE = re.compile(r"^([\w-]+: +)(?![\"'|>\s])(.*(?:: |[][{}*&#!%@`]).*?)(?=\r?$)", re.MULTILINE)
+_LOOSE_VALUE = re.compile(r"^([\w-]+: +)(?![\"'|>\s])(?=.*(?:: |[][{}*&#!%@`]))([^\r\n]*)", re.MULTILINE)
 
 
 class YamlSyntaxError(Exception):
@@ -43,7 +42,7 @@ class LocatedYaml:
         try:
             self._root = _compose(block)
         except YamlSyntaxError:
-            self._root = _compose(_LOOSE_VALUE.sub(_quoted, block))
+            self._root = _compose(_forgiven(block))
         self._budget = MAX_VALUES
         self.data = self._value(self._root, depth=0) if self._root else {}
 
@@ -108,9 +107,15 @@ def _compose(block: str) -> Any:
         raise YamlSyntaxError(str(error).partition("\n")[0], Position(1, 1)) from error
 
 
-def _quoted(line: re.Match[str]) -> str:
-    escaped = line[2].replace("'", "''")
-    return f"{line[1]}'{escaped}'"
+def _forgiven(block: str) -> str:
+    """The client's second try: tabs may indent, and a value like `Use when: asked` needs no quotes."""
+
+    def quoted(line: re.Match[str]) -> str:
+        escaped = line[2].replace("'", "''")
+        return f"{line[1]}'{escaped}'"
+
+    spaced = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), block)
+    return _LOOSE_VALUE.sub(quoted, spaced)
 
 
 def _entries(node: Any) -> list[tuple[str | int, Any, Any]]:

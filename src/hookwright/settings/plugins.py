@@ -72,7 +72,8 @@ class PluginReader:
                 name, _, marketplace = plugin_id.partition("@")
                 where = ("plugins", plugin_id, index, "entryDeclarations")
                 listing = Listing(record.document, where, table(install, "entryDeclarations"))
-                yield self.read(Path(install["installPath"]), marketplace, name, listing)
+                root = self._in_place(marketplace, listing.entry) or Path(install["installPath"])
+                yield self.read(root, marketplace, name, listing)
 
     def among_skills(self, folder: Path) -> Iterator[LoadedPlugin]:
         """The plugins kept in the `skills` folder of a `.claude` folder."""
@@ -92,26 +93,27 @@ class PluginReader:
                 listing = Listing(marketplace, ("plugins", index), entry)
                 yield self.read(folder, str(marketplace.data.get("name")), listing=listing)
 
+    def _in_place(self, marketplace: str, entry: Mapping[str, Any]) -> Path | None:
+        """A plugin of a marketplace that is a local folder runs from there, not from its installed copy."""
+        known = read_json(self.reader, self.config / "plugins" / "known_marketplaces.json", Level.PLUGIN)
+        match table(known.values if known else {}, marketplace, "source"), entry:
+            case {"source": "directory", "path": str(folder)}, {"relativeSource": str(relative)}:
+                return Path(os.path.normpath(os.path.join(folder, relative)))
+        return None
+
     def _sources(self, plugin: Plugin, manifest: Source | None, listing: Listing | None) -> Iterator[Source]:
-        files = {plugin.root / HOOKS_FILE: None}
-        if manifest and manifest.problems:
-            yield replace(
-                manifest,
-                document=replace(manifest.document, plugin=plugin),
-                problems=tuple(replace(problem, drops=Drop.PLUGIN) for problem in manifest.problems),
-            )
-        elif manifest:
-            document = replace(manifest.document, plugin=plugin)
-            wrong = [
-                misfit_problem(document, misfit, Drop.PLUGIN) for misfit in misfits(document.data, MANIFEST)
-            ]
-            yield gather(document, [*wrong, *_declared(document, ("hooks",), document.data, plugin, files)])
-        if listing and "hooks" in listing.entry:
+        listed = table(listing.entry, "hooks") if listing else {}
+        for source in self._own_sources(plugin, manifest):
+            yield _without_events(source, listed)
+        if listing and listed:
             document = replace(listing.document, plugin=plugin)
-            yield gather(
-                document, _declared(document, (*listing.path, "hooks"), listing.entry, plugin, files)
-            )
-        for path in files:
+            yield gather(document, read_hooks(document, listed, (*listing.path, "hooks"), Drop.PLUGIN))
+
+    def _own_sources(self, plugin: Plugin, manifest: Source | None) -> Iterator[Source]:
+        if manifest:
+            yield _manifest(manifest, plugin)
+        named = (_named_file(plugin, part) for _, part in _declared(plugin.manifest) if isinstance(part, str))
+        for path in dict.fromkeys([plugin.root / HOOKS_FILE, *filter(None, named)]):
             if parsed := read_json(self.reader, path, Level.PLUGIN, plugin):
                 yield parsed if parsed.problems else _hooks_file(parsed.document)
 
@@ -122,27 +124,52 @@ def _applies(install: Any, project: Path) -> bool:
     return project.is_relative_to(str(install.get("projectPath", project)))
 
 
-def _declared(
-    document: Document, path: JsonPath, owner: Mapping[str, Any], plugin: Plugin, files: dict[Path, None]
-) -> Iterator[Handler | Problem]:
-    """The hooks written in the `hooks` key of a manifest. The files that it names are added to `files`."""
-    value = owner.get("hooks")
-    parts = (
-        [((*path, index), item) for index, item in enumerate(value)]
-        if isinstance(value, list)
-        else [(path, value)]
-    )
-    for where, part in parts:
+def _declared(manifest: Mapping[str, Any]) -> list[tuple[JsonPath, Any]]:
+    """What a manifest's `hooks` key holds: paths of files, and objects of events."""
+    value = manifest.get("hooks")
+    if isinstance(value, list):
+        return [(("hooks", index), item) for index, item in enumerate(value)]
+    return [(("hooks",), value)]
+
+
+def _named_file(plugin: Plugin, name: str) -> Path | None:
+    file = Path(os.path.normpath(plugin.root / name))
+    return file if file.is_relative_to(plugin.root) and os.path.isfile(file) else None
+
+
+def _manifest(parsed: Source, plugin: Plugin) -> Source:
+    document = replace(parsed.document, plugin=plugin)
+    if parsed.problems:
+        return gather(document, (replace(problem, drops=Drop.PLUGIN) for problem in parsed.problems))
+    found: list[Handler | Problem] = [
+        misfit_problem(document, misfit, Drop.PLUGIN) for misfit in misfits(document.data, MANIFEST)
+    ]
+    for path, part in _declared(document.data):
         if isinstance(part, dict):
-            yield from read_hooks(document, part, where, Drop.PLUGIN)
-        elif isinstance(part, str):
-            file = Path(os.path.normpath(plugin.root / part))
-            if file.is_relative_to(plugin.root) and os.path.exists(file):
-                files[file] = None
-            else:
-                cause = f"the plugin has no file {quote(part)}"
-                fix = "give the path from the plugin's root, which is the folder above .claude-plugin/"
-                yield Problem(document, where, Fault.LOCATION, Drop.SETTING, cause, fix)
+            found += read_hooks(document, part, path, Drop.PLUGIN)
+        elif isinstance(part, str) and not _named_file(plugin, part):
+            cause = f"the plugin has no file {quote(part)}"
+            fix = "give the path from the plugin's root, which is the folder above .claude-plugin/"
+            found.append(Problem(document, path, Fault.LOCATION, Drop.SETTING, cause, fix))
+    return gather(document, found)
+
+
+def _without_events(source: Source, listed: Mapping[str, Any]) -> Source:
+    """Hooks in a marketplace's entry take the place of the plugin's own on the same event."""
+    replaced = {handler.path[:-3]: handler.event for handler in source.handlers if handler.event in listed}
+    problems = [
+        Problem(
+            source.document,
+            path,
+            Fault.LOCATION,
+            Drop.EVENT,
+            f"the marketplace's entry has its own {event}",
+            "keep it in one place",
+        )
+        for path, event in replaced.items()
+    ]
+    kept = tuple(handler for handler in source.handlers if handler.event not in listed)
+    return replace(source, handlers=kept, problems=(*source.problems, *problems))
 
 
 def _hooks_file(document: Document) -> Source:

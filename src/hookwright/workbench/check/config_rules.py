@@ -70,6 +70,15 @@ def _why_unreadable(project: Project, file: Path) -> str | None:
     return None
 
 
+def _expects_entries(install: Install) -> bool:
+    """Whether it is a fault that Claude Code's settings do not call hookwright at all."""
+    project, config = install.project, install.status.config
+    only_silences = config.tables.keys() == {"check"} and not config.rules
+    for_other_agents = any((project.root / folder).exists() for folder in (".codex", ".gemini"))
+    # Without the user's own layers, an install for the user cannot be seen.
+    return project.own_layers and not only_silences and not for_other_agents
+
+
 def _finding(problem: Problem) -> Finding:
     return Finding(Location(Path(problem.path), problem.line or 1), problem.message, problem.fix)
 
@@ -127,11 +136,7 @@ def entries_out_of_step(install: Install) -> Iterator[Finding]:
 
     project = install.project
     files = {handler.document.label for handler in project.handlers if is_ours(handler.fields)}
-    # With no entry at all, the hooks may be installed for another agent, or for the user alone.
-    serves_elsewhere = not project.own_layers or any(
-        (project.root / host).exists() for host in (".codex", ".gemini")
-    )
-    if (files or not serves_elsewhere) and (events := lacking(install.status.roster, files)):
+    if (files or _expects_entries(install)) and (events := lacking(install.status.roster, files)):
         message = f"the settings lack hookwright's entry for {', '.join(events)}, so some hooks never run"
         yield Finding(install.at, message, "run `hookwright init`")
 

@@ -19,7 +19,7 @@ from hookwright.workbench.check.project import Project
 _MATCH_ALL = re.compile(r"\^?\(?(\.?\*|\.\+)\)?\$?")
 _PERMISSION_RULE = re.compile(r"\s*([A-Za-z][\w-]*[A-Za-z0-9])\((.*)\)\s*")
 # Pattern syntax that holds characters which are not matched literally.
-_SYNTAX = re.compile(r"\[[^]]*\]|\(\?(?:<?[=!]|[a-z-]*:)|\{[\d,]*\}")
+_SYNTAX = re.compile(r"\[[^]]*\]|\(\?(?:<?[=!]|P?<\w+>|[a-z-]*:)|\{[\d,]*\}")
 # No tool's name has these, so they come from a path, a command or an expression.
 _NOT_IN_A_NAME = re.compile(r"\\[.s/]|[\s/\"'=&:<>!]|(?:^|[^.])\*\.|\.[a-z]{1,4}\$?$")
 _BARE_SERVER = re.compile(r"mcp(_{0,2}|__(?:(?!__)[\w-])+(?:__)?)")
@@ -119,8 +119,9 @@ def matcher_unknown_tool(group: Group) -> Iterator[Finding]:
         meant = closest(part, TOOLS)
         words = re.findall(r"\w+", part.lower())
         wrong_case = meant is not None and meant.lower() in words and not group.matcher.matches(meant)
-        # An unanchored pattern may be meant for the tools of some MCP server.
-        if wrong_case or (nothing_matches and (is_list or part.startswith("^") or meant)):
+        # A pattern that is open at its start may be meant for the tools of some MCP server.
+        is_closed = is_list or part.startswith("^") or part[:1].isupper()
+        if (wrong_case and not part.startswith(".")) or (nothing_matches and is_closed):
             yield group.finding(
                 f"no tool is called {quote(part)}, so these hooks never run for it", _tool_advice(part, meant)
             )
@@ -195,7 +196,7 @@ def matcher_mcp_prefix(group: Group) -> Iterator[Finding]:
             yield group.finding(message, f'write "{name.rstrip("_")}__.*"')
     for server in group.own_servers:
         scoped = scoped_prefix(group.handler, server)
-        if re.search(rf"mcp__{re.escape(server)}(?![^\W_]|-)", group.text) and "plugin_" not in group.text:
+        if re.search(rf"mcp__{re.escape(server)}(?=__|[^\w-]|$)", group.text) and "plugin_" not in group.text:
             message = (
                 f"the tools of this plugin's server {quote(server)} carry the plugin's name, so none matches"
             )

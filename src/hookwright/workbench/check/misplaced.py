@@ -20,6 +20,8 @@ _NOT_MEANT_TO_LOAD = re.compile(
     r"|codex|cursor|gemini|copilot|windsurf|opencode|kiro|droid|qwen",
     re.IGNORECASE,
 )
+# A repository of dotfiles is cloned or copied to the user's own folder.
+_USER_FOLDER = re.compile(r"(~|HOME\}?|/(home|Users)/[^/]+)(\\\")?/\.claude/")
 _EVENT_KEY = re.compile(rf"(?:\"|^ *)({'|'.join(EVENTS)})\"?\s*:\s*[-\[{{]", re.MULTILINE)
 _HANDLER_FIELD = re.compile(r"\b(?:command|prompt|url|server)\"?\s*:\s*(\S.*)")
 
@@ -39,7 +41,8 @@ def misplaced_hooks(project: Project) -> Iterator[Problem]:
         events = list(_EVENT_KEY.finditer(text))
         targets = [_last_word(value) for value in _HANDLER_FIELD.findall(text)]
         is_a_copy = all(event[1] in in_use for event in events) and all(name in written for name in targets)
-        if events and targets and not is_a_copy:
+        is_for_a_home = path.parent == project.root and _USER_FOLDER.search(text)
+        if events and targets and not (is_a_copy or is_for_a_home):
             yield Problem(
                 Document(Level.PROJECT, path, text),
                 (),

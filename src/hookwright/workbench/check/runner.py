@@ -12,6 +12,8 @@ from hookwright.workbench.check import (  # noqa: F401
 from hookwright.workbench.check.framework import CHECK, Finding
 from hookwright.workbench.check.project import Project
 
+__all__ = ["CHECK", "check"]
+
 
 def check(project: Project) -> list[Finding]:
     """The findings of every rule that the project has not silenced."""
