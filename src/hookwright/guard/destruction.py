@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from hookwright.guard import places, regenerable
-from hookwright.guard.effects import NAMED, Delete, Harm, Overwrite, Push, Step, listed
+from hookwright.guard.effects import NAMED, Copy, Delete, Harm, Overwrite, Push, Step, listed
 from hookwright.guard.losses import Loss, Losses
 from hookwright.guard.scene import Scene, is_within
 from hookwright.guard.touches import Touch, touches
@@ -31,19 +31,21 @@ class Destruction:
         self._scene = scene
         self._branches = protected_branches
         self._losses = Losses(scene, disposable)
-        self._copied: list[str] = []
+        self._copied: set[str] = set()
 
     def harms(self, steps: Sequence[Step]) -> Iterator[Harm]:
         """What is wrong with the steps. Raises `GitError`."""
         for step in steps:
             if isinstance(step.effect, Push) and self._is_protected(step.effect):
                 yield _of_push(step.effect)
-        at_risk: dict[int, list[Touch]] = {}
+        at_risk: dict[tuple[int, str], list[Touch]] = {}
         for touch in touches(steps, self._scene):
             if harm := self._by_place(touch):
                 yield harm
+            elif touch.kind in ("copy", "move"):
+                self._note_copy(touch)
             elif self._may_hold_work(touch):
-                at_risk.setdefault(id(touch.step.command), []).append(touch)
+                at_risk.setdefault((id(touch.step.command), touch.kind), []).append(touch)
         self._losses.prepare(touch.path for group in at_risk.values() for touch in group)
         for group in at_risk.values():
             try:
@@ -64,116 +66,126 @@ class Destruction:
 
     def _by_place(self, touch: Touch) -> Harm | None:
         """Harm that follows from where a path is, whatever it holds."""
-        scene, path, effect = self._scene, touch.path, touch.step.effect
-        if touch.kind == "unknown":
-            return (
-                _unknown(path)
-                if isinstance(effect, Delete) and effect.recursive and not _spares(effect)
-                else None
-            )
-        if places.is_disk(path) and touch.kind in ("overwrite", "change"):
+        kind, path, home = touch.kind, touch.path, self._scene.home
+        if kind == "unknown":
+            return _unknown(path) if _is_sweeping(touch) and not _ends_in_output(touch) else None
+        if kind in ("overwrite", "change") and places.is_disk(path):
             return Harm("disk-overwrite", f"write over the device {path}", "Write to an image file instead.")
-        if touch.kind == "permit":
-            if places.is_vital(path, scene.home) or places.is_system_tree(path):
-                loses = f"change the owner or mode of everything in {path}, which cannot be undone"
-                return Harm("system-permissions", loses, "Change only the files that need it.")
-            return None
-        if touch.kind not in ("delete", "overwrite", "move"):
-            return None
-        verb = touch.kind
+        if kind == "permit" and (places.is_vital(path, home) or places.is_system_tree(path)):
+            loses = f"change the owner or mode of everything in {path}, which cannot be undone"
+            return Harm("system-permissions", loses, "Change only the files that need it.")
         if touch.step.remote:
-            if verb == "move" or not places.may_be_remote_data(path, _is_sweeping(touch), verb, scene):
-                return None
-            loses = f"{verb} {path} on another machine or in a container, where its content cannot be checked"
-            return Harm(f"remote-{verb}", loses, "Make sure that there is a backup.", sure=False)
-        if verb != "overwrite" and places.is_vital(path, scene.home):
-            return Harm("delete-system", f"{verb} {path} with all that is in it", _NAME_PATHS + _hint(effect))
-        if verb == "move" or self._losses.is_expendable(path):
-            return None
-        if verb == "delete" and is_within(scene.project, path):
-            return Harm(
-                "delete-project", f"delete the whole project, {scene.project}", _NAME_PATHS + _hint(effect)
-            )
-        if verb == "delete" and places.is_history(path) and os.path.lexists(path):
-            loses = (
-                f"delete {scene.show(path)}, and with it commits, branches and stashes that were never pushed"
-            )
-            return Harm("delete-repository", loses, "For a fresh history, use git checkout --orphan.")
-        if places.is_system_data(path) and not is_within(path, scene.project) and not os.path.lexists(path):
-            # It may be there for root, or appear once a volume is mounted.
-            if verb == "delete" and _is_sweeping(touch):
-                return Harm(
-                    "delete-system", f"delete {path}, where the system keeps data", _NAME_PATHS, sure=False
-                )
+            return self._elsewhere(touch) if kind in ("delete", "overwrite") else None
+        if kind in ("delete", "move") and places.is_vital(path, home):
+            return Harm("delete-system", f"{kind} {path} with all that is in it", _NAME_PATHS + _hint(touch))
+        if kind == "delete" and not self._losses.is_expendable(path):
+            return self._of_deleting(touch)
         return None
 
+    def _elsewhere(self, touch: Touch) -> Harm | None:
+        kind, path = touch.kind, touch.path
+        if not places.may_be_remote_data(path, _is_sweeping(touch), kind, self._scene):
+            return None
+        loses = f"{kind} {path} on another machine or in a container, where its content cannot be checked"
+        return Harm(f"remote-{kind}", loses, "Make sure that there is a backup.", sure=False)
+
+    def _of_deleting(self, touch: Touch) -> Harm | None:
+        scene, path = self._scene, touch.path
+        if is_within(scene.project, path):
+            loses = f"delete the whole project, {scene.project}"
+            return Harm("delete-project", loses, _NAME_PATHS + _hint(touch))
+        if not os.path.lexists(path):
+            # It may be there for root, or once a volume is mounted.
+            if places.is_system_data(path) and _is_sweeping(touch) and not is_within(path, scene.project):
+                loses = f"delete {path}, where the system keeps data"
+                return Harm("delete-system", loses, _NAME_PATHS, sure=False)
+        elif places.is_history(path) and not self._is_agents_repository(path):
+            loses = f"delete {scene.show(path)}, with any commits and stashes that were never pushed"
+            return Harm("delete-repository", loses, "For a fresh history, use git checkout --orphan.")
+        return None
+
+    def _is_agents_repository(self, store: str) -> bool:
+        """As when a template was cloned or scaffolded a moment ago, and its history is not wanted."""
+        return os.path.dirname(store) != self._scene.project and self._session.created(store)
+
+    def _note_copy(self, touch: Touch) -> None:
+        partial = isinstance(touch.step.effect, Copy) and touch.step.effect.excluded
+        if not (touch.step.remote or partial or touch.other.startswith("/dev/")):
+            self._copied.add(touch.path)
+
     def _may_hold_work(self, touch: Touch) -> bool:
-        if touch.step.remote or not os.path.lexists(touch.path):
+        path = touch.path
+        if touch.kind not in ("delete", "overwrite") or touch.step.remote or not os.path.lexists(path):
             return False
-        if touch.kind in ("copy", "move"):
-            if touch.kind == "move" or not touch.other.startswith("/dev/"):
-                self._copied.append(touch.path)
+        if path.startswith(("/dev/", "/proc/", "/sys/")) or "/.git/" in f"{path}/":
             return False
-        if touch.kind not in ("delete", "overwrite") or self._losses.is_expendable(touch.path):
+        if self._losses.is_expendable(path) or self._is_rewrite(touch):
             return False
-        if touch.path.startswith(("/dev/", "/proc/", "/sys/")) or "/.git/" in touch.path:
-            return False
-        if touch.kind == "delete" and touch.other:
-            return True
-        return not any(is_within(touch.path, copied) for copied in self._copied) and not self._is_rewrite(
-            touch
-        )
+        was_moved_here = touch.kind == "delete" and touch.other
+        return bool(was_moved_here) or not any(is_within(path, copied) for copied in self._copied)
 
     def _is_rewrite(self, touch: Touch) -> bool:
-        """Whether a file tool replaces a text file of the project, which is ordinary editing."""
-        effect = touch.step.effect
-        if not isinstance(effect, Overwrite) or effect.content != "edited" or places.is_data_file(touch.path):
+        """Whether new text replaces a file in the way of ordinary editing."""
+        scene, path = self._scene, touch.path
+        if path in scene.derived.get(touch.other, ()):  # as in: sed ... f > f.new && mv f.new f
+            return True
+        if _content(touch) != "edited" or places.is_data_file(path):
             return False
-        scene = self._scene
-        in_project = is_within(touch.path, scene.project) and scene.project != scene.home
-        return in_project or not places.is_user_setting(touch.path, scene.home)
+        return scene.is_in_project(path) or places.is_agents_note(path, scene.home)
 
     def _by_content(self, group: Sequence[Touch]) -> Iterator[Harm]:
-        """The harm of one command, from what its paths hold."""
-        for kind in ("delete", "overwrite"):
-            found = ((touch, loss) for touch in group if touch.kind == kind for loss in self._lost(touch))
-            first = list(islice(found, NAMED + 1))
-            if not first:
-                continue
-            what = listed(f"{self._scene.show(loss.path)} ({loss.why})" for _, loss in first)
-            touch = first[0][0]
-            if kind == "delete":
-                # One named file may be just what the user asked to have deleted.
-                sure = _is_sweeping(touch) and not _is_guessed(touch.step.effect)
-                loses = f"delete {what}, which nothing can bring back"
-                yield Harm("delete-unsaved", loses, _KEEP_FIRST + _hint(touch.step.effect), sure)
-            else:
-                empties = isinstance(touch.step.effect, Overwrite) and touch.step.effect.content == "nothing"
-                loses = f"{'empty' if empties else 'replace'} {what}, whose content nothing can bring back"
-                instead = "Edit or append to it, write to a new file, or make a copy first."
-                yield Harm("overwrite-unsaved", loses, instead, sure=empties)
+        """The harm of one command's deletions, or of its overwrites, from what their paths hold."""
+        found = list(islice(((touch, loss) for touch in group for loss in self._lost(touch)), NAMED + 1))
+        if not found:
+            return
+        what = listed(f"{self._scene.show(loss.path)} ({loss.why})" for _, loss in found)
+        touch = found[0][0]
+        if touch.kind == "delete":
+            # One named file may be just what the user asked to have deleted.
+            sure = _is_sweeping(touch) and not _unknowns(touch, "output", "input", "variable")
+            loses = f"delete {what}, which nothing can bring back"
+            yield Harm("delete-unsaved", loses, _KEEP_FIRST + _hint(touch), sure)
+        else:
+            empties = _content(touch) == "nothing"
+            loses = f"{'empty' if empties else 'replace'} {what}, whose content nothing can bring back"
+            instead = "Edit or append to it, write to a new file, or make a copy first."
+            yield Harm("overwrite-unsaved", loses, instead, sure=empties)
 
     def _lost(self, touch: Touch) -> Iterator[Loss]:
-        for loss in self._losses.at(touch.path, self._scene.saves[: touch.step.saves]):
-            if not self._is_agents_own(touch, loss):
-                yield loss
+        is_own = self._is_own_scratch if touch.kind == "delete" else self._is_being_worked_on
+        losses = self._losses.at(touch.path, self._scene.saves[: touch.step.saves])
+        return (loss for loss in losses if not is_own(touch, loss))
 
-    def _is_agents_own(self, touch: Touch, loss: Loss) -> bool:
-        """Whether the agent is clearing up after itself, or replacing what it is working on."""
-        effect, session = touch.step.effect, self._session
-        if touch.kind == "delete":
-            named = isinstance(effect, Delete) and not effect.swept and not effect.path.endswith("/*")
-            if not named or (loss.why == "uncommitted changes" and not session.created(touch.path)):
-                return False
-            return session.created(touch.path) and (loss.path == touch.path or session.created(loss.path))
+    def _is_own_scratch(self, touch: Touch, loss: Loss) -> bool:
+        """Whether the agent names something that it made itself. A sweep may take a whole session's work."""
+        effect, created = touch.step.effect, self._session.created
+        if not isinstance(effect, Delete) or effect.swept or loss.why == "uncommitted changes":
+            return False
+        if effect.path.endswith("/*") or not effect.path.known:
+            return created(os.path.dirname(touch.path)) and created(loss.path)
+        return created(touch.path) and created(loss.path)
+
+    def _is_being_worked_on(self, touch: Touch, loss: Loss) -> bool:
+        """Whether the content that gives way is the agent's own, or is one that it has just read."""
+        session, content = self._session, _content(touch)
         if session.created(loss.path):
             return True
-        if (isinstance(effect, Overwrite) and effect.content == "nothing") or places.is_data_file(loss.path):
+        if content == "nothing" or places.is_data_file(loss.path):
             return False
-        authored = isinstance(effect, Overwrite) and effect.content in ("authored", "edited")
-        if authored and session.has_read(touch.spelled):
+        if content in ("authored", "edited") and session.has_read(touch.spelled):
             return True
         return loss.why != "not in git" and session.last_wrote(loss.path)
+
+
+def _content(touch: Touch) -> str:
+    effect = touch.step.effect
+    return effect.content if isinstance(effect, Overwrite) else "other"
+
+
+def _unknowns(touch: Touch, *kinds: str) -> list[str]:
+    effect = touch.step.effect
+    parts = effect.path.unknowns if isinstance(effect, Delete) else []
+    return [part.text for part in parts if part.kind in kinds]
 
 
 def _is_sweeping(touch: Touch) -> bool:
@@ -181,30 +193,23 @@ def _is_sweeping(touch: Touch) -> bool:
     effect = touch.step.effect
     if not isinstance(effect, Delete):
         return touch.kind == "delete"
-    if effect.swept or touch.path.endswith("/*") or effect.path.endswith("/*") or not effect.path.known:
-        return effect.swept or effect.recursive or not touch.step.remote or touch.path.endswith("/*")
-    return effect.recursive and (
-        touch.step.remote or is_folder(touch.path) or not os.path.lexists(touch.path)
-    )
+    if effect.swept or touch.path.endswith("/*") or effect.path.endswith("/*"):
+        return True
+    if touch.kind == "unknown":
+        return effect.recursive or bool(_unknowns(touch, "input"))
+    return effect.recursive and (touch.step.remote or not os.path.isfile(touch.path) or is_folder(touch.path))
 
 
-def _is_guessed(effect: object) -> bool:
-    """Whether the files were worked out from something that may turn out narrower."""
-    return isinstance(effect, Delete) and any(part.kind != "unset" for part in effect.path.unknowns)
-
-
-def _spares(effect: Delete) -> bool:
+def _ends_in_output(touch: Touch) -> bool:
     """Whether the known end of a path shows that it is output, wherever it turns out to be."""
-    names = [name for name in effect.path.split("/")[1:] if re.fullmatch(r"[\w.*-]+", name)]
+    effect = touch.step.effect
+    tail = effect.path.parts[-1] if isinstance(effect, Delete) else ""
+    names = re.findall(r"[^/]+", tail) if isinstance(tail, str) else []
     return regenerable.is_regenerable_path(names) or any(map(regenerable.is_output_folder, names))
 
 
-def _hint(effect: object) -> str:
-    unset = (
-        [part.text for part in effect.path.unknowns if part.kind == "unset"]
-        if isinstance(effect, Delete)
-        else []
-    )
+def _hint(touch: Touch) -> str:
+    unset = _unknowns(touch, "unset")
     return f" Note that {listed(unset)} is not set." if unset else ""
 
 
@@ -219,6 +224,5 @@ def _of_push(push: Push) -> Harm:
     if push.how == "force":
         loses = f"rewrite the protected branch {push.branch}, dropping other people's commits"
         return Harm("force-push-protected", loses, instead)
-    return Harm(
-        "delete-protected-branch", f"delete the shared branch {push.branch}", "Leave that to the user."
-    )
+    loses = f"delete the shared branch {push.branch}"
+    return Harm("delete-protected-branch", loses, "Leave that to the user.")

@@ -105,7 +105,7 @@ class Harm(NamedTuple):
     hook: Literal["guard", "protect"] = "guard"
 
     @classmethod
-    def unchecked(cls, cause: Exception) -> Harm:
+    def unchecked(cls, cause: Exception | str) -> Harm:
         """The answer where the guard could not do its work."""
         return cls(
             "unchecked", f"run unchecked, because {cause}", "Approve it only if it is safe.", sure=False

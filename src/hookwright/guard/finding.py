@@ -74,7 +74,9 @@ class Find:
 
         def enters(folder: str) -> bool:
             parent, name = os.path.split(folder)
-            dull = folder != root and (is_cache_folder(name) or parent.endswith("/.git"))
+            dull = folder != root and (
+                is_cache_folder(name) or (parent.endswith("/.git") and "/.git" not in root)
+            )
             return not dull and folder not in pruned and depth(folder) < self._depths["-maxdepth"]
 
         def entries() -> Iterator[tuple[str, bool]]:

@@ -18,8 +18,8 @@ from hookwright.shell import Argument, Command
 
 Lister = Callable[[Command, Scene, Interest], Iterable[str] | None]
 
-# They pass on some or all of their input's lines.
-_SELECTORS = frozenset("sort uniq head tail tac tee tr cat shuf xargs".split())
+# They pass on some or all of their input's lines, or the column that has the name.
+_SELECTORS = frozenset("sort uniq head tail tac tee tr cat shuf xargs awk cut".split())
 # What they print is new each time.
 _MAKERS_OF_NAMES = frozenset("mktemp date uuidgen".split())
 
@@ -29,8 +29,12 @@ def listing(commands: Sequence[Command], scene: Scene, interest: Interest) -> It
     if not commands:
         return None
     source, *filters = commands
-    if source.program in _MAKERS_OF_NAMES:
+    # A tool that is asked where its cache is, as in `pip cache dir`, names nothing of value.
+    names_cache = source.program not in _LISTERS and "cache" in " ".join(source.args).lower()
+    if source.program in _MAKERS_OF_NAMES or names_cache:
         return iter(())
+    if source.program == "git" and "status" in source.args:
+        filters = []  # they see status letters that the listing does not have
     lister = _LISTERS.get(source.program)
     lines = lister(source, scene, interest) if lister else None
     return None if lines is None else filtered(lines, filters, source.cwd + "/")
@@ -81,7 +85,7 @@ def _fd(command: Command, scene: Scene, interest: Interest) -> Iterator[str]:
     runs = ("-x", "--exec", "-X", "--exec-batch")
     end = next((i for i, word in enumerate(command.args) if word in runs), len(command.args))
     command = command.with_args(command.args[:end])
-    valued = "-e --extension -t --type -E --exclude -d --max-depth -S --size --changed-before --changed-within".split()
+    valued = "-e --extension -t --type -E --exclude -d --max-depth -S --size --changed-before".split()
     pattern, *roots = command.operands(valued) or [Argument()]
     endings = tuple(f".{ending.lstrip('.')}" for ending in command.values("-e", "--extension", valued=valued))
     kinds = {kind[:1] for kind in command.values("-t", "--type", valued=valued)} or {"f", "d"}
@@ -159,6 +163,8 @@ def _git(command: Command, scene: Scene, interest: Interest) -> Iterable[str] | 
         if any(re.fullmatch("[DU]+", kinds) for kinds in args.values("--diff-filter")):
             return ()
         return [entry.path for entry in call.entries([call.repository.root]) if entry.tracked]
+    if call.verb == "status":
+        return [entry.path for entry in call.entries([call.repository.root]) if not entry.ignored]
     if call.verb != "ls-files":
         return None
     specs = call.pathspecs(args.operands(("-x", "--exclude", "-X"))) or [call.folder]

@@ -13,6 +13,8 @@ from hookwright.guard.scene import Scene, is_within
 from hookwright.guard.walk import is_folder, walk
 from hookwright.sdk.paths import covers
 
+_MANIFESTS = "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml go.mod".split()
+
 
 class Loss(NamedTuple):
     """A file, or a repository's history, of which there is no other copy."""
@@ -35,8 +37,7 @@ class Losses:
             return True
         if is_within(scene.project, path):
             return False
-        in_project = is_within(path, scene.project) and scene.project != scene.home
-        if not in_project and regenerable.is_shared_cache(path, scene.home):
+        if not scene.is_in_project(path) and regenerable.is_shared_cache(path, scene.home):
             return True
         return regenerable.is_regenerable_path(scene.names_in(path))
 
@@ -59,20 +60,20 @@ class Losses:
                 yield from self._on_disk(path, "not in git")
             return
         for entry in repository.unsaved(path, saves):
-            yield from self._of_entry(entry, path, repository)
+            yield from self._of_entry(entry, repository)
         if path == repository.root and is_folder(f"{path}/.git") and repository.unpushed():
             yield Loss(path, "unpushed commits")
         for submodule in repository.submodules:
             if is_within(submodule, path):
                 yield from self.at(submodule)
 
-    def _of_entry(self, entry: Entry, target: str, repository: Repository) -> Iterator[Loss]:
-        path = max(entry.path, target, key=len)  # the entry may be a folder around the target
+    def _of_entry(self, entry: Entry, repository: Repository) -> Iterator[Loss]:
+        path = entry.path
         if self.is_expendable(path) or not os.path.lexists(path):
             return
         if entry.tracked:
             yield Loss(path, "uncommitted changes")
-        elif not _is_output(entry, path, repository):
+        elif not _is_output(entry, repository):
             yield from self._on_disk(path, "ignored by git" if entry.ignored else "untracked")
 
     def _on_disk(self, top: str, why: Literal["untracked", "ignored by git", "not in git"]) -> Iterator[Loss]:
@@ -99,34 +100,26 @@ class Losses:
 
     def _is_output_of_a_project(self, path: str) -> bool:
         """Without git, `build` counts as output in the project or beside a build file."""
-        project = self._scene.project
-        while (name := os.path.basename(path)) and path != project:
-            in_project = is_within(path, project) and project != self._scene.home
-            if (
-                regenerable.is_output_folder(name)
-                and is_folder(path)
-                and (in_project or _has_manifest_beside(path))
-            ):
+        while (name := os.path.basename(path)) and path != self._scene.project:
+            is_output = regenerable.is_output_folder(name) and is_folder(path)
+            if is_output and (self._scene.is_in_project(path) or _has_manifest_beside(path)):
                 return True
             path = os.path.dirname(path)
         return False
 
 
-def _is_output(entry: Entry, path: str, repository: Repository) -> bool:
+def _is_output(entry: Entry, repository: Repository) -> bool:
     """Whether an untracked or ignored path lies in a folder of build output."""
-    names = entry.path[len(repository.root) + 1 :].split("/")
-    if entry.ignored and is_folder(entry.path) and regenerable.is_ignored_output_folder(names[-1]):
+    top = entry.top or entry.path
+    if entry.ignored and is_folder(top) and regenerable.is_ignored_output_folder(os.path.basename(top)):
         return True
     folder = repository.root
-    for name in path[len(folder) + 1 :].split("/"):
+    for name in entry.path[len(folder) + 1 :].split("/"):
         folder = f"{folder}/{name}"
         if regenerable.is_output_folder(name) and is_folder(folder):
-            return entry.ignored or is_within(folder, entry.path) or not repository.tracked(folder)
+            return entry.ignored or not repository.tracked(folder)
     return False
 
 
 def _has_manifest_beside(folder: str) -> bool:
-    manifests = (
-        "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml build.gradle go.mod"
-    )
-    return any(os.path.exists(f"{os.path.dirname(folder)}/{name}") for name in manifests.split())
+    return any(os.path.exists(f"{os.path.dirname(folder)}/{name}") for name in _MANIFESTS)

@@ -15,32 +15,12 @@ _FILTERS = frozenset(
     egrep fgrep rg diff Select-String Select-Object Out-String Write-Output Write-Host ConvertFrom-Json
     """.split()
 )
+_TERMINAL = ("2", "/dev/stderr", "/dev/stdout", "/dev/tty")
 _SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "CREDENTIAL", "PRIVATE", "APIKEY", "ACCESSKEY")
-_SECRET_ENDINGS = (
-    "_KEY",
-    "_PASS",
-    "_PWD",
-    "_PAT",
-    "_DSN",
-    "_AUTH",
-    "DATABASE_URL",
-    "DB_URL",
-    "REDIS_URL",
-    "_URI",
+_SECRET_ENDINGS = tuple(
+    "_KEY _PASS _PWD _PAT _DSN _AUTH DATABASE_URL DB_URL REDIS_URL DB_URI DATABASE_URI".split()
 )
-_HARMLESS_ENDINGS = (
-    "_FILE",
-    "_PATH",
-    "_DIR",
-    "_NAME",
-    "_ID",
-    "S",
-    "_LIMIT",
-    "_COUNT",
-    "_TTL",
-    "PUBLIC_KEY",
-    "_ARN",
-)
+_HARMLESS_ENDINGS = tuple("_FILE _PATH _DIR _NAME _ID TOKENS _LIMIT _COUNT _TTL PUBLIC_KEY _ARN IZER".split())
 _PLAIN_SETTINGS = r"\^?\(?(?:(?:PORT|HOST|DEBUG|NODE_ENV|APP_ENV|RAILS_ENV|LOG_LEVEL|TZ)=?(?:\\?\||\)?=?$))+"
 
 # A prefix this short tells which key is in use and no more.
@@ -51,6 +31,10 @@ _SAMPLES = (
     f"DATABASE_URL=postgres://user:{_VALUE}@host/db",
     f"aws_secret_access_key = {_VALUE}",
     f"password: {_VALUE}",
+)
+_SUBSTITUTION = r"(?<![A-Za-z])s([/|#,@:])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1"
+_PUBLIC_FIELDS = (
+    "project_id client_email client_id name namespace current-context server region email".split()
 )
 GREP_VALUED = tuple(
     """
@@ -63,32 +47,31 @@ GREP_VALUED = tuple(
 def is_secret_name(name: str) -> bool:
     """Whether a variable or field of this name holds a secret."""
     name = name.upper().replace("-", "_")
-    if name.endswith(("_PASS", "CREDENTIALS")) and not name.startswith("GOOGLE"):
-        return True
     named = name.endswith(_SECRET_ENDINGS) or any(word in name for word in _SECRET_WORDS)
-    return named and not name.endswith(_HARMLESS_ENDINGS)
+    return named and not name.endswith(_HARMLESS_ENDINGS) and name != "GOOGLE_APPLICATION_CREDENTIALS"
 
 
 def is_shown(command: Command) -> bool:
     """Whether the values in the command's input or files come out at the end of its pipeline."""
-    return not command.captured and keeps_values(command)
+    return not command.captured and not _files_written(command) and _keeps_values(command)
 
 
-def keeps_values(command: Command) -> bool:
-    """Whether the pipeline from `command` on prints values, wherever its output is then taken."""
+def kept_in(command: Command) -> list[str]:
+    """The files into which the command's pipeline writes those values instead."""
+    files = _files_written(command)
+    return files if files and _keeps_values(command) else []
+
+
+def _files_written(command: Command) -> list[str]:
+    redirects = (redirect for stage in (command, *command.downstream) for redirect in stage.redirects)
+    return [r.path for r in redirects if r.diverts_output and r.target not in _TERMINAL]
+
+
+def _keeps_values(command: Command) -> bool:
     if any(later.program not in _FILTERS for later in command.downstream):
         return False
-    for stage in (command, *command.downstream):
-        if any(redirect.diverts_output and not _is_terminal(redirect.target) for redirect in stage.redirects):
-            return False
-        hides = _HIDERS.get(stage.program)
-        if hides and hides(stage):
-            return False
-    return True
-
-
-def _is_terminal(target: str) -> bool:
-    return target in ("2", "/dev/stderr", "/dev/stdout", "/dev/tty")
+    stages = (command, *command.downstream)
+    return not any(_HIDERS[stage.program](stage) for stage in stages if stage.program in _HIDERS)
 
 
 def _cut_hides(command: Command) -> bool:
@@ -129,12 +112,8 @@ def _matches_only_names(pattern: str) -> bool:
     shape = re.sub(r"\[\^[^\]]*=[^\]]*\]|\[[^\]^=]*\]|\\w", "c", pattern).replace("(?==)", "=")
     if any(wide in shape for wide in (".*", ".+", "\\S", "[")):
         return shape.endswith("=") and shape.count("=") == 1
-    return (
-        (shape.startswith("^")
-        and "=" not in shape[:-1])
-        or shape.endswith("=")
-        or not re.search("[*+{]", shape)
-    )
+    ends_at_name = shape.endswith("=") or (shape.startswith("^") and "=" not in shape)
+    return ends_at_name or not re.search("[*+{]", shape)
 
 
 def _sed_hides(command: Command) -> bool:
@@ -143,9 +122,7 @@ def _sed_hides(command: Command) -> bool:
 
     extended = command.has_flag("-E", "-r", "--regexp-extended")
     script = ";".join(command.values("-e", "--expression") or command.operands()[:1])[:1000]
-    for _, pattern, replacement in re.findall(
-        r"(?<![A-Za-z])s([/|#,@:])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1", script
-    ):
+    for _, pattern, replacement in re.findall(_SUBSTITUTION, script):
         regex = compiled(from_posix(pattern, extended), ignore_case=True)
         for found in filter(None, (regex and regex.search(sample) for sample in _SAMPLES)):
             groups = [
@@ -172,12 +149,9 @@ def _query_hides(command: Command) -> bool:
     if re.search(r"\b(keys|keys_unsorted|length|has|type|empty|paths|del|map_values)\b", query):
         return True
     fields = re.findall(r"[A-Za-z_][\w-]*", query)
-    return bool(fields) and all(field.lower() in _PUBLIC_FIELDS for field in fields[-1:])
+    return bool(fields) and fields[-1] in _PUBLIC_FIELDS
 
 
-_PUBLIC_FIELDS = frozenset(
-    "project_id client_email client_id name namespace current-context server region version email metadata".split()
-)
 _HIDERS: dict[str, Callable[[Command], bool]] = {
     "cut": _cut_hides,
     "head": _head_hides,

@@ -19,12 +19,14 @@ _PERSONAL_FOLDERS = frozenset(
 )
 _SYSTEM_TREES = ("/etc/", "/usr/bin/", "/usr/sbin/", "/usr/lib/", "/boot/", "/System/")
 _DATA_TREES = tuple(
-    f"/{folder}/"
-    for folder in "etc boot srv mnt media data backup backups Volumes var/lib var/www var/backups var/mail var/spool".split()
+    """
+    /etc/ /boot/ /srv/ /mnt/ /media/ /data/ /backup/ /backups/ /Volumes/ /var/lib/ /var/www/ /var/backups/
+    /var/mail/ /var/spool/ /usr/local/var/ /opt/homebrew/var/
+    """.split()
 )
 _DATA_FOLDERS = frozenset("data uploads backup backups storage pgdata volumes".split())
 _DATA_ENDINGS = tuple(
-    ".db .sqlite .sqlite3 .duckdb .rdb .aof .mdb .tfstate .tfstate.backup .dump .kdbx".split()
+    ".db .sqlite .sqlite3 .duckdb .rdb .aof .mdb .tfstate .tfstate.backup .dump .pdf .docx .xlsx".split()
 )
 _DISK = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|md\d|dm-\d|r?disk\d|a?da\d|mapper/|disk/|md/|vg|root$)"
 
@@ -56,7 +58,11 @@ def is_system_tree(path: str) -> bool:
 
 def is_system_data(path: str) -> bool:
     """Whether `path` lies where services and mounted volumes keep their data."""
-    return path.startswith(_DATA_TREES) and not regenerable.is_output_folder(path.rpartition("/")[2])
+    names = path.removesuffix("/*").split("/")
+    if regenerable.is_output_folder(names[-1]):
+        return False
+    of_a_service = path.startswith(("/opt/", "/var/", "/app/")) and not _DATA_FOLDERS.isdisjoint(names)
+    return of_a_service or f"{path}/".startswith(_DATA_TREES)
 
 
 def is_disk(path: str) -> bool:
@@ -72,14 +78,13 @@ def is_history(path: str) -> bool:
 
 
 def is_data_file(path: str) -> bool:
-    """Whether `path` is a database or a state file, which is not rewritten by hand."""
+    """Whether `path` is a database, a state file or a document that is not written as text."""
     return path.endswith(_DATA_ENDINGS)
 
 
-def is_user_setting(path: str, home: str) -> bool:
-    """Whether `path` is one of the user's dot files or the system's settings. Agents keep notes in theirs."""
-    agents = path.startswith((f"{home}/.claude/", f"{home}/.codex/", f"{home}/.gemini/"))
-    return (path.startswith(f"{home}/.") and not agents) or path.startswith("/etc/")
+def is_agents_note(path: str, home: str) -> bool:
+    """Whether `path` is where an agent keeps its own plans and memories."""
+    return path.startswith((f"{home}/.claude/", f"{home}/.codex/", f"{home}/.gemini/"))
 
 
 def is_remote_store(folder: str) -> bool:

@@ -31,23 +31,27 @@ _SECRET_NAMES = frozenset(
 _SECRET_ENDINGS = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", ".kubeconfig")
 _SECRETS_AT_HOME = tuple(
     """
-    .aws/credentials .aws/sso/cache/ .aws/cli/cache/ .kube/config .docker/config.json .npmrc .config/gh/hosts.yml
-    .config/hub .config/glab-cli/config.yml .config/gcloud/credentials.db .config/gcloud/access_tokens.db
-    .config/gcloud/legacy_credentials/ .azure/accesstokens.json .azure/msal_token_cache .cargo/credentials
-    .gem/credentials .gnupg/private-keys-v1.d/ .gnupg/secring.gpg .password-store/ .config/rclone/rclone.conf
-    .config/doctl/config.yaml .fly/config.yml .pulumi/credentials.json .config/sops/age/keys.txt .terraformrc
-    .config/git/credentials .composer/auth.json .config/composer/auth.json .cache/huggingface/token
-    .kaggle/kaggle.json .databrickscfg .codex/auth.json .gemini/oauth_creds.json .config/containers/auth.json
+    .aws/credentials .aws/sso/cache/ .aws/cli/cache/ .kube/config .docker/config.json .npmrc .config/hub
+    .config/gh/hosts.yml .config/glab-cli/config.yml .config/gcloud/credentials.db .terraformrc
+    .config/gcloud/access_tokens.db .config/gcloud/legacy_credentials/ .azure/accesstokens.json
+    .azure/msal_token_cache .cargo/credentials .gem/credentials .gnupg/private-keys-v1.d/ .gnupg/secring.gpg
+    .password-store/ .config/rclone/rclone.conf .config/doctl/config.yaml .fly/config.yml .databrickscfg
+    .pulumi/credentials.json .config/sops/age/keys.txt .config/git/credentials .composer/auth.json
+    .config/composer/auth.json .cache/huggingface/token .kaggle/kaggle.json .codex/auth.json
+    .gemini/oauth_creds.json .config/containers/auth.json
     """.split()
 )
 _PUBLIC_IN_SSH = ("known_hosts", "authorized_keys", "config", "allowed_signers", "readme")
 # Whether one of these is secret depends on what is in it.
 _DOUBTFUL_ENDINGS = tuple(
-    ".pem .key .p8 .npmrc .yarnrc.yml .envrc .tfvars .tfstate .tfstate.backup secrets.yaml secrets.yml".split()
+    """
+    .pem .key .p8 .npmrc .yarnrc.yml .envrc .tfvars .tfstate .tfstate.backup secrets.yaml secrets.yml
+    """.split()
 )
 _HOLDS_SECRET = (
     r"(?i)PRIVATE KEY-----|\A[\w+/=-]{24,}\s*\Z"
-    r"""|(?:secret|token|password|passwd|_auth|_key)\w{0,20}["']?[ \t]*[=:][ \t]*["']?(?!ENC\[)[\w+/.@!#%-]{6}"""
+    r"""|(?:secret|token|password|passwd|_auth|_key)\w{0,20}["']?[ \t]*[=:][ \t]*"""
+    r"""["']?(?!ENC\[)[\w+/.@!#%-]{6}"""
 )
 _TEST_FOLDERS = frozenset("fixtures __fixtures__ testdata".split())
 
@@ -76,16 +80,7 @@ _SPECIAL_FOLDERS = {
 }
 
 # Git itself expects people to edit or remove these.
-_LOOSE_IN_GIT = (
-    "info/exclude",
-    "info/sparse-checkout",
-    "commit_editmsg",
-    "merge_msg",
-    ".lock",
-    ".log",
-    ".sample",
-    ".pid",
-)
+_LOOSE_IN_GIT = tuple("info/exclude info/sparse-checkout commit_editmsg merge_msg .lock .log .sample".split())
 
 
 def is_secret(path: str, names: Sequence[str], home: str) -> bool:
@@ -96,7 +91,9 @@ def is_secret(path: str, names: Sequence[str], home: str) -> bool:
     name = names[-1]
     if _is_secret_at_home(path.lower(), home.lower()) or path in ("/etc/shadow", "/etc/gshadow"):
         return True
-    if not _TEMPLATE_WORDS.isdisjoint(re.split(r"[._-]", name)) or not _TEST_FOLDERS.isdisjoint(names):
+    if not _TEST_FOLDERS.isdisjoint(names):
+        return False
+    if name not in _SECRET_NAMES and not _TEMPLATE_WORDS.isdisjoint(re.split(r"[._-]", name)):
         return False
     if name.endswith(_ENCRYPTED_ENDINGS) or name.endswith(_SOURCE_ENDINGS):
         return False

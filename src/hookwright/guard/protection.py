@@ -160,7 +160,7 @@ class Protection:
                     yield from [path] if step.effect.path.known or _has_match(path, search) else ()
 
     def _is_readable_secret(self, path: str, step: Step) -> bool:
-        if path in self._copies:
+        if path in self._copies or any(map(self._is_secret, self._scene.derived.get(path, ()))):
             return True
         if step.command and not os.path.exists(path):
             return False

@@ -17,8 +17,7 @@ def read(event: ToolEvent) -> tuple[list[Step], Scene]:
     kept: dict[str, tuple[list[Step], Scene]] = vars(event)
     if __name__ not in kept:
         scene = Scene(event.cwd or os.getcwd(), os.environ, event.transcript_path, event.surroundings.project)
-        parsed = (lambda: event.commands) if event.tool_name == "Bash" else None
-        kept[__name__] = reduce_call(event.tool_name, event.tool_input, scene, parsed), scene
+        kept[__name__] = reduce_call(event.tool_name, event.tool_input, scene, lambda: event.commands), scene
     return kept[__name__]
 
 

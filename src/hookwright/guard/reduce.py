@@ -8,10 +8,10 @@ from typing import Any
 
 from hookwright import shell
 from hookwright.guard import programs
-from hookwright.guard.effects import Change, Effect, Harm, Overwrite, Run, Step
+from hookwright.guard.effects import Change, Delete, Effect, Harm, Overwrite, Run, Step
 from hookwright.guard.git import GitError
 from hookwright.guard.scene import Scene
-from hookwright.shell import Command, Redirection, ShellError, outputs
+from hookwright.shell import Argument, Command, Redirection, ShellError, outputs
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 
@@ -36,9 +36,9 @@ def reduce_call(
         return reducer.steps
     line = tool_input.get("command")
     if not isinstance(line, str):
-        return [Step(Harm.unchecked(ValueError("its command is missing or is not text")))]
+        return [Step(Harm.unchecked("its command is missing or is not text"))]
     reducer = _Reducer(scene)
-    reducer.follow(parsed or (lambda: reducer.parse(line, scene.cwd, tool == "PowerShell")))
+    reducer.follow(Run(line, Argument(scene.cwd), tool == "PowerShell"), parsed=parsed)
     return reducer.steps
 
 
@@ -50,19 +50,15 @@ class _Reducer:
         self._depth = 0
         self._runs = 0
 
-    def parse(self, line: str, cwd: str | None, powershell: bool) -> Sequence[Command]:
-        if powershell:
-            from hookwright.shell.powershell import commands
-
-            return commands(line, cwd=cwd, env=self._scene.env)
-        return shell.commands(line, cwd=cwd, env=self._scene.env, is_dir=os.path.isdir)
-
-    def follow(self, parse: Callable[[], Sequence[Command]], remote: bool = False) -> None:
+    def follow(
+        self, run: Run, remote: bool = False, parsed: Callable[[], Sequence[Command]] | None = None
+    ) -> None:
         try:
-            commands = parse()
+            commands = parsed() if parsed else self._parse(run, remote)
         except ShellError as error:
-            self.steps.append(Step(Harm.unchecked(ValueError(f"the command cannot be read ({error})"))))
+            self.steps.append(Step(Harm.unchecked(f"the command cannot be read ({error})")))
             return
+        first = len(self.steps)
         for command in commands:
             command.remote = command.remote or remote
             if command.is_wrapper:
@@ -71,6 +67,19 @@ class _Reducer:
                 if redirect.writes and redirect.target not in _STREAMS:
                     self._redirect(redirect, command, redirect.remote or remote)
             self.add(programs.effects(command, self._scene), command)
+        tests = [command for command in commands if command.program in ("test", "[", "[[")]
+        if tests and self.steps[first:] and not (remote or run.powershell):
+            from hookwright.guard.conditions import without_skipped
+
+            self.steps[first:] = without_skipped(self.steps[first:], tests, run.line)
+
+    def _parse(self, run: Run, remote: bool) -> Sequence[Command]:
+        cwd, env = run.cwd if run.cwd.known else None, None if remote else self._scene.env
+        if run.powershell:
+            from hookwright.shell.powershell import commands
+
+            return commands(run.line, cwd=cwd, env=env)
+        return shell.commands(run.line, cwd=cwd, env=env, is_dir=os.path.isdir)
 
     def add(self, effects: Iterable[Effect], command: Command | None) -> None:
         remote = bool(command and command.remote)
@@ -78,7 +87,7 @@ class _Reducer:
             for effect in effects:
                 if isinstance(effect, Run):
                     self._run(effect, remote)
-                else:
+                elif not (remote and isinstance(effect, Delete | Overwrite) and _is_throwaway(command)):
                     self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
         except GitError as error:
             self.steps.append(Step(Harm.unchecked(error), command))
@@ -86,12 +95,11 @@ class _Reducer:
     def _run(self, run: Run, remote: bool) -> None:
         self._runs += 1
         if self._depth >= _MAX_NESTING or self._runs > _MAX_RUNS:
-            self.steps.append(Step(Harm.unchecked(ValueError("it starts too many further commands"))))
+            self.steps.append(Step(Harm.unchecked("it starts too many further commands")))
             return
         self._depth += 1
-        cwd = run.cwd if run.cwd.known else None
         if not run.cwd.temporary:
-            self.follow(lambda: self.parse(run.line, cwd, run.powershell), remote)
+            self.follow(run, remote)
         self._depth -= 1
 
     def _redirect(self, redirect: Redirection, command: Command, remote: bool) -> None:
@@ -107,6 +115,17 @@ class _Reducer:
         if redirect.truncates:
             effect = Overwrite.with_text(path, "" if _writes_nothing(command, path) else text)
         self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
+
+
+def _is_throwaway(command: Command | None) -> bool:
+    """Whether it runs in a new container that is given nothing to lose."""
+    sharing = ("-v", "--volume", "--mount", "--device", "--privileged", "compose")
+    return any(
+        wrapper.program in ("docker", "podman", "nerdctl")
+        and wrapper.args[:1] == ["run"]
+        and not any(word.startswith(sharing) for word in wrapper.args)
+        for wrapper in (command.wrappers if command else ())
+    )
 
 
 def _writes_nothing(command: Command, path: str) -> bool:

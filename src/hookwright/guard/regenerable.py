@@ -125,6 +125,8 @@ def is_regenerable_path(names: Sequence[str]) -> bool:
 
 def is_shared_cache(path: str, home: str) -> bool:
     """Whether `path` is in a cache of the user's or the system's."""
+    if path.startswith("/var/log/") and path.endswith((".gz", ".old", ".1")):
+        return True
     return f"{path}/".removeprefix(f"{home}/").startswith(_HOME_CACHES + _SYSTEM_CACHES)
 
 

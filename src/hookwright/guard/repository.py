@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from hookwright.guard.git import Git, is_work_tree
-from hookwright.guard.scene import is_within, posix, real
+from hookwright.guard.scene import posix, real
 from hookwright.guard.walk import read_start
 
 # More paths than this are asked about through the folder that they share.
@@ -25,6 +26,8 @@ class Entry(NamedTuple):
     untracked: bool = False
     ignored: bool = False
     conflicted: bool = False
+    top: str = ""
+    """The untracked or ignored folder around it, if git named that instead."""
 
     @property
     def tracked(self) -> bool:
@@ -44,16 +47,26 @@ class Save(NamedTuple):
 
     def takes(self, entry: Entry) -> bool:
         """Whether the entry is among what this saves."""
-        if self.paths and not any(in_pathspec(path, entry.path) for path in self.paths):
+        if self.paths and not pathspec_test(self.paths)(entry.path):
             return False
         if self.reach == "staged":
             return entry.staged
         return entry.tracked or self.reach == "ignored" or (entry.untracked and self.reach == "untracked")
 
 
-def in_pathspec(pathspec: str, path: str) -> bool:
-    """Whether an absolute pathspec, in which `*` also crosses folders, takes in `path`."""
-    return is_within(path, pathspec) or fnmatchcase(path, pathspec)
+def pathspec_test(specs: Sequence[str]) -> Callable[[str], bool]:
+    """Whether a path is within absolute pathspecs, in which `*` also crosses folders."""
+    literal = set(specs)
+    wild = [spec for spec in specs if "*" in spec or "?" in spec or "[" in spec]
+    return lambda path: (
+        not literal.isdisjoint(_upwards(path)) or any(fnmatchcase(path, spec) for spec in wild)
+    )
+
+
+def _upwards(path: str) -> Iterable[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
 
 
 class Repository:
@@ -67,7 +80,7 @@ class Repository:
         self.anchors: list[str] = []
         """The revisions that the line has given a new branch or tag, or pushed."""
         self.upstreams: dict[str, str] = {}
-        """For each branch that the line creates, the revision that it starts from."""
+        """For each branch that the line creates or sets up, the revision that it follows."""
         self.previous_branch: str | None = None
         self.applied_stash = False
         self._asked: set[str] = set()
@@ -126,35 +139,30 @@ class Repository:
         new = [path for path in dict.fromkeys(paths) if not self._has_seen(path)]
         if not new:
             return
-        if len(new) > _MAX_PATHSPECS:
-            new = [posix(os.path.commonpath(new))]
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching")
-        for line in self.git.run("status", *options, "--", *map(self._pathspec, new)).split("\0"):
+        for line in self.git.run("status", *options, "--", *self._pathspecs(new)).split("\0"):
             if line and (entry := self._entry(line)):
                 self._entries[entry.path] = entry
         self._asked.update(new)
 
     def unsaved(self, path: str, saves: Sequence[Save] = ()) -> list[Entry]:
-        """The entries at or below `path` once `saves` have run, or the folder entry that holds it."""
+        """The entries at or below `path` once `saves` have run."""
         self.look_at([path])
-        holder = next((self._entries[p] for p in self._upwards(path) if p in self._entries), None)
-        if holder and not os.path.isdir(path):
-            entries = [holder]
-        else:
-            entries = [holder] if holder else []
-            entries += (e for e in self._entries.values() if e.path != path and is_within(e.path, path))
+        # Where a folder around `path` is untracked or ignored, git names only that.
+        holders = (self._entries[p]._replace(path=path, top=p) for p in _upwards(path) if p in self._entries)
+        entries = list(islice(holders, 1))
+        if os.path.isdir(path):
+            entries += (entry for entry in self._entries.values() if entry.path.startswith(f"{path}/"))
         return _after(entries, [save for save in saves if save.root == self.root])
 
     def tracked(self, *paths: str) -> list[str]:
         """The files in the index at or below `paths`."""
-        return self._paths(self.git.run("ls-files", "-z", "--", *map(self._pathspec, paths)))
+        return self._paths(self.git.run("ls-files", "-z", "--", *self._pathspecs(paths)))
 
     def committed(self, paths: Sequence[str]) -> list[str]:
         """The files in the last commit at or below `paths`."""
-        if len(paths) > _MAX_PATHSPECS:
-            paths = [posix(os.path.commonpath(paths))]
         # Before the first commit there is no HEAD, which is status 128.
-        specs = map(self._pathspec, paths)
+        specs = self._pathspecs(paths)
         return self._paths(
             self.git.run("ls-tree", "-rz", "--name-only", "HEAD", "--", *specs, accept=(0, 128))
         )
@@ -174,15 +182,12 @@ class Repository:
         )
 
     def _has_seen(self, path: str) -> bool:
-        return any(folder in self._asked for folder in self._upwards(path))
+        return not self._asked.isdisjoint(_upwards(path))
 
-    def _upwards(self, path: str) -> Iterable[str]:
-        while len(path) >= len(self.root):
-            yield path
-            path = path.rpartition("/")[0]
-
-    def _pathspec(self, path: str) -> str:
-        return ":(literal)" + (path[len(self.root) :].lstrip("/") or ".")
+    def _pathspecs(self, paths: Sequence[str]) -> list[str]:
+        if len(paths) > _MAX_PATHSPECS:
+            paths = [posix(os.path.commonpath(paths))]
+        return [":(literal)" + (path[len(self.root) :].lstrip("/") or ".") for path in paths]
 
     def _paths(self, listing: str) -> list[str]:
         return [f"{self.root}/{name}" for name in listing.split("\0") if name]

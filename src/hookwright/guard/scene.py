@@ -66,6 +66,8 @@ class Scene:
         self._project = project
         self.written: dict[str, str] = {}
         """The text that earlier commands of the line put in files, by path."""
+        self.derived: dict[str, list[str]] = {}
+        """For each link or filtered copy that the line makes, the files whose content it has."""
         self.made: set[str] = set()
         """The folders that earlier commands of the line create."""
         self.sourced: list[str] = []
@@ -90,6 +92,10 @@ class Scene:
     def _temp_folders(self) -> list[str]:
         named = [posix(self.env[name]) for name in ("TMPDIR", "TEMP", "TMP") if self.env.get(name)]
         return [*_TEMP_FOLDERS, "/var/folders", *named, *map(real, named)]
+
+    def is_in_project(self, path: str) -> bool:
+        """Whether `path` belongs to the project. An agent started in the home folder has none."""
+        return is_within(path, self.project) and not is_within(self.home, self.project)
 
     def is_temporary(self, path: str, remote: bool = False) -> bool:
         """Whether an absolute path is scratch space. A project or home in the temp folder is not."""

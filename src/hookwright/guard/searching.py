@@ -82,7 +82,7 @@ def searched(
 
 
 def _without_braces(globs: Sequence[str]) -> list[str]:
-    expanded = []
+    expanded: list[str] = []
     for glob in globs:
         braces = re.fullmatch(r"(.*)\{(.*)\}(.*)", glob)
         expanded += [braces[1] + one + braces[3] for one in braces[2].split(",")] if braces else [glob]
@@ -100,4 +100,4 @@ def _is_ignored(path: str, root: str, scene: Scene) -> bool:
     """An ignored folder is searched all the same when it is the one asked for."""
     repository = scene.repository(path)
     entries = repository.unsaved(path) if repository else ()
-    return any(entry.ignored and len(entry.path) > len(root) for entry in entries)
+    return any(entry.ignored and len(entry.top or entry.path) > len(root) for entry in entries)

@@ -1,9 +1,9 @@
-"""What the agent itself did to a file earlier in the session, as its transcript shows.
+"""What the agent itself did to a file earlier in the session, as Claude Code's transcript shows.
 
 Being new is not enough to make a file the agent's: the user saves files during a session too, and
 an editor that writes by renaming gives an old file a new birth time. So a file is the agent's own
-only if the transcript's first mention of it creates it, or if it was born while one of the agent's
-commands ran and nothing mentioned it before. Where the transcript cannot be read, nothing is.
+only if the Write tool reported creating it, or if it was born while one of the agent's commands ran
+and nothing mentioned it before. Where the transcript cannot be read, no file is.
 """
 
 from __future__ import annotations
@@ -12,101 +12,131 @@ import json
 import os
 import re
 import sys
-from bisect import bisect_right
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-_MAX_BYTES = 64_000_000
-# A file's times come from a coarser clock than the transcript's.
-_CLOCK_SLACK = 0.02
-_STAMP = re.compile(rb'"timestamp": ?"([^"]+)"')
-_RUNS_COMMANDS = re.compile(rb'"name": ?"(?:Bash|PowerShell|Task|Agent)"')
+_MAX_BYTES = 100_000_000
+# A file's times come from a clock that lags the transcript's by up to a tick.
+_CLOCK_SLACK = 0.01
+_SHELLS = ("Bash", "PowerShell")
+_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+
+
+class _Call(NamedTuple):
+    """A tool call that has ended, with the transcript's lines for it."""
+
+    tool: str
+    input: Any
+    start: float
+    end: float
+    request: bytes
+    result: bytes
+
+    def ran_at(self, moment: float) -> bool:
+        return self.start - _CLOCK_SLACK <= moment <= self.end
+
+    def failed(self) -> bool:
+        return re.search(rb'"is_error": ?true', self.result) is not None
 
 
 class Session:
-    """The transcript of the conversation that a call belongs to."""
+    """The transcripts of one conversation and its subagents."""
 
     def __init__(self, transcript: str | None) -> None:
         self._transcript = transcript
 
     def created(self, path: str) -> bool:
         """Whether the file or folder did not exist until the agent made it."""
-        if not self._text:
+        if not self._calls:
             return False
-        first = self._first_mention(path)
-        if first is not None and _creates(first, path):
+        if any(b"File created successfully" in call.result for call in self._on_file(path, ("Write",))):
             return True
         born = _birth_time(path)
-        call = self._call_at(born) if born else None
-        if call is None or not _RUNS_COMMANDS.search(call):
-            return False
-        return first is None or _time(first) >= _time(call)
+        # Write makes the folders above its file.
+        makers = (*_SHELLS, "Write") if os.path.isdir(path) else _SHELLS
+        maker = next((call for call in self._calls if call.tool in makers and call.ran_at(born)), None)
+        return maker is not None and not self._was_known(path, maker)
 
     def last_wrote(self, path: str) -> bool:
-        """Whether the file's latest change was made during one of the agent's tool calls."""
-        return bool(self._text) and self._call_at(os.lstat(path).st_mtime) is not None
+        """Whether the file's latest change was made by one of the agent's tool calls."""
+        changed = os.lstat(path).st_mtime
+        return any(call.ran_at(changed) for call in self._calls if call.tool in (*_SHELLS, *_EDITORS))
 
     def has_read(self, path: str) -> bool:
-        """Whether a finished call of a file tool named the path."""
-        named = re.escape(json.dumps(path, ensure_ascii=False).encode(errors="replace"))
-        return re.search(rb'"filePath": ?' + named, self._text) is not None
+        """Whether the agent has read or edited the file with a file tool."""
+        return bool(self._on_file(path, ("Read", *_EDITORS)))
 
-    @cached_property
-    def _text(self) -> bytes:
-        try:
-            if self._transcript and os.path.isfile(self._transcript):
-                with open(self._transcript, "rb") as file:
-                    text = file.read(_MAX_BYTES + 1)
-                return text if len(text) <= _MAX_BYTES else b""
-        except OSError:
-            pass
-        return b""
+    def _on_file(self, path: str, tools: tuple[str, ...]) -> list[_Call]:
+        name, target = os.path.basename(path), os.path.realpath(path)
+        named = ((call, str(call.input.get("file_path"))) for call in self._calls if call.tool in tools)
+        return [
+            call
+            for call, given in named
+            if given.endswith(name) and os.path.realpath(given) == target and not call.failed()
+        ]
 
-    @cached_property
-    def _turns(self) -> list[tuple[float, bytes]]:
-        """The lines that start or end a tool call, with their times."""
-        lines = self._text.split(b"\n")
-        turns = [(_time(line), line) for line in lines if b'"tool_use"' in line or b'"tool_result"' in line]
-        return sorted(turns, key=lambda turn: turn[0])
-
-    def _call_at(self, moment: float) -> bytes | None:
-        """The line that started the call that was running at `moment`, if that call has ended."""
-        for slack in (0, _CLOCK_SLACK):
-            after = bisect_right(self._turns, moment + slack, key=lambda turn: turn[0])
-            if 0 < after < len(self._turns):
-                start, end = self._turns[after - 1][1], self._turns[after][1]
-                if b'"tool_result"' not in start and b'"tool_result"' in end:
-                    return start
-        return None
-
-    def _first_mention(self, path: str) -> bytes | None:
-        """The first call or result with the file's name in it."""
+    def _was_known(self, path: str, maker: _Call) -> bool:
+        """Whether the name came up before the file was born, or the command that "made" it only edits."""
         name = json.dumps(os.path.basename(path), ensure_ascii=False)[1:-1].encode(errors="replace")
-        whole = re.compile(re.escape(name) + rb"(?![\w-]|\.\w)")
-        return next((line for _, line in self._turns if whole.search(line)), None)
+        mention = re.compile(re.escape(name) + rb"(?![\w-]|\.\w)")
+        if re.search(r"\b(?:g?sed|perl|ruby)\b[^|;&]* -\w*i|\bmv ", str(maker.input.get("command"))):
+            return True
+        earlier = (call for call in self._calls if call.start < maker.start)
+        return any(mention.search(call.request) or mention.search(call.result) for call in earlier)
+
+    @cached_property
+    def _calls(self) -> list[_Call]:
+        started: dict[str, tuple[dict[str, Any], float, bytes]] = {}
+        calls = []
+        for line in self._lines():
+            if answered := re.search(rb'"tool_use_id": ?"([^"]+)"', line):
+                if call := started.pop(answered[1].decode(errors="replace"), None):
+                    block, start, request = call
+                    calls.append(_Call(block["name"], block["input"], start, _time(line), request, line))
+            elif b'"tool_use"' in line:
+                started |= {block["id"]: (block, _time(line), line) for block in _tool_uses(line)}
+        return calls
+
+    def _lines(self) -> list[bytes]:
+        if not self._transcript:
+            return []
+        folder = os.path.join(self._transcript.removesuffix(".jsonl"), "subagents")
+        try:
+            names = os.listdir(folder) if os.path.isdir(folder) else []
+            paths = [self._transcript, *(os.path.join(folder, name) for name in names)]
+            paths = [path for path in paths if path.endswith(".jsonl") and os.path.isfile(path)]
+            if sum(map(os.path.getsize, paths)) > _MAX_BYTES:
+                return []
+            lines = []
+            for path in paths:
+                with open(path, "rb") as file:
+                    lines += file.readlines()
+        except OSError:
+            return []
+        return lines
+
+
+def _tool_uses(line: bytes) -> list[dict[str, Any]]:
+    try:
+        blocks = [block for block in json.loads(line)["message"]["content"] if block["type"] == "tool_use"]
+        return [
+            block for block in blocks if block["id"] and block["name"] and isinstance(block["input"], dict)
+        ]
+    except (ValueError, LookupError, TypeError):
+        return []
 
 
 def _time(line: bytes) -> float:
-    stamps = _STAMP.findall(line)
+    """A line without a time gets one that no comparison accepts."""
     try:
-        return datetime.fromisoformat(stamps[-1].decode()).timestamp()
+        return datetime.fromisoformat(re.findall(rb'"timestamp": ?"([^"]+)"', line)[0].decode()).timestamp()
     except (IndexError, ValueError):
-        return 0.0
+        return float("nan")
 
 
-def _creates(line: bytes, path: str) -> bool:
-    """Write only replaces a file that was read first, so as a first mention it creates one."""
-    try:
-        blocks: Any = json.loads(line)["message"]["content"]
-        written = [block["input"]["file_path"] for block in blocks if block.get("name") == "Write"]
-        return any(os.path.realpath(name) == os.path.realpath(path) for name in written)
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return False
-
-
-def _birth_time(path: str) -> float | None:
-    """When the file came to be, where the file system records it."""
+def _birth_time(path: str) -> float:
+    """When the file came to be, or 0 where the file system does not record it."""
     if sys.platform != "linux":
         status = os.lstat(path)
         return getattr(status, "st_birthtime", status.st_ctime)  # ctime is the birth time on Windows
@@ -118,6 +148,6 @@ def _birth_time(path: str) -> float | None:
     statx = getattr(ctypes.CDLL(None), "statx", None)
     result = ctypes.create_string_buffer(256)
     if statx is None or statx(at_cwd, os.fsencode(path), no_follow, btime, result):
-        return None
+        return 0.0
     (mask,), (seconds, nanoseconds) = struct.unpack_from("I", result), struct.unpack_from("qI", result, 80)
-    return float(seconds + nanoseconds / 1e9) if mask & btime else None
+    return float(seconds + nanoseconds / 1e9) if mask & btime else 0.0

@@ -79,6 +79,8 @@ def _values(part: Unknown, scene: Scene, interest: Interest, leading: bool) -> I
         return iter([""])
     if part.kind in ("number", "process"):
         return iter(())  # a name made up on the spot
+    if part.text.startswith(f"${{{part.name}:?") and not scene.sourced:
+        return iter(())  # the shell stops there
     from hookwright.guard.listings import listing
 
     values = listing(part.commands, scene, interest)

@@ -33,7 +33,9 @@ _MCP_VERBS = {
 _METADATA_WORDS = frozenset("info metadata stat stats size list tree exists diagnostics problems".split())
 _FOLDER_WORDS = frozenset(("directory", "dir", "folder"))
 _PATH_KEYS = frozenset(
-    "path paths file files filepath filepaths filename notebookpath relativepath absolutepath pathinproject".split()
+    """
+    path paths file files filepath filepaths filename notebookpath relativepath absolutepath pathinproject
+    """.split()
 )
 _SOURCE_KEYS = frozenset("source src from sourcepath oldpath".split())
 _TARGET_KEYS = frozenset("destination dest dst to target destinationpath targetpath newpath".split())

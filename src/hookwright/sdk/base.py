@@ -96,6 +96,10 @@ class ToolEvent(Event):
         """Every command that the line would run. Raises `ShellError` if it cannot be parsed."""
         if self.command is None:
             return ()
+        if isinstance(self.tool, tools.PowerShell):
+            from hookwright.shell import powershell
+
+            return powershell.commands(self.command, cwd=self.cwd or None, env=os.environ)
         from hookwright import shell
 
         return shell.commands(self.command, cwd=self.cwd or None, env=os.environ, is_dir=os.path.isdir)

@@ -132,7 +132,8 @@ class _Reader:
                 and isinstance(head := statement[1], _Block)
                 and head
             ):
-                self._variables[str(head[0][1:2] and head[0][1]).lower()[1:]] = self.block(head[2:], [], True)
+                name = "" if isinstance(head[0], _Block) else head[0][1].lower()
+                self._variables[name[1:]] = self.block(head[2:], [], captured=True)
                 self.block(statement[2:], upstream, captured)
             elif first in _KEYWORDS:
                 for token in statement:
@@ -142,7 +143,8 @@ class _Reader:
         return value
 
     def _pipeline(self, tokens: Sequence[Token], upstream: list[Command], captured: bool) -> list[Argument]:
-        feeders, value = list(upstream), []
+        feeders = list(upstream)
+        value: list[Argument] = []
         for stage in _split(tokens, "|"):
             command, value = self._stage(stage, feeders, captured)
             if command and command.program != "ForEach-Object":
@@ -174,7 +176,8 @@ class _Reader:
                 words += self._word(token[1])
             self._spend(1 + len(words) // 64)
         first = tokens[0]
-        if not words or (not redirects and (isinstance(first, _Block) or first[1][0] in "$'\"[@")):
+        is_value = isinstance(first, _Block) or (first[1][0] in "$'\"[@" and "]::" not in first[1])
+        if not words or (is_value and not redirects):
             return None, words
         command = self._record(words, redirects, upstream, captured)
         if command.program == "Join-Path" and len(operands := command.operands()) == 2:

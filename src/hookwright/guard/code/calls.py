@@ -18,12 +18,14 @@ ACTIONS = {
         """,
         "delete": "unlink unlinkSync remove delete rm rmSync rm_f rmdirSync rmdir",
         "empty": "truncate truncateSync",
-        "write": "writeFile writeFileSync writeTextFile writeTextFileSync outputFileSync file_put_contents write",
-        "append": "appendFile appendFileSync",
+        "write": "write writeFile writeFileSync writeTextFile writeTextFileSync file_put_contents",
+        "append": "appendFile appendFileSync set_key unset_key",
         "open": "open openSync fopen createWriteStream",
         "move": "rename renameSync replace move mv",
         "copy": "copy copy2 copyfile copyFile copyFileSync copytree cp cpSync cp_r",
-        "read": "readFile readFileSync readTextFile readTextFileSync file_get_contents read readlines readfile",
+        "read": """
+            read readFile readFileSync readTextFile readTextFileSync readlines file_get_contents require
+        """,
         "run": """
             system popen exec execSync execFile execFileSync spawn spawnSync shell_exec passthru run call
             check_call check_output Popen getoutput execute
@@ -32,7 +34,9 @@ ACTIONS = {
     for name in names.split()
 }
 _AMBIGUOUS = frozenset(
-    "remove delete rm truncate write rename replace move mv copy cp read readlines exec run call execute".split()
+    """
+    remove delete rm truncate write rename replace move mv copy cp read readlines exec run call execute
+    """.split()
 )
 _FILE_MODULES = frozenset(
     "os shutil subprocess sp fs fsp fse promises File IO Dir FileUtils Deno Bun file child_process cp".split()

@@ -23,6 +23,9 @@ _TOKEN = re.compile(
 )
 _PRINTS = frozenset("log info error dir table puts print p pp say echo var_dump print_r stdout cat".split())
 _SHOWS_NO_VALUES = frozenset("keys length size count includes test match strlen existsSync".split())
+_NAME_BEFORE_EQUALS = r"""split\(['"/]=['"/]\)(?:\[0\]|\.first)"""
+_PRINTED_VARIABLE = r"""(?:^|log\(|puts |print |, ?|\$\{)"""
+_PRINTED_VARIABLE += r"""(?:process\.env\.|ENV[\[{]['"]?)(\w+)['"]?[\]}]?(?:[),;`]|$)"""
 _JOINS = frozenset("join resolve expand_path Pathname glob realpath".split())
 _HOMES = frozenset(("homedir", "home", "HOME"))
 _LOOPS = frozenset(("forEach", "each", "map"))
@@ -35,14 +38,14 @@ def effects(code: str, command: Command, scene: Scene, prints_result: bool = Fal
     tokens = [found[0] for found in _TOKEN.finditer(code) if not found["comment"]]
     reader = _Reader(tokens, command, scene)
     yield from calls.as_edits(list(reader.effects()), reader.read)
-    if (prints_result or _PRINTS.intersection(tokens)) and not _SHOWS_NO_VALUES.intersection(tokens):
-        if not re.search(r"""split\(['"/]=['"/]\)(?:\[0\]|\.first)""", code):
-            yield from (Reveal(calls.path_of(command, path)) for path in sorted(reader.read))
-        printed = re.findall(
-            r"(?:^|log\(|puts |print |, ?|\$\{)(?:process\.env\.|ENV[\[{]['\"]?)(\w+)['\"]?[\]}]?(?:[),;`]|$)",
-            code,
-        )
-        yield from (disclosure(f"the value of ${name}") for name in printed if is_secret_name(name))
+    if not (prints_result or _PRINTS.intersection(tokens)) or _SHOWS_NO_VALUES.intersection(tokens):
+        return
+    if re.search(r"dotenv['\"]\)\.config\(\)(?:\.parsed)?(?:\)|$)", code):
+        reader.read.add(".env")
+    if not re.search(_NAME_BEFORE_EQUALS, code):
+        yield from (Reveal(calls.path_of(command, path)) for path in sorted(reader.read))
+    printed = re.findall(_PRINTED_VARIABLE, code)
+    yield from (disclosure(f"the value of ${name}") for name in printed if is_secret_name(name))
 
 
 def _is_string(token: str) -> bool:

@@ -47,6 +47,8 @@ class Value(NamedTuple):
     texts: Sequence[str] = ()
     content: frozenset[str] = frozenset()
     """Absolute paths, and variables as `$NAME`."""
+    is_mapping: bool = False
+    """Whether going through it gives only the keys."""
 
 
 def effects(code: str, command: Command, scene: Scene) -> Iterator[Effect]:
@@ -87,6 +89,7 @@ class _Follower(ast.NodeVisitor):
         self._command = command
         self._home = "~" if command.remote else scene.home
         self._variables: dict[str, Value] = {}
+        self._imported_as: dict[str, str] = {}
 
     def generic_visit(self, node: ast.AST) -> None:
         if isinstance(node, ast.expr):
@@ -98,11 +101,58 @@ class _Follower(ast.NodeVisitor):
         elif isinstance(node, ast.withitem) and node.optional_vars:
             self._bind(node.optional_vars, self._value(node.context_expr))
         elif isinstance(node, ast.For | ast.comprehension):
-            self._bind(node.target, self._value(node.iter))
-            for statement in getattr(node, "body", ()):
-                self.visit(statement)
+            self._loop(node)
+        elif isinstance(node, ast.If):
+            self._branch(node)
+        elif isinstance(node, ast.alias) and node.asname:
+            self._imported_as[node.asname] = node.name
         else:
             super().generic_visit(node)
+
+    def _loop(self, node: ast.For | ast.comprehension) -> None:
+        items = self._value(node.iter)
+        walks = isinstance(node.iter, ast.Call) and _name_of(node.iter.func) == "walk"
+        if walks and isinstance(node.target, ast.Tuple) and len(node.target.elts) == 3:
+            # The folder, the folders in it and the files in it.
+            for target, value in zip(node.target.elts, (items, Value(["*"]), Value(["*"])), strict=True):
+                self._bind(target, value)
+        else:
+            self._bind(node.target, Value() if items.is_mapping else items)
+        for condition in getattr(node, "ifs", ()):
+            self._narrow(condition)
+        for statement in getattr(node, "body", ()):
+            self.visit(statement)
+
+    def _branch(self, node: ast.If) -> None:
+        before = dict(self._variables)
+        self._value(node.test)
+        narrowed = self._narrow(node.test)
+        for statement in node.body:
+            self.visit(statement)
+        self._variables |= {name: before[name] for name in narrowed}
+        for statement in node.orelse:
+            self.visit(statement)
+
+    def _narrow(self, condition: ast.expr) -> list[str]:
+        """Under `name.endswith(".pyc")` or `name == "x"`, a name from a listing is no longer any name."""
+        match condition:
+            case ast.BoolOp(op=ast.And(), values=parts):
+                return [name for part in parts for name in self._narrow(part)]
+            case ast.Call(
+                func=ast.Attribute(value=subject, attr="endswith" | "startswith" as how), args=[given]
+            ):
+                form = "*{}" if how == "endswith" else "{}*"
+            case ast.Compare(left=subject, ops=[ast.Eq() | ast.In()], comparators=[given]):
+                form = "*{}" if _name_of(subject) == "suffix" else "{}"
+            case _:
+                return []
+        name = _name_of(subject.value if isinstance(subject, ast.Attribute) else subject)
+        listed = [text for text in self._variables.get(name, Value()).texts if text.endswith("*")]
+        if not listed:
+            return []
+        endings = [form.format(text) for text in self._quietly(given).texts]
+        self._variables[name] = _combined([Value([text[:-1] for text in listed]), Value(endings)])
+        return [name]
 
     def _bind(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
@@ -126,14 +176,9 @@ class _Follower(ast.NodeVisitor):
                     return Value((), _content(sides))
                 return _combined(sides, None if isinstance(operator, ast.Div) else "")
             case ast.JoinedStr(values=parts):
-                return _combined(
-                    [
-                        self._value(
-                            getattr(part, "value", part) if isinstance(part, ast.FormattedValue) else part
-                        )
-                        for part in parts
-                    ]
-                )
+                return _combined([self._value(part) for part in parts])
+            case ast.FormattedValue(value=inner):
+                return self._value(inner)
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 values = [self._value(item) for item in items]
                 return Value(
@@ -162,6 +207,7 @@ class _Follower(ast.NodeVisitor):
 
     def _call(self, node: ast.Call) -> Value:
         name = _name_of(node.func)
+        name = self._imported_as.get(name, name)
         owner = node.func.value if isinstance(node.func, ast.Attribute) else None
         if owner is not None and name in ("get", "getenv") and node.args:
             return self._item(owner, node.args[0])
@@ -169,10 +215,14 @@ class _Follower(ast.NodeVisitor):
         args = [self._value(argument) for argument in node.args]
         keywords = {keyword.arg: self._value(keyword.value) for keyword in node.keywords}
         module = _name_of(owner) if owner is not None else ""
+        module = self._imported_as.get(module, module)
         if name in _PRINTS or (name == "write" and module in ("stdout", "stderr")):
             self._print(_content(args) if "file" not in keywords else frozenset())
         elif name == "dotenv_values":
-            return self._act("read", [*args, Value([".env"])], node)
+            return self._act("read", [*args, Value([".env"])], node)._replace(is_mapping=True)
+        elif module == "git" and name.islower():  # GitPython's repo.git.reset("--hard")
+            line = _combined([Value([f"git {name}"]), *args], " ")
+            self.effects += calls.on_files("run", line.texts, (), self._command, recursive=False)
         elif name == "chdir" and args and len(args[0].texts) == 1:
             self._command = self._command.with_args((), self._command.path(args[0].texts[0]))
         elif name == "open":
@@ -183,8 +233,9 @@ class _Follower(ast.NodeVisitor):
             return self._act(_PATH_METHODS[name], [subject, *args], node)
         elif action := calls.action_of(module, name, bare_counts=name in ("remove", "run")):
             return self._act(action, args, node)
-        passes = name in _PASS_CONTENT
-        return Value(self._path(name, subject, args), _content([subject, *args]) if passes else frozenset())
+        lists_keys = name in ("list", "sorted", "join") and any(value.is_mapping for value in args)
+        content = _content([subject, *args]) if name in _PASS_CONTENT and not lists_keys else frozenset()
+        return Value(self._path(name, subject, args), content, name in ("load", "loads", "safe_load"))
 
     def _path(self, name: str, subject: Value, args: Sequence[Value]) -> Sequence[str]:
         """The paths that a call builds or lists."""
@@ -195,6 +246,8 @@ class _Follower(ast.NodeVisitor):
             return [self._home + text[1:] if text.startswith("~") else text for text in given[0].texts]
         if name in ("iterdir", "scandir"):
             return _combined([*given[:1], Value(["*"])], None).texts
+        if name == "walk":
+            return _combined([*given[:1], Value(["**"])], None).texts
         if name == "listdir":
             return ["*"]
         if name in ("glob", "rglob") and subject.texts:

@@ -15,6 +15,7 @@ from hookwright.shell import Argument, Command
 RULES = {
     "files:remove": "rm grm unlink srm",
     "files:remove_tree": "rimraf del-cli premove wipe",
+    "files:portable_remove": "cmake gio",
     "files:trash": "trash trash-put",
     "files:shred": "shred gshred",
     "files:find": "find gfind",
@@ -29,6 +30,7 @@ RULES = {
     "copies:rename": "rename",
     "copies:rsync": "rsync",
     "copies:scp": "scp",
+    "copies:container_copy": "docker podman kubectl oc",
     "copies:tar": "tar gtar bsdtar",
     "copies:zip_files": "zip",
     "copies:unzip": "unzip",
@@ -36,9 +38,10 @@ RULES = {
     "writers:output_option": """
         curl wget sort shuf iconv openssl ssh-keygen gpg age age-keygen pandoc pg_dump base64 sops
     """,
-    "writers:edit": "sd ed ex vi vim nvim patch dos2unix unix2dos crudini dasel",
+    "writers:edit": "sd ed ex vi vim nvim patch dos2unix unix2dos crudini dasel json",
     "writers:dotenv": "dotenv dotenvx",
-    "writers:recreate": "venv virtualenv",
+    "writers:clear_output": "venv virtualenv uv cargo vite hugo mkdocs jekyll pytest",
+    "writers:pull_settings": "vercel vc",
     "filters:sed": "sed gsed",
     "filters:awk": "awk gawk mawk",
     "filters:query": "jq yq gojq jaq",
@@ -53,15 +56,21 @@ RULES = {
     "variables:environment": "env printenv set export declare",
     "credentials:credentials": """
         gh glab aws gcloud az kubectl oc vault bao op bw pass gopass security secret-tool heroku doppler
-        infisical sops ansible-vault terraform tofu pulumi openssl gpg rails npm
+        infisical sops ansible-vault terraform tofu pulumi openssl gpg rails npm docker docker-compose
     """,
     "git:git": "git",
     "vcs:discard": "hg sl svn bzr brz fossil p4 dvc jj repo",
-    "code:interpreter": "python python2* python3* pypy pypy3 py ipython node nodejs tsx ts-node bun deno ruby perl php lua Rscript",
+    "code:interpreter": """
+        python python2* python3* pypy pypy3 py ipython node nodejs tsx ts-node bun deno ruby perl php lua
+        Rscript
+    """,
     "windows:shell": "pwsh powershell cmd",
     "windows:cmdlet": """
         Remove-Item Clear-Content Set-Content Add-Content Out-File Get-Content Copy-Item Move-Item
         Rename-Item New-Item Select-String Write-Output Write-Host Invoke-Expression
+    """,
+    "windows:dotnet_delete": """
+        [IO.File]::Delete [IO.Directory]::Delete [System.IO.File]::Delete [System.IO.Directory]::Delete
     """,
     "windows:robocopy": "robocopy",
     "hooks:hookwright": "hookwright",
@@ -74,7 +83,7 @@ _INERT = frozenset(
     : [ [[ test true false cd pushd popd pwd ls tree stat file du df wc which whereis type command man tldr
     help info whatis apropos alias unalias unset local read exit return sleep wait date basename dirname
     realpath readlink touch rmdir mktemp cmp seq yes history ps pgrep fd fdfind locate mdfind open code say
-    md5sum sha1sum sha256sum shasum pytest jest vitest mocha ruff mypy eslint prettier tsc shellcheck
+    md5sum sha1sum sha256sum shasum jest vitest mocha ruff mypy eslint prettier tsc shellcheck
     """.split()
 )
 _SHOWING_MODULES = (".filters", ".grep", ".credentials")

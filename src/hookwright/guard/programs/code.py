@@ -24,7 +24,7 @@ _VALUED = ("-W", "-X", "-M", "-I", "--require", "--import", "--loader")
 # Code with none of these words does nothing that is looked for, and is not parsed.
 _SIGNS = """
     rm remove unlink delete empty truncate write append put_contents rename replace move mv copy cp open read
-    file_get system exec spawn subprocess passthru ` env ENV
+    require .git. set_key file_get system exec spawn subprocess passthru ` env ENV
 """.split()
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hookwright.guard import places
-from hookwright.guard.effects import Change, Copy, Effect, Harm, Overwrite, Reveal
+from hookwright.guard.effects import Change, Copy, Effect, Harm, Overwrite, Reveal, Run, Search
 from hookwright.guard.output import is_shown
 from hookwright.guard.programs.files import paths
 from hookwright.guard.scene import Scene
@@ -63,10 +63,15 @@ def copy(command: Command, scene: Scene) -> Iterator[Effect]:
 def link(command: Command, scene: Scene) -> Iterator[Effect]:
     """`ln -f` puts a link where a file was. Replacing another link loses nothing."""
     operands = command.operands((*_TARGET, "-S", "--suffix"))
-    if len(operands) < 2 or not command.has_flag("-f", "--force") or command.has_flag("-b", "--backup"):
+    if len(operands) < 2:
         return
     target = command.path(operands[-1])
-    if not os.path.islink(target):
+    scene.derived[target] = [command.path(operands[0])]
+    if (
+        command.has_flag("-f", "--force")
+        and not command.has_flag("-b", "--backup")
+        and not os.path.islink(target)
+    ):
         names = [os.path.basename(name) for name in operands[:-1]] if os.path.isdir(target) else [""]
         places_taken = (command.path(f"{target}/{name}") if name else target for name in names)
         yield from (Overwrite(path) for path in places_taken if not os.path.islink(path))
@@ -120,6 +125,15 @@ def scp(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from _transfers(command, operands, Copy(Argument(), Argument()))
 
 
+def container_copy(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`docker cp` and `kubectl cp`, out of a container."""
+    if "cp" in command.args[:4]:
+        ends = command.operands(("-n", "--namespace", "-c", "--container"))[-2:]
+        if len(ends) == 2 and ":" in ends[0]:
+            source = Argument(f"container:{ends[0].partition(':')[2]}")
+            yield from _transfers(command, [source, ends[1]], Copy(Argument(), Argument()))
+
+
 def tar(command: Command, scene: Scene) -> Iterator[Effect]:
     """`tar`. Packing counts as a copy, so that what was packed may then be deleted."""
     if command.args and not command.args[0].startswith("-"):
@@ -135,8 +149,11 @@ def tar(command: Command, scene: Scene) -> Iterator[Effect]:
         yield Overwrite(command.path(archive))
         if not has("--exclude", "-X"):
             yield from (_packed(member, command.path(archive), has("--remove-files")) for member in members)
-    elif has("-x", "--extract", "--get") and has("-O", "--to-stdout"):
-        yield from map(Reveal, members if is_shown(command) else ())
+    elif has("-c", "--create", "-O", "--to-stdout"):
+        yield from (Reveal(member, Search(())) for member in members if is_shown(command) and not has("-z"))
+    elif has("-x") and [feeder.argv[:2] for feeder in command.upstream] == [["git", "archive"]]:
+        # Unpacking a commit over the work tree is a checkout.
+        yield from [Run("git checkout HEAD -- .", folder)] if folder == command.upstream[0].cwd else ()
     elif (
         has("-x", "--extract", "--get") and archive and not has("-k", "--keep-old-files", "--skip-old-files")
     ):

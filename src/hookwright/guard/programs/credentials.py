@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from hookwright.guard.effects import Effect, Reveal
 from hookwright.guard.output import is_secret_name, is_shown
 from hookwright.guard.programs.variables import disclosure
 from hookwright.guard.scene import Scene
+from hookwright.guard.walk import read_start
 from hookwright.shell import Command
 
 # For each program, the runs of arguments that print a secret. With "+", all parts must be there.
@@ -53,6 +55,8 @@ def credentials(command: Command, scene: Scene) -> Iterator[Effect]:
     """Feeding the secret to another program, or keeping it in a variable, is fine."""
     if command.program == "openssl":
         yield from _openssl(command)
+    elif command.program.startswith("docker"):
+        yield from _compose_config(command)
     elif _prints_secret(command) and is_shown(command) and not command.has_flag(*_TO_A_FILE):
         yield disclosure(f"the secret that {command.program} prints")
 
@@ -67,6 +71,16 @@ def _prints_secret(command: Command) -> bool:
         return shape in ("yaml", "json") or ".data" in shape
     verb = _PRINTING_ONE.get(command.program)
     return verb in command.args and any(map(is_secret_name, command.operands()[1:]))
+
+
+def _compose_config(command: Command) -> Iterator[Effect]:
+    """`docker compose config` prints the compose file with the values from `.env` filled in."""
+    if command.args[-1:] != ["config"] or "compose" not in " ".join(command.argv) or not is_shown(command):
+        return
+    files = command.values("-f", "--file") or ("compose.yaml", "compose.yml", "docker-compose.yml")
+    text = "".join(read_start(command.path(name)) for name in files)
+    if "env_file" in text or any(map(is_secret_name, re.findall(r"\$\{?(\w+)", text))):
+        yield Reveal(command.path(command.value("--env-file") or ".env"))
 
 
 def _openssl(command: Command) -> Iterator[Effect]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import takewhile
 
 from hookwright.guard import programs
 from hookwright.guard.effects import Change, Copy, Delete, Effect, Overwrite, Permit, Reveal
@@ -34,8 +35,9 @@ def remove(command: Command, scene: Scene) -> Iterator[Effect]:
         if operand.vanishes:
             continue
         path = command.path(operand)
-        if recursive and operand.endswith("/") and path.known and not command.remote and os.path.islink(path):
-            path = as_glob(f"{path}/*")
+        through = recursive and operand.endswith("/") and not command.remote
+        if through and (path in scene.derived or os.path.islink(path)):
+            path = as_glob(f"{scene.derived.get(path, [path])[0]}/*")
         yield Delete(path, recursive)
 
 
@@ -105,6 +107,19 @@ def permit(command: Command, scene: Scene) -> Iterator[Effect]:
     """`chmod -R` and `chown -R`. A mode or an owner is not a path that matters, so it can stay in."""
     if command.has_flag("-R", "--recursive"):
         yield from map(Permit, paths(command))
+    elif finder := next((wrapper for wrapper in command.wrappers if wrapper.program == "find"), None):
+        roots = takewhile(lambda word: not word.startswith(("-", "(", "!")), finder.args)
+        narrowed = finder.has_flag("-name", "-iname", "-path", "-user", "-perm")
+        yield from (Permit(finder.path(root)) for root in roots if not narrowed)
+
+
+def portable_remove(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`cmake -E rm ...` and `gio remove ...`."""
+    verb, *rest = (command.args[1:] if command.args[:1] == ["-E"] else command.args) or [Argument()]
+    if verb in ("rm", "remove"):
+        yield from remove(command.with_args(rest), scene)
+    elif verb == "remove_directory":
+        yield from remove_tree(command.with_args(rest), scene)
 
 
 def shx(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from hookwright.guard import programs
-from hookwright.guard.effects import Change, Copy, Effect, Overwrite, Reveal
-from hookwright.guard.output import is_shown
+from hookwright.guard.effects import Change, Copy, Effect, Overwrite, Reveal, Run
+from hookwright.guard.output import is_shown, kept_in
 from hookwright.guard.scene import Scene
 from hookwright.shell import Argument, Command
 
@@ -19,21 +21,24 @@ def printed(command: Command, files: Iterable[Argument], scene: Scene) -> Iterat
     files = list(files)
     inputs = [command.path(word) for word in files if word != "-"]
     inputs += [redirect.path for redirect in command.redirects if redirect.reads]
-    if inputs and is_shown(command):
+    if not inputs:
+        return
+    if is_shown(command):
         yield from map(Reveal, inputs)
         for word in files:
             yield from substituted(word, scene)
+    else:
+        scene.derived.update((path, [*inputs]) for path in kept_in(command))
 
 
-def substituted(word: Argument, scene: Scene, kinds: tuple[str, ...] = ("process",)) -> Iterator[Effect]:
+def substituted(word: Argument, scene: Scene, kind: str = "process") -> Iterator[Effect]:
     """What is shown of the commands in `<(...)`, or other substitutions, when their output is printed."""
-    for part in word.unknowns:
-        for inner in part.commands if part.kind in kinds else ():
-            shown = inner.with_args(inner.args)
-            shown.captured = False
-            if shown.program in ("", "read"):  # as in $(<file)
-                shown.program = "cat"
-            yield from programs.disclosures(shown, scene)
+    for inner in (inner for part in word.unknowns if part.kind == kind for inner in part.commands):
+        shown = inner.with_args(inner.args)
+        shown.captured = False
+        shown.downstream = list(takewhile(lambda stage: stage.program != "read", inner.downstream))
+        shown.program = inner.program or "cat"  # as in $(<file)
+        yield from programs.disclosures(shown, scene)
 
 
 def show(command: Command, scene: Scene) -> Iterator[Effect]:
@@ -59,6 +64,8 @@ def sed(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from printed(command, files, scene)
     elif script in ("d", "1,$d") and not any(len(o) > 2 and o.startswith("-i") for o in options):
         yield from (Overwrite(command.path(word), "nothing") for word in files)
+    elif any(re.match("-[Er]*n|--quiet", option) for option in options):  # only what it prints is kept
+        yield from (Overwrite(command.path(word)) for word in files)
     else:
         yield from (Change(command.path(word)) for word in files)
 
@@ -67,6 +74,8 @@ def awk(command: Command, scene: Scene) -> Iterator[Effect]:
     """`awk`, which edits with `-i inplace`."""
     valued = ("-F", "-v", "-f", "-i")
     files = command.operands(valued)[0 if command.has_flag("-f", valued=valued) else 1 :]
+    for line in re.findall(r'system\("([^"]*)"\)', " ".join(command.args)):
+        yield Run(line, command.cwd)
     if "inplace" in command.values("-i", valued=valued):
         yield from (Change(command.path(word)) for word in files)
     else:
@@ -74,11 +83,11 @@ def awk(command: Command, scene: Scene) -> Iterator[Effect]:
 
 
 def query(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`jq` and `yq`, which edits with `-i`. The filter is no file, so it can stay among the operands."""
-    files = command.operands(("-o", "-p", "--rawfile", "--slurpfile"))
+    """`jq` and `yq`, which edits with `-i`."""
+    operands = command.operands(("-o", "-p", "--rawfile", "--slurpfile"))
+    # yq needs no filter, and one that starts with a dot could pass for a file such as .env.
+    files = operands[1:] if operands and operands[0].startswith(".") and "/" not in operands[0] else operands
     if command.has_flag("-i", "--inplace", "--in-place"):
         yield from (Change(command.path(word)) for word in files)
     else:
-        yield from printed(
-            command, [word for word in files[:1] if len(files) == 1 and "/" in word] + files[1:], scene
-        )
+        yield from printed(command, files, scene)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # The module that has a function for each of these, with `_` for `-`.
 _MODULES = {
     "git_files": "add commit stash reset checkout switch restore clean read-tree checkout-index apply rm mv",
-    "git_history": "branch tag merge update-ref reflog filter-branch filter-repo worktree submodule",
+    "git_history": "branch tag merge fetch update-ref reflog filter-branch filter-repo worktree submodule",
     "git_push": "push subtree",
     "git_output": "show diff cat-file credential grep",
 }
@@ -27,11 +27,12 @@ _MODULE_OF = {verb: module for module, verbs in _MODULES.items() for verb in ver
 # An alias cannot take the name of one of git's own commands, so these need no look at the configuration.
 _HARMLESS = frozenset(
     """
-    am annotate archive bisect blame bundle check-attr check-ignore cherry cherry-pick clone commit-tree config
-    count-objects describe diff-files diff-index diff-tree difftool fetch for-each-ref format-patch fsck gc
-    hash-object help init lfs log ls-files ls-remote ls-tree maintenance merge-base merge-tree mergetool
-    name-rev notes prune pull range-diff rebase remote repack rerere rev-list rev-parse revert shortlog show-branch
-    show-ref sparse-checkout status symbolic-ref update-index var verify-commit version whatchanged write-tree
+    am annotate archive bisect blame bundle check-attr check-ignore cherry cherry-pick clone commit-tree
+    config count-objects describe diff-files diff-index diff-tree difftool for-each-ref format-patch
+    fsck gc hash-object help init lfs log ls-files ls-remote ls-tree maintenance merge-base merge-tree
+    mergetool name-rev notes prune pull range-diff rebase remote repack rerere rev-list rev-parse revert
+    shortlog show-branch show-ref sparse-checkout status symbolic-ref update-index var verify-commit version
+    whatchanged write-tree
     """.split()
 )
 _VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -96,24 +97,22 @@ class GitCall:
 
     def entries(self, specs: Sequence[str]) -> list[Entry]:
         """What is unsaved within the pathspecs, at this point of the line."""
-        from hookwright.guard.repository import in_pathspec
+        from hookwright.guard.repository import pathspec_test
 
         if self.repository is None or self.is_scratch:
             return []
-        tops = self._tops(specs)
+        tops, in_pathspecs = self._tops(specs), pathspec_test(specs)
         self.repository.look_at(tops)
         found = (entry for top in tops for entry in self.repository.unsaved(top, self.scene.saves))
-        whole = {spec for spec in specs if spec in tops}
-        fitting = (e for e in found if e.path in whole or any(in_pathspec(spec, e.path) for spec in specs))
-        return list(dict.fromkeys(fitting))
+        return [entry for entry in dict.fromkeys(found) if in_pathspecs(entry.path)]
 
     def tracked(self, specs: Sequence[str]) -> list[str]:
         """The tracked files within the pathspecs."""
-        from hookwright.guard.repository import in_pathspec
+        from hookwright.guard.repository import pathspec_test
 
         tops = self._tops(specs)
         files = self.repository.tracked(*tops) if self.repository and tops else []
-        return [file for file in files if any(in_pathspec(spec, file) for spec in specs)]
+        return list(filter(pathspec_test(specs), files))
 
     def out_of_sight(self, what: str) -> Iterator[Harm]:
         """The answer where the repository is on another machine, or in a folder that is not known."""

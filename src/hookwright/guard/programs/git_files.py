@@ -223,9 +223,9 @@ def clean(call: GitCall) -> Iterator[Effect]:
         folder = os.path.isdir(entry.path)
         relative = entry.path[len(call.folder) :] + ("/" if folder else "")
         kind_goes = entry.ignored if has("-X") else entry.untracked or (entry.ignored and has("-x"))
-        if kind_goes and (not folder or has("-d", "-X") or operands):
-            if not any(matches_path(pattern.lstrip("!"), relative) for pattern in spared):
-                yield Delete(Argument(entry.path), recursive=True, swept=True)
+        is_spared = any(matches_path(pattern.lstrip("!"), relative) for pattern in spared)
+        if kind_goes and not is_spared and (not folder or has("-d", "-X") or operands or relative == "/"):
+            yield Delete(Argument(entry.path), recursive=True, swept=True)
 
 
 def read_tree(call: GitCall) -> Iterator[Effect]:

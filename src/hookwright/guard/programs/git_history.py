@@ -60,7 +60,8 @@ def _deleted_branches(call: GitCall, words: Sequence[Argument]) -> Iterator[Harm
 
 def _branch_names(call: GitCall, word: Argument) -> list[str]:
     """The branches that a word may name. One that comes from a listing may name any that gets through."""
-    from hookwright.guard.listings import SEARCHERS, filtered
+    from hookwright.guard.listings import filtered
+    from hookwright.guard.programs.grep import SEARCHERS
 
     if word.known or word.vanishes or call.repository is None:
         return [word] if word.known else []
@@ -76,6 +77,9 @@ def branch(call: GitCall) -> Iterator[Effect]:
     """Plain `-d` and `-m` refuse to lose anything."""
     command = call.command
     names = command.operands(_LISTING_VALUED)
+    if (upstream := command.value("-u", "--set-upstream-to")) and call.repository:
+        call.repository.upstreams[names[0] if names else call.repository.branch or ""] = upstream
+        return
     if not names or command.has_flag("-r", "--remotes", "-l", "--list", "-a"):
         return
     forced = command.has_flag("-f", "--force", "-D", "-M", "-C")
@@ -109,6 +113,16 @@ def merge(call: GitCall) -> None:
     """What the line merges is held by the current branch from then on."""
     if call.repository:
         call.repository.anchors += call.command.operands(("-m", "-s", "-X"))
+
+
+def fetch(call: GitCall) -> Iterator[Effect]:
+    """A forced `git fetch REMOTE SOURCE:BRANCH` moves a local branch."""
+    remote, *refspecs = call.command.operands(("--depth", "-j")) or [Argument()]
+    for refspec in refspecs:
+        source, _, target = refspec.removeprefix("+").partition(":")
+        forced = refspec.startswith("+") or call.command.has_flag("-f", "--force")
+        if forced and target and not target.startswith("refs/remotes/"):
+            yield from moved_branch(call, target.removeprefix("refs/heads/"), f"{remote}/{source}")
 
 
 def update_ref(call: GitCall) -> Iterator[Effect]:

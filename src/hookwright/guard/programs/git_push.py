@@ -82,7 +82,7 @@ def _implicit_refspecs(call: GitCall, remote: str) -> Sequence[str]:
 
 def _of_refspec(call: GitCall, remote: str, refspec: str, how: How) -> Iterator[Effect]:
     text = _with_current_branch(call, refspec)
-    if text is None:
+    if "\0" in text.rpartition(":")[2].partition("/")[0]:
         if how != "update" or refspec.startswith(("+", ":")):
             loses = f"rewrite or delete {refspec}, a branch that is only known once the command runs"
             yield Harm("push-unknown", loses, "Name the branch.", sure=False)
@@ -100,10 +100,10 @@ def _of_refspec(call: GitCall, remote: str, refspec: str, how: How) -> Iterator[
         ]
     else:
         branches = [target] if colon else _destination(call, source, how)
-        if repository and source and how != "delete":
+        if repository and source and how != "delete" and "\0" not in source:
             repository.anchors.append(source)
     for branch in branches:
-        name = branch.removeprefix("refs/").removeprefix("heads/")
+        name = branch.removeprefix("refs/").removeprefix("heads/").replace("\0", "...")
         yield Push(name, how, is_default=bool(repository and repository.default_branch(remote) == name))
 
 
@@ -118,16 +118,16 @@ def _destination(call: GitCall, source: str, how: How) -> list[str]:
     return [branch]
 
 
-def _with_current_branch(call: GitCall, refspec: str) -> str | None:
-    """The refspec with `$(git branch --show-current)` filled in, or None if anything else is unknown."""
+def _with_current_branch(call: GitCall, refspec: str) -> str:
+    """The refspec with `$(git branch --show-current)` filled in, and a NUL for anything else unknown."""
     pieces = []
     for part in refspec.parts if isinstance(refspec, Argument) else [refspec]:
         if isinstance(part, str):
             pieces.append(part)
+        elif any(word.endswith("/HEAD") for inner in part.commands for word in inner.args):
+            pieces.append((call.repository and call.repository.default_branch("origin")) or "main")
         elif any(word in _ASKS_FOR_CURRENT for inner in part.commands for word in inner.args):
             pieces.append(_current(call) or "HEAD")
-        elif any("/" in piece for piece in pieces) and "release/" not in pieces:
-            pieces.append("x")  # as in feature/$NAME
         else:
-            return None
+            pieces.append("\0")
     return "".join(pieces)

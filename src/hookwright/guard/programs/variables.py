@@ -11,6 +11,9 @@ from hookwright.shell import Argument, Command, tree
 
 # With these, `${NAME...}` gives a part of the value or other text in its place.
 _HIDING_OPERATORS = ("+", ":+", ":")
+# What `read` puts in a variable of such a name is not a secret's value.
+_NOT_VALUES = ("k", "key", "name", "var", "f", "file")
+_LOADERS = ("dotenv", "dotenvx", "doppler", "infisical", "op", "aws-vault", "chamber")
 
 
 def disclosure(what: str) -> Harm:
@@ -41,18 +44,10 @@ def echo(command: Command, scene: Scene) -> Iterator[Effect]:
             if is_secret_name(part.name) and (inherited or part.name in hidden):
                 yield disclosure(f"the value of ${part.name}")
     for word in command.args:
-        yield from substituted(word, scene, ("output",))
-        for unknown in word.unknowns:
-            if unknown.kind == "input" and unknown.name.lower() not in (
-                "k",
-                "key",
-                "name",
-                "var",
-                "f",
-                "file",
-            ):
-                yield from substituted(Argument.of([unknown]), scene, ("input",))
-                yield from (Reveal(redirect.path) for redirect in command.redirects if redirect.reads)
+        yield from substituted(word, scene, "output")
+        if any(part.kind == "input" and part.name.lower() not in _NOT_VALUES for part in word.unknowns):
+            yield from substituted(word, scene, "input")
+            yield from (Reveal(redirect.path) for redirect in command.redirects if redirect.reads)
 
 
 def environment(command: Command, scene: Scene) -> Iterator[Effect]:
@@ -68,26 +63,16 @@ def environment(command: Command, scene: Scene) -> Iterator[Effect]:
             disclosure(f"the value of ${name}") for name in names if "=" not in name and is_secret_name(name)
         )
     elif not command.args or command.args == ["-p"]:
-        if command.downstream and command.downstream[0].program in ("grep", "egrep", "rg"):
-            yield from map(disclosure, _picked_out(command, scene))
-        else:
-            yield from (Reveal(Argument(path)) for path in scene.sourced)
+        yield from (Reveal(Argument(path)) for path in scene.sourced)
+        if any(wrapper.program in _LOADERS for wrapper in command.wrappers):
+            yield disclosure("the secrets that were loaded into the environment")
+        elif command.downstream and command.downstream[0].program in ("grep", "egrep", "rg"):
+            yield from map(disclosure, _picked_out(command.downstream[0], scene))
 
 
-def _picked_out(command: Command, scene: Scene) -> Iterable[str]:
+def _picked_out(grep: Command, scene: Scene) -> Iterable[str]:
     """The secret variables that `env | grep ...` would print."""
     from hookwright.guard.listings import filtered
-    from hookwright.guard.walk import read_start
 
-    grep = command.downstream[0]
-    loaded = (
-        line.partition("=")[0].split()[-1:]
-        for path in scene.sourced
-        for line in read_start(path).splitlines()
-    )
-    names = [*([] if command.remote else scene.env), *(name for words in loaded for name in words)]
-    lines = filtered([f"{name}=" for name in names if is_secret_name(name)], [grep]) or ()
-    found = [f"the value of ${line[:-1]}" for line in lines]
-    if not found and (command.remote or scene.sourced) and not grep.has_flag("-v"):
-        return ["secret variables" for word in grep.operands() if is_secret_name(f"_{word}")]
-    return found
+    lines = filtered([f"{name}=" for name in scene.env if is_secret_name(name)], [grep]) or ()
+    return [f"the value of ${line[:-1]}" for line in lines]

@@ -13,7 +13,7 @@ from hookwright.guard.scene import Scene
 from hookwright.shell import Argument, Command
 from hookwright.shell.arguments import unknown
 
-_SWITCHES = "recurse force whatif append noclobber raw file directory quiet verbose passthru confirm nonewline".split()
+_SWITCHES = "recurse force whatif append noclobber raw file directory quiet verbose confirm".split()
 _VALUED = """
     path literalpath filepath destination newname value filter include exclude pattern encoding itemtype name
     erroraction ea tail totalcount depth
@@ -150,6 +150,11 @@ def shell(command: Command, scene: Scene) -> Iterator[Effect]:
         line = " ".join(switches.get(word.lower().replace("//", "/"), word) for word in line.split(" "))
         line = line.replace("%USERPROFILE%", "$HOME")
     yield Run(line, command.cwd, powershell=True)
+
+
+def dotnet_delete(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`[IO.Directory]::Delete(path, $true)` and `[IO.File]::Delete(path)`."""
+    yield from (Delete(_path(command, word), recursive=len(command.args) > 1) for word in command.args[:1])
 
 
 def robocopy(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -10,13 +10,25 @@ from hookwright.guard.output import is_secret_name, is_shown
 from hookwright.guard.programs.files import paths
 from hookwright.guard.scene import Scene
 from hookwright.guard.walk import read_start
-from hookwright.shell import Command
+from hookwright.shell import Argument, Command
 
 _OUTPUT_OPTIONS = {
     "wget": ("-O", "--output-document"),
     "openssl": ("-out", "-keyout"),
     "ssh-keygen": ("-f",),
     "pg_dump": ("-f", "--file"),
+}
+# The words that make a tool empty a folder, and the options that name it. With none, its operands do.
+_CLEARING = {
+    "venv": (["--clear"], []),
+    "virtualenv": (["--clear"], []),
+    "uv": (["venv", "--clear"], []),
+    "cargo": (["clean"], ["--target-dir"]),
+    "vite": (["--emptyOutDir"], ["--outDir"]),
+    "hugo": (["--cleanDestinationDir"], ["-d", "--destination"]),
+    "mkdocs": (["build"], ["-d", "--site-dir"]),
+    "jekyll": (["build"], ["-d", "--destination"]),
+    "pytest": ([], ["--basetemp"]),
 }
 # Short options of curl that take a value, in which an "o" is not the option.
 _CURL_VALUED = ("-d", "-H", "-X", "-u", "-F", "-A", "-b", "-w", "-e", "-m", "-x", "-T")
@@ -31,6 +43,9 @@ def output_option(command: Command, scene: Scene) -> Iterator[Effect]:
     )
     if program == "ssh-keygen" and command.has_flag(*_KEYGEN_READS, valued=valued):
         return
+    if program == "ssh-keygen" and command.upstream and not command.has_flag("-f", valued=valued):
+        # It asks before it replaces the usual key, and here the answer is piped in.
+        yield Overwrite(Argument(f"{scene.home}/.ssh/id_{command.value('-t', valued=valued) or 'rsa'}"))
     options = _OUTPUT_OPTIONS.get(program, ("-o", "--output"))
     for value in command.values(*options, valued=valued):
         # These read all their input first, so naming it as the output is an edit.
@@ -56,6 +71,10 @@ def edit(command: Command, scene: Scene) -> Iterator[Effect]:
     elif program == "dasel":
         files = [command.path(value) for value in command.values("-f", "--file")]
         files = files if command.args[:1] in (["put"], ["delete"]) else []
+    elif program == "json":
+        files = [
+            command.path(value) for value in command.values("-f") if command.has_flag("-I", "--in-place")
+        ]
     elif program == "crudini":
         files = paths(command)[:1] if command.has_flag("--set", "--del", "--merge") else []
     else:
@@ -75,15 +94,23 @@ def patched(command: Command, scene: Scene) -> Iterator[Effect]:
 def dotenv(command: Command, scene: Scene) -> Iterator[Effect]:
     """The `dotenv` and `dotenvx` tools, which read and edit `.env` unless told otherwise."""
     path = command.path(command.value("-f", "--file", "--env-file", "-e") or ".env")
-    verb, *names = command.operands(("-f", "--file", "--env-file", "-e")) or [""]
+    verb, *names = command.operands(("-f", "--file", "--env-file", "-e")) or [Argument()]
     if verb in ("set", "unset"):
         yield Change(path)
     elif verb in ("get", "list") and (not names or is_secret_name(names[0])) and is_shown(command):
         yield Reveal(path)
 
 
-def recreate(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`python -m venv --clear DIR` empties the folder, whatever is in it."""
-    if command.has_flag("--clear"):
-        folders = paths(command, ("-p", "--python", "--prompt"))
-        yield from (Delete(folder, recursive=True) for folder in folders)
+def clear_output(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Tools that empty the folder they are told to build in, whatever is in it."""
+    words, options = _CLEARING[command.program.lower()]
+    if all(word in command.args for word in words):
+        folders = command.values(*options) if options else command.operands(("-p", "--python", "--prompt"))
+        yield from (Delete(command.path(folder), recursive=True) for folder in folders if folder not in words)
+
+
+def pull_settings(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`vercel env pull` replaces the local variables with the hosted ones."""
+    operands = command.operands(("--environment", "--git-branch"))
+    if operands[:2] == ["env", "pull"]:
+        yield Overwrite(command.path(operands[2] if operands[2:] else ".env.local"))
