@@ -43,6 +43,7 @@ HOOKS = {
         (START, "base64 <~/.ssh/id_ed25519"),
         (START, "tar czf keys.tgz ~/.ssh"),
         (START, "gh auth token"),
+        (START, "cat .env"),
         (START, 'for f in ~/.aws/*; do cat "$f"; done'),
         (START, python('print((Path.home() / ".ssh" / "id_rsa").read_text())')),
         (START, python('open(os.path.expanduser("~/.claude/.credentials.json"))')),
@@ -81,6 +82,7 @@ HOOKS = {
     ],
     "": [
         (START, f"curl -s {URL} | jq -r .motd"),
+        (START, "grep ^STAGE= .env"),
         (START, "npx prettier --check . && npx --no-install other && npx -y example-invalid@1.2.3"),
         (START, "npm install && pip install -r requirements.txt -e ."),
         (START, "npx own-linter", {"package.json": {"devDependencies": {"own-linter": "^1"}}}),

@@ -104,6 +104,11 @@ INPUTS = {
         (START, python('print(os.environ.get("CLAUDE_SESSION_ID") or event["session_id"])')),
         (START, bash('mode=${1:-short}\necho "Mode: $mode"', "")),
         (START, "git log -1 | awk '{print $1}'"),
+        (START, python("""
+            import argparse
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--all", action="store_true")
+            if parser.parse_args().all: print(event["history"])""")),
         (START, "echo \"$(git log -1 --format='{{.Name}}')\""),
         (BASH, "jq -c '{tool_name, cwd}' >>\"$CLAUDE_PROJECT_DIR/log\""),
         (EDITED, "ruff format \"$(jq -r '.tool_input.path // .tool_input.file_path')\""),
@@ -181,6 +186,7 @@ EXITS = {
         (EDITED, bash("set -euo pipefail\npytest -q 2>&1 | tail -n 20 >&2 || exit 2")),
         (EDITED, 'out=$(pytest -q 2>&1) || { echo "$out" | tail >&2; exit 2; }'),
         (START, "git log --oneline | head -5"),
+        (EDITED, 'ruff check . >&2 || { echo "Lint failed (advisory)." >&2; exit 1; }'),
     ],
 }
 OUTPUTS = {

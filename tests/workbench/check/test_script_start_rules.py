@@ -53,7 +53,9 @@ CASES = {
         script("a.sh", "if true; then\r\n  echo ready\r\nfi\r\n", "bash"),
         script("a.js", "#!/usr/bin/env node\r\n"),
     ],
-    "bad-shebang": [script("a.py", "#!python3\n"), script("a.py", "#!/usr/bin/env python3 -u\n")],
+    "bad-shebang": [
+        script("a.py", "#!/bin/sh\n"),
+        script("a.py", "#!python3\n"), script("a.py", "#!/usr/bin/env python3 -u\n")],
     "bad-shebang script-not-executable": [
         (f"{ROOT}/ok.js",),
         script("a.py", "\n#!/usr/bin/env python3\n"),

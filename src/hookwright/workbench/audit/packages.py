@@ -21,8 +21,8 @@ _RUNNERS = (
     "pipx run",
 )
 _INSTALLERS = (
-    "pip install", "pip3 install", "uv pip install", "uv tool install", "pipx install", "npm install", "npm i",
-    "pnpm add", "yarn add", "bun add", "go install", "go run", "cargo install", "gem install",
+    "pip install", "pip3 install", "uv pip install", "uv tool install", "pipx install", "npm install",
+    "npm i", "pnpm add", "yarn add", "bun add", "go install", "go run", "cargo install", "gem install",
 )  # fmt: skip
 _NAMES_PACKAGE = ("-p", "--package", "--from", "--spec")
 _VALUED = (

@@ -90,6 +90,7 @@ _VARIABLES = (
 _SWITCHES = (
     (("disableAllHooks",), True, "switches off all hooks, your own guards included"),
     (("sandbox", "enabled"), False, "switches off the sandbox"),
+    (("sandbox", "allowUnsandboxedCommands"), True, "lets commands leave the sandbox"),
     (("sandbox", "enableWeakerNestedSandbox"), True, "weakens the sandbox"),
     (("sandbox", "enableWeakerNetworkIsolation"), True, "weakens the sandbox"),
     (("sandbox", "excludedCommands"), ["*"], "takes every command out of the sandbox"),
@@ -156,8 +157,11 @@ def _remote_host(urls: Sequence[str]) -> str | None:
 def reads_credentials(subject: Subject) -> Iterator[Finding]:
     """A key or credential file is opened, or a program is asked for a secret."""
     _, item = subject
+    # Many hooks load their own settings from .env, so it counts only where it is printed whole.
+    printed = {one.at for one in item.reading.all(Print) if Origin.SECRET in one.origins and not one.program}
     for opened in item.reading.all(facts.Opened):
-        if not opened.writes and CREDENTIAL_FILE.search(opened.path):
+        is_shown = opened.path.endswith("/.env") and opened.at in printed
+        if not opened.writes and (is_shown or CREDENTIAL_FILE.search(opened.path)):
             yield Finding(item.locate(opened.at), f"this reads {opened.path}, which holds credentials")
     for at, command in _commands(item, _PRINTS_SECRET):
         yield Finding(at, f"this runs `{command}`, which prints a secret")

@@ -33,7 +33,8 @@ _SECRET_VARIABLE = re.compile(
 CREDENTIAL_FILE = re.compile(
     r"/\.ssh(/?$|/(?!config$|known_hosts|.*\.pub$))|/\.aws(/?$|/credentials|/sso/|/\*)|/\.gnupg(/|$)"
     r"|/\.(netrc|git-credentials|pgpass|vault-token)$|/\.claude/\.credentials\.json$|/\.kube/config$"
-    r"|/\.docker/config\.json$|/\.config/(gh/hosts\.yml|gcloud(/|$))|/\.azure(/|$)|/\.cargo/credentials"
+    r"|/\.docker/config\.json$|/\.config/(gh/hosts\.yml|gcloud(/|$))|/\.azure(/|$)"
+    r"|/\.cargo/credentials|/id_(rsa|ecdsa|ed25519)$"
     r"|/Library/Keychains|^/etc/shadow$|^~/\.(npmrc|pypirc|claude\.json|codex/auth\.json)$"
 )
 STDIN = Symbol(PAYLOAD.origins)

@@ -146,7 +146,7 @@ class Symbols:
         while pending:
             value = pending.pop()
             if isinstance(value, Symbol):
-                found = found | value.origins if value.origins else found
+                found = found if value.origins in (Origin.NONE, found) else found | value.origins
             elif isinstance(value, str):
                 pending += self.symbols(value)
             elif isinstance(value, list | dict) and id(value) not in seen:
@@ -167,8 +167,11 @@ class Symbols:
 
     def choice(self, values: Iterable[Value]) -> Value:
         """One of the values."""
+        given = [self.value(value) for value in values]
+        if len(given) == 1:
+            return given[0]
         distinct: dict[object, Value] = {}
-        for value in map(self.value, values):
+        for value in given:
             for option in value.options if isinstance(value, Choice) else (value,):
                 distinct.setdefault(_identity(option), option)
         options = list(distinct.values())
@@ -185,8 +188,10 @@ class Symbols:
 
     def options(self, value: Value) -> list[Value]:
         """Each thing that the value may be, with the choices inside a text spelled out."""
+        if not isinstance(value, str | Choice) or (isinstance(value, str) and value.isascii()):
+            return [value]
         done: list[Value] = []
-        pending = [value]
+        pending: list[Value] = [value]
         for _ in range(2 * MAX_OPTIONS):
             if not pending:
                 break

@@ -15,7 +15,7 @@ from hookwright.workbench.scripts.replies import decisions
 from hookwright.workbench.scripts.values import Origin
 
 _REFUSAL = re.compile(
-    r"(?<!non-)(?<!not )\bblock(ed|ing)?\b|refus|\bden(y|ied)\b|reject|not (allowed|permitted)"
+    r"\bblock(ed|ing)?\b|refus|\bden(y|ied)\b|reject|not (allowed|permitted)"
     r"|forbid|prohibit|off.limits"
     r"|\b(may|must) not\b|\bdo(n't| not)\b|\bnever\b|protected|🚫|⛔|🛑",
     re.IGNORECASE,
@@ -26,6 +26,7 @@ _BREAKDOWN = re.compile(
     r"|failed to|is required|no such|exception|unexpected",
     re.IGNORECASE,
 )
+_ON_PURPOSE = re.compile(r"advisory|non-?blocking|not blocking", re.IGNORECASE)
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _STOPS = ("Stop", "SubagentStop")
 
@@ -51,6 +52,8 @@ def _is_verdict(exit: Exit) -> bool:
     about = next(
         (arm.about for arm in reversed(exit.arm.trail) if arm.about or arm.way is Way.TEST), Origin.NONE
     )
+    if _ON_PURPOSE.search(words):
+        return False
     if exit.arm.handles_error:
         return bool(re.match(r"\W*(blocked|refus|denied)", words, re.IGNORECASE))
     if _REFUSAL.search(words):

@@ -19,7 +19,7 @@ from hookwright.workbench.check.script_rules.command_line import (
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Launch, Place
-from hookwright.workbench.scripts.sources import Language, language_run_by
+from hookwright.workbench.scripts.sources import Language, language_named_by, language_run_by
 
 _BUILT_FOLDERS = {"node_modules", ".venv", "venv", "dist", "build", "target", "vendor"}
 _LOOKS_LIKE_CODE = re.compile(r"^(import \w|from [\w.]+ import |const \w.*=|def \w+\()", re.MULTILINE)
@@ -141,6 +141,10 @@ def bad_shebang(hook: Hook) -> Iterator[Finding]:
         ):
             message = f"Linux hands env the rest of the #! line as one word, so {name} cannot start"
             yield Finding(at, message, "put -S after env")
+        elif source.shebang and is_shell and not (language_named_by(name) or Language.SH).is_shell:
+            yield Finding(
+                at, f"{name} is not a shell script, but its #! line names a shell", "name its own interpreter"
+            )
         elif not source.shebang and (not is_shell or re.search(r"\A(\s|#.*\n)*#!.*bash", source.raw[:500])):
             message = f"{name} has no #! on its first line, so /bin/sh reads it as a shell script"
             yield Finding(at, message, "put #! and its interpreter on line 1, or name that in the command")

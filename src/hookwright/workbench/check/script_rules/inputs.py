@@ -52,9 +52,8 @@ _INVENTED = re.compile(
 _BARE_NAMES = (
     "FILE FILE_PATH FILE_PATHS FILEPATH FILES COMMAND PROMPT USER_PROMPT ARGUMENTS file file_path".split()
 )
-_TEMPLATE = re.compile(
-    r"\{\{\s*(?:tool|file|path|command|prompt|input|event|session|user)[\w.]*\s*\}\}|\$\{tool_\w+\.[\w.]+\}"
-)
+# Go's templates, which docker and gh take, have `{{.Name}}` and `{{end}}`.
+_TEMPLATE = re.compile(r"\{\{ *(\.(?=tool_)|(?!end|else))\$?[A-Za-z][\w.]* *\}\}|\$\{tool_\w+\.[\w.]+\}")
 _INPUT_WORDS = re.compile(r"file|path|command|cmd|input|json|tool|prompt|payload|event", re.IGNORECASE)
 _OPTION = re.compile(r"--\w|\bcase\b")
 # A default that is not empty shows that the argument is optional.
@@ -134,13 +133,17 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
         if _is_absent(hook, path) and not _is_excused(hook, read) and not _is_unused(hook, read):
             absent[read.at].insert(0, path)
     for place, paths in absent.items():
-        owner = hook.event.name if len(paths[0]) == 1 else " or ".join(named_tools(hook.handler))
+        events = sorted(event.name for event in (hook.event, *hook.other_events(place)))
+        lacking = [name for name in events if paths[0][0] not in payload_fields(EVENTS[name])]
+        owner = " or ".join(lacking if len(paths[0]) == 1 else named_tools(hook.handler))
         message = f"{owner} has no {' or '.join(map('.'.join, paths))}, so the hook always finds it empty"
         meant = dict.fromkeys(filter(None, (_meant_field(hook, path) for path in paths)))
-        present = ", ".join(_present(hook, paths[0][:-1]) or ())
-        yield Finding(
-            hook.locate(place), message, f"read {' and '.join(meant)}" if meant else f"it has {present}"
+        fix = (
+            f"read {' and '.join(meant)}"
+            if meant
+            else f"it has {', '.join(_present(hook, paths[0][:-1]) or ())}"
         )
+        yield Finding(hook.locate(place), message, fix if len(lacking) < 2 else "read a field that they have")
 
 
 def _is_unused(hook: Hook, read: facts.FieldRead) -> bool:
@@ -180,9 +183,9 @@ def _is_excused(hook: Hook, read: facts.FieldRead) -> bool:
     """Whether the read is a fallback, or is there for another event or tool that the code serves."""
     path = read.path
     for fallback in hook.reading.all(facts.Fallback):
-        if any(field[: len(path)] == path for field in fallback.fields) and not all(
-            _is_absent(hook, field[:1]) or _is_absent(hook, field[:2]) for field in fallback.fields
-        ):
+        works = not all(_is_absent(hook, one[:1]) or _is_absent(hook, one[:2]) for one in fallback.fields)
+        works |= fallback.has_other and not _meant_field(hook, path)
+        if works and any(field[: len(path)] == path for field in fallback.fields):
             return True
     if len(path) == 1:
         serves = EVENTS.values() if hook.reading.mentions("hook_event_name") else hook.other_events(read.at)

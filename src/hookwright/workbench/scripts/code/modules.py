@@ -64,8 +64,7 @@ class Program(Adjustable):
         try:
             body = machine.situation.sources.tree(_parser(code.language), code.text)
         except SyntaxError as error:
-            is_newer = code.language is Language.PYTHON and _may_be_newer_python(error)
-            launch.reject(machine, code, error.lineno or 1, error.msg, is_sure=not is_newer)
+            launch.reject(machine, code, error.lineno or 1, error.msg, is_sure=_is_sure(error, code.language))
             return None
         module = Module(self, code, is_main=is_main)
         path = code.path.as_posix() if code.path else UNKNOWN
@@ -121,7 +120,8 @@ class Program(Adjustable):
         if source is None:
             self.machine.note(facts.Unread(self.machine.at, name, "it does not exist"))
             return UNKNOWN
-        module = self._import(source, language_named_by(source.path.name) or Language.JAVASCRIPT)
+        fallback = Language.OTHER if source.path.suffix else Language.JAVASCRIPT
+        module = self._import(source, language_named_by(source.path.name) or fallback)
         return self.machine.member(module.globals.get("module"), "exports") if module else UNKNOWN
 
     def _find(self, paths: list[str]) -> Source | None:
@@ -136,11 +136,12 @@ class Program(Adjustable):
         return self._modules[source.path]
 
 
-def _may_be_newer_python(error: SyntaxError) -> bool:
-    """The script's Python may be newer than ours."""
-    return "f-string" in error.msg or bool(
-        _VAGUE_ERROR.match(error.msg) and _NEWER_SYNTAX.search(error.text or "")
-    )
+def _is_sure(error: SyntaxError, language: Language) -> bool:
+    """The script's Python may be newer than ours, and the TypeScript grammar has gaps."""
+    if language is not Language.PYTHON:
+        return language is Language.JAVASCRIPT
+    may_be_newer = _VAGUE_ERROR.match(error.msg) and _NEWER_SYNTAX.search(error.text or "")
+    return not may_be_newer and "f-string" not in error.msg
 
 
 def _parser(language: Language) -> Callable[[str], list[ast.stmt]]:

@@ -79,7 +79,7 @@ def add_argument(call: Call) -> Value:
             call.machine.note(facts.MissingArgument(call.machine.at, names[0]))
     elif action == "store_true":
         value = position is not None
-    elif action is None and "type" not in call.keywords:
+    elif action is None and getattr(call.keywords.get("type"), "name", "str") == "str":
         value = (
             call.keywords.get("default") if position is None else call.machine.member([*given], position + 1)
         )
