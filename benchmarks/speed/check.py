@@ -1,6 +1,7 @@
 """What `check` costs on an ordinary project, and how that grows with hooks and with other files."""
 
 import json
+import os
 import shutil
 
 from benchmarks.harness import Row, interleave, peer, process
@@ -27,7 +28,7 @@ const event = JSON.parse(require("fs").readFileSync(0, "utf8"));
 require("fs").appendFileSync("/tmp/edits{}.log", event.tool_input.file_path + "\\n");
 """,
 }
-# The client gets a network namespace of its own, in which it can reach nothing.
+# A peer gets a network namespace of its own, in which it can reach nothing.
 OFFLINE = ("unshare", "-rn")
 QUIET = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
 
@@ -65,8 +66,12 @@ def measure(box):
     }
     if (claude := peer("claude")) and shutil.which("unshare"):
         jobs["claude doctor"] = process(box, *OFFLINE, claude, "doctor", cwd=ordinary, env=QUIET)
+    if agnix := peer(os.environ.get("BENCHMARK_AGNIX", "agnix")):
+        jobs["agnix"] = process(box, *OFFLINE, agnix, ".", cwd=ordinary)
     times = {name: timing.median for name, timing in interleave(jobs, rounds=9).items()}
     if "claude doctor" in times:
         yield Row("check, 5 hooks", times["check"], "claude doctor", times["claude doctor"], goal=0.5)
+    if "agnix" in times:
+        yield Row("check, 5 hooks", times["check"], "agnix", times["agnix"])
     yield Row("check, 50 hooks", times["tenfold"], "5 hooks", times["check"], goal=10)
     yield Row("check, 20,000 files in node_modules", times["heavy"], "without them", times["check"], goal=1.1)

@@ -10,6 +10,8 @@ from click.testing import CliRunner
 from hookwright.cli import cli
 from hookwright.protocol.folders import state_folder
 from hookwright.settings.trust import is_trusted, revoke, trust
+from tests.conformance.client import binary, unavailable
+from tests.conformance.namespace import entrance
 
 
 def accept(sandbox, folder, file="../home/.claude/.claude.json"):
@@ -41,6 +43,30 @@ def test_trust_covers_a_worktree_but_not_a_folder_that_only_claims_to_be_one(san
     grant(sandbox.project)
     assert is_trusted(sandbox.base / "tree")
     assert not is_trusted(impostor)
+
+
+@pytest.mark.parametrize("dotfiles", [False, True])
+def test_trust_in_the_home_folder_covers_nothing_below_it(sandbox, grant, dotfiles):
+    download = sandbox.write(sandbox.home / "Downloads/kit/x").parent
+    if dotfiles:
+        sandbox.git("init", "-q", cwd=sandbox.home)
+    grant(sandbox.home)
+    assert (is_trusted(sandbox.home), is_trusted(download)) == (True, False)
+    assert trust(download) == str(download)
+
+
+@pytest.mark.parametrize(("folder", "trusted"), [("project/clone", False), ("tree", True)])
+def test_the_client_draws_the_same_lines(sandbox, folder, trusted):
+    if reason := unavailable():
+        pytest.skip(reason)
+    sandbox.commit_all()
+    sandbox.git("worktree", "add", "-q", "../tree")
+    sandbox.git("init", "-q", "clone")
+    accept(sandbox, sandbox.project)
+    quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    report = sandbox.run(*entrance(), binary(), "doctor", cwd=sandbox.base / folder, env=quiet).stdout
+    assert "Shell start" in report
+    assert ("folder you've trusted" not in report, is_trusted(sandbox.base / folder)) == (trusted, trusted)
 
 
 def test_a_link_is_as_trusted_as_what_it_leads_to(sandbox, grant):

@@ -60,7 +60,7 @@ def _events(hooks: list[Json]) -> Iterator[str]:
 def _hook(hook: Json) -> Iterator[str]:
     width = max(shutil.get_terminal_size().columns - 4, 20)
     runs = (
-        f"hookwright: {', '.join(hook['runs']) or 'notices'}" if hook["runs"] is not None else hook["summary"]
+        f"hookwright: {', '.join(hook['runs']) or 'upkeep'}" if hook["runs"] is not None else hook["summary"]
     )
     line = one_line(f"[{hook['type']}] {runs}")
     yield line if len(line) <= width else f"{line[: width - 3]}..."
@@ -93,11 +93,8 @@ def _footer(listing: Json) -> str:
             lines.append(
                 one_line(f"{name} is paused until {time.strftime('%H:%M on %b %d', time.localtime(end))}.")
             )
-        lines += [one_line(f"hookwright also runs the hooks in {path}.") for path in own["python"]]
         server = f"is running (process {own['server']})" if own["server"] else "is not running"
         lines.append(f"hookwright's resident server {server}.")
     if not listing["trusted"] and any(hook["level"] in ("project", "local") for hook in listing["hooks"]):
-        lines.append(
-            "The folder's own hooks run once it is trusted, in Claude Code or with `hookwright trust`."
-        )
+        lines.append("Not trusted yet: accept the folder in Claude Code, or run `hookwright trust`.")
     return "\n".join(lines)

@@ -27,7 +27,7 @@ def read_component(
         text = (reader or Reader()).read(path)
         return None if text is None else _parse(replace(document, text=text))
     except UnreadableError as error:
-        return unreadable(document, str(error))
+        return unreadable(document, str(error), error.fix)
 
 
 def components_in(folder: Path, reader: Reader, plugin: Plugin | None = None) -> Iterator[Source]:

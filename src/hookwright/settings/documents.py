@@ -26,7 +26,7 @@ def read_json(
     try:
         text = reader.read(path, limit=limit)
     except UnreadableError as error:
-        return unreadable(Document(level, path, plugin=plugin), str(error))
+        return unreadable(Document(level, path, plugin=plugin), str(error), error.fix)
     return None if text is None else parse_json(Document(level, path, text, plugin=plugin))
 
 
@@ -37,11 +37,11 @@ def parse_json(document: Document) -> Source:
     except json.JSONDecodeError as error:
         return Source(document, problems=(_syntax_problem(document, error),))
     except RecursionError:
-        return unreadable(document, TOO_DEEP)
+        return unreadable(document, TOO_DEEP, "flatten it")
     except ValueError as error:
         return broken(document, Fault.SYNTAX, f"this is not JSON: {error}", "write a number or a string")
     if is_too_deep(data):
-        return unreadable(document, TOO_DEEP)
+        return unreadable(document, TOO_DEEP, "flatten it")
     if not isinstance(data, dict):
         cause = f"the file holds {describe(data)}, not an object"
         return broken(document, Fault.NESTING, cause, 'start it with {"hooks": {')
@@ -83,9 +83,8 @@ def broken(document: Document, fault: Fault, cause: str, fix: str, at: Position 
     return Source(document, problems=(problem,))
 
 
-def unreadable(document: Document, why: str) -> Source:
+def unreadable(document: Document, why: str, fix: str) -> Source:
     """A source that we could not or would not read."""
-    fix = "replace it with an ordinary file, or look at it yourself"
     return broken(document, Fault.UNREADABLE, f"the file {why}", fix)
 
 

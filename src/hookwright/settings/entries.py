@@ -132,7 +132,7 @@ class _HooksReader:
             yield from strays
             return
         meant = closest(name, EVENTS)
-        fix = f'rename it to "{meant}"' if meant else "use an event that `hookwright fire --help` lists"
+        fix = f'rename it to "{meant}"' if meant else "use an event such as PreToolUse, PostToolUse or Stop"
         holds_hooks = bool(value) and (meant is not None or isinstance(value, list | dict))
         drops = self.fatal if strays else Drop.EVENT if holds_hooks else Drop.NOTHING
         yield Problem(self.document, path, Fault.EVENT, drops, f"{quote(name)} is not an event", fix)

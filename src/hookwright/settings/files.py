@@ -19,6 +19,10 @@ _Stamp = tuple[int, int, int, int]
 class UnreadableError(Exception):
     """A file is there but was not read. The message says why, as in "is not a regular file"."""
 
+    def __init__(self, why: str, fix: str = "replace it with an ordinary file") -> None:
+        super().__init__(why)
+        self.fix = fix
+
 
 def read_text(path: str | Path, *, limit: int = MAX_BYTES) -> str:
     """A regular file's text, with its line endings. Raises FileNotFoundError or UnreadableError."""
@@ -59,7 +63,9 @@ class Reader:
         if not self.exists(path):
             return None
         if self.leads_out(path):
-            raise UnreadableError("is a link that leads out of the folder")
+            raise UnreadableError(
+                "is a link out of the folder", "look where it leads; then run `hookwright trust`"
+            )
         try:
             text = read_text(path, limit=limit)
         except FileNotFoundError:

@@ -115,7 +115,9 @@ def _given(reader: Reader, given: str | Path) -> Source:
     if isinstance(given, str) and given.lstrip().startswith("{"):
         return parse_json(Document(Level.FLAG, None, given))
     path = Path(os.path.abspath(given))
-    return read_json(reader, path, Level.FLAG) or unreadable(Document(Level.FLAG, path), "does not exist")
+    return read_json(reader, path, Level.FLAG) or unreadable(
+        Document(Level.FLAG, path), "does not exist", "correct the path"
+    )
 
 
 class Settings:

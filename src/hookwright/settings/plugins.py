@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hookwright.settings.documents import gather, read_json, table, top_level_hooks
 from hookwright.settings.entries import misfit_problem, read_hooks
@@ -21,8 +21,7 @@ MARKETPLACE_FILE = Path(".claude-plugin", "marketplace.json")
 HOOKS_FILE = Path("hooks", "hooks.json")
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     """Where a marketplace's own entry for a plugin is written. It can bring hooks too."""
 
     document: Document
@@ -30,21 +29,19 @@ class Listing:
     entry: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class LoadedPlugin:
+class LoadedPlugin(NamedTuple):
     """A plugin and its JSON files."""
 
     plugin: Plugin
     sources: tuple[Source, ...]
 
 
-@dataclass(frozen=True)
-class PluginReader:
+class PluginReader(NamedTuple):
     """Reads plugins for one user."""
 
     reader: Reader
     config: Path  # the user's Claude Code folder
-    configs: Mapping[str, Any] = field(default_factory=dict)  # the `pluginConfigs` setting
+    configs: Mapping[str, Any] = {}  # the `pluginConfigs` setting
 
     def read(
         self, root: Path, marketplace: str = "inline", name: str = "", listing: Listing | None = None

@@ -68,7 +68,8 @@ def revoke(folder: Folder) -> list[str]:
 def scope(folder: Folder) -> str:
     """The folder that trusting this one would record."""
     real = os.path.realpath(folder)
-    return repository_root(real) or real
+    root = repository_root(real)
+    return root if root and not _holds_home(root) else real
 
 
 def recorded_folders() -> list[str]:
@@ -89,7 +90,13 @@ def recorded_folders() -> list[str]:
 
 def _covering(folder: Folder) -> list[str]:
     real = os.path.realpath(folder)
-    return [*up_to_repository(real), scope(real)]
+    return [real, scope(real), *(above for above in up_to_repository(real) if not _holds_home(above))]
+
+
+def _holds_home(folder: str) -> bool:
+    """Trust in the home folder must not reach all that is ever downloaded or unpacked there."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    return os.path.join(home, "").startswith(os.path.join(folder, ""))
 
 
 def _write(folders: set[str]) -> None:

@@ -84,12 +84,18 @@ def _behind(handler: Handler, status: Status) -> list[str]:
     if handler.type != "command":
         return ["gate"]
     in_background = bool(handler.fields.get("async"))
-    names = [
+    # Helpers that several hooks share have no name that the user knows.
+    known = {*status.config.enabled, *(rule.name for rule, _ in status.config.rules)}
+    names = dict.fromkeys(
         hook.name
         for hook in status.roster.hooks
-        if handler.event in hook.events and (hook.phase == "background") == in_background
-    ]
-    return [f"{name} (paused)" if name in status.paused else name for name in dict.fromkeys(names)]
+        if hook.name in known
+        and handler.event in hook.events
+        and (hook.phase == "background") == in_background
+    )
+    # Which events a Python file listens to cannot be known without running it.
+    files = [f"any in {Path(path).name}" for path in status.config.python]
+    return [f"{name} (paused)" if name in status.paused else name for name in names] + files
 
 
 def _own_state(status: Status, root: Path) -> Json:

@@ -163,6 +163,7 @@ def http(**fields):
         (on("Stop", command(timeout=10**400)), "timeout-in-ms"),
         (on("Stop", command(timeout=999)), ""),
         ({"disableAllHooks": True}, ""),
+        (on("Stop", command("")), "nothing-to-run"),
         (on("Stop", command(once=False)), ""),
         (on("Stop", http(allowedEnvVars=["OTHER"])), "header-env-not-allowed"),
         (
@@ -175,6 +176,10 @@ def test_one_settings_file(alarms, settings, rules):
     assert alarms({SETTINGS: settings}) == rules
 
 
+def on_own_server(server):
+    return {"hooks/hooks.json": on("Stop", {"type": "mcp_tool", "server": server, "tool": "query"})}
+
+
 OWN_SERVER = {**MANIFEST, ".mcp.json": {"mcpServers": {"db": {"command": "db"}}}}
 MARKET = {".claude-plugin/marketplace.json": {"name": "m", "plugins": [{"name": "a", "source": "./x/y/a"}]}}
 
@@ -185,6 +190,13 @@ MARKET = {".claude-plugin/marketplace.json": {"name": "m", "plugins": [{"name": 
         ({".claude/hooks/hooks.json": on("Stop")}, "wrong-location"),
         ({".claude/setting.json": on("Stop")}, "wrong-location"),
         ({".claude/hooks.yaml": "Stop:\n  - hooks:\n      - command: x\n"}, "wrong-location"),
+        ({"hooks/hooks.json": on("Stop")}, "wrong-location"),
+        ({"hooks/hooks.json": on("Stop"), "commands/go.md": "Go."}, ""),
+        ({"hooks/hooks.json": on("SessionStart"), "gemini-extension.json": {}}, ""),
+        ({".claude/skills/a.md": frontmatter(on("Stop"))}, "wrong-location"),
+        ({"CLAUDE.md": f"An example:\n{frontmatter(on('Stop'))}"}, ""),
+        ({**OWN_SERVER, **on_own_server("db")}, "nothing-to-run"),
+        ({**OWN_SERVER, **on_own_server("plugin:kit:db")}, ""),
         ({".claude.json": on("Stop")}, "wrong-location"),
         ({"settings.json": on("Stop")}, "wrong-location"),
         ({"../home/.claude/settings.local.json": on("Stop")}, "wrong-location"),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from hookwright.settings.model import Document, Handler, JsonPath
 
@@ -84,8 +84,7 @@ class Finding:
     rule: str = ""  # filled in by the rule set
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """A function that looks at each of some subjects of a project."""
 
     id: str

@@ -18,9 +18,7 @@ from hookwright.workbench.check.matcher_rules import own_servers, scoped_prefix
 from hookwright.workbench.check.project import Project, handlers, whole
 
 _TOOL = "|".join([*TOOLS, *ALIASES, "MultiEdit", r"mcp__[\w-]+"])
-_JOINED = re.compile(
-    rf"(?:\)|^(?:{_TOOL}))\s*(?:[|&,;]+|\b(?i:or|and)\b|\s)\s*(?:{_TOOL})(?:\(|\s*$|\s*[|&,])"
-)
+_JOINED = rf"(?:\)|^(?:{_TOOL}))\s*(?:[|&,;]+|\b(?i:or|and)\b|\s)\s*(?:{_TOOL})(?:\(|\s*$|\s*[|&,])"
 _HEADER_VARIABLE = re.compile(r"\$\{?([A-Z_][A-Z0-9_]*)")
 _ONE_RULE_EACH = "give each rule a handler of its own"
 
@@ -38,6 +36,25 @@ def unsupported_handler(handler: Handler) -> Iterator[Finding]:
             f"{event.name} does not take {handler.type} handlers, so this hook never runs",
             f"use {' or '.join(event.handlers)}",
         )
+
+
+@lint("nothing-to-run", Severity.ERROR, each=whole)
+def nothing_to_run(project: Project) -> Iterator[Finding]:
+    """A command is empty, or an `mcp_tool` handler names its plugin's server without the plugin.
+
+    Give a command. Name a plugin's server as `plugin:PLUGIN:SERVER`.
+    """
+    for handler in project.handlers:
+        server = handler.fields.get("server")
+        if handler.fields.get("command") == "":
+            yield Finding(
+                locate_field(handler, "command"), "the command is empty, so this hook fails", "write one"
+            )
+        elif server and handler.plugin and server in own_servers(project, handler):
+            message = f"a plugin's server is not known as {quote(server)} alone, so this hook fails"
+            yield Finding(
+                locate_field(handler, "server"), message, f'write "plugin:{handler.plugin.name}:{server}"'
+            )
 
 
 @lint("timeout-in-ms", Severity.WARNING, each=handlers)
@@ -86,7 +103,7 @@ def _misuse(condition: Condition, rule: Rule) -> tuple[str, str] | None:
     event = EVENTS[condition.handler.event]
     if not event.is_tool_event:
         return f'{event.name} has no tool call to hold "if" against', "remove it, and test inside the hook"
-    if _JOINED.search(condition.text):
+    if re.search(_JOINED, condition.text):
         return f'"if" takes one rule, and {quote(condition.text)} joins several', _ONE_RULE_EACH
     if rule.tool not in TOOLS and not re.fullmatch(r"mcp__[\w-]+?__[\w-]+", rule.tool):
         meant = closest(rule.tool, TOOLS)

@@ -12,18 +12,19 @@ from hookwright.settings.model import Document, Drop, Fault, Level, Position, Pr
 from hookwright.workbench.check.project import Project
 
 _SUFFIXES = (".json", ".jsonc", ".json5", ".yaml", ".yml")
+# Most projects have no such file, so these patterns are compiled only when used.
 # Outside the client's own folders, only files with these names are suspects.
-_LOOKALIKE = re.compile(r"\.?(claude([-_.]?(code|hooks|settings|config))*|hooks|settings(\.local)?|mcp)\.\w+")
+_LOOKALIKE = r"\.?(claude([-_.]?(code|hooks|settings|config))*|hooks|settings(\.local)?|mcp)\.\w+"
 # Files that are kept to be copied from, or for another agent.
-_NOT_MEANT_TO_LOAD = re.compile(
+_NOT_MEANT_TO_LOAD = (
     r"example|sample|templ|snippet|backup|\b(bak|old|orig|dist|disabled)\b|schema"
-    r"|codex|cursor|gemini|copilot|windsurf|opencode|kiro|droid|qwen",
-    re.IGNORECASE,
+    r"|codex|cursor|gemini|copilot|windsurf|opencode|kiro|droid|qwen"
 )
+_OTHER_AGENTS_PLUGIN = (".codex-plugin", ".cursor-plugin", "gemini-extension.json", "plugin.json")
 # A repository of dotfiles is cloned or copied to the user's own folder.
-_USER_FOLDER = re.compile(r"(~|HOME\}?|/(home|Users)/[^/]+)(\\\")?/\.claude/")
-_EVENT_KEY = re.compile(rf"(?:\"|^ *)({'|'.join(EVENTS)})\"?\s*:\s*[-\[{{]", re.MULTILINE)
-_HANDLER_FIELD = re.compile(r"\b(?:command|prompt|url|server)\"?\s*:\s*(\S.*)")
+_USER_FOLDER = r'(~|HOME\}?|/(home|Users)/[^/]+)(\\")?/\.claude/'
+_EVENT_KEY = rf'(?m)(?:"|^ *)({"|".join(EVENTS)})"?\s*:\s*[-\[{{]'
+_HANDLER_FIELD = r'\b(?:command|prompt|url|server)"?\s*:\s*(\S.*)'
 
 
 def misplaced_hooks(project: Project) -> Iterator[Problem]:
@@ -32,17 +33,13 @@ def misplaced_hooks(project: Project) -> Iterator[Problem]:
     in_use = {handler.event for handler in project.handlers}
     written = "\n".join(source.document.text for source in project.sources)
     for path, right_place in dict(_suspects(project)).items():
-        if path in read or _NOT_MEANT_TO_LOAD.search(path.name):
+        text = "" if path in read else _settings_text(project, path)
+        if not text or _is_for_elsewhere(project, path, text):
             continue
-        try:
-            text = project.reader.read(path) or ""
-        except UnreadableError:
-            continue
-        events = list(_EVENT_KEY.finditer(text))
-        targets = [_last_word(value) for value in _HANDLER_FIELD.findall(text)]
+        events = list(re.finditer(_EVENT_KEY, text))
+        targets = [_last_word(value) for value in re.findall(_HANDLER_FIELD, text)]
         is_a_copy = all(event[1] in in_use for event in events) and all(name in written for name in targets)
-        is_for_a_home = path.parent == project.root and _USER_FOLDER.search(text)
-        if events and targets and not (is_a_copy or is_for_a_home):
+        if events and targets and not is_a_copy:
             yield Problem(
                 Document(Level.PROJECT, path, text),
                 (),
@@ -54,29 +51,52 @@ def misplaced_hooks(project: Project) -> Iterator[Problem]:
             )
 
 
+def _settings_text(project: Project, path: Path) -> str:
+    """The file's text; of Markdown, only the frontmatter."""
+    try:
+        text = project.reader.read(path) or ""
+    except UnreadableError:
+        return ""
+    if path.suffix == ".md":
+        return text.partition("\n---")[0] if text.startswith("---") else ""
+    return text
+
+
+def _is_for_elsewhere(project: Project, path: Path, text: str) -> bool:
+    in_clients_folder = path.is_relative_to(project.root / ".claude") or path.is_relative_to(
+        project.settings.config
+    )
+    is_dotfile = not in_clients_folder and re.search(_USER_FOLDER, text)
+    return bool(is_dotfile or re.search(_NOT_MEANT_TO_LOAD, path.name.lower()))
+
+
 def _suspects(project: Project) -> Iterator[tuple[Path, str]]:
     """Each file to look at, with the place where its hooks belong."""
-    config = project.settings.config
-    yield from _files(project, project.root, ".claude/settings.json", only_lookalikes=True)
-    for home, right_place in (
-        (config, str(config / "settings.json")),
-        (project.root / ".claude", ".claude/settings.json"),
-    ):
+    root, config, settings = project.root, project.settings.config, ".claude/settings.json"
+    beside_the_code = [root, root / "claude"]
+    if not any((root / name).exists() for name in _OTHER_AGENTS_PLUGIN):
+        beside_the_code.append(root / "hooks")
+    for folder in beside_the_code:
+        yield from _files(project, folder, settings, only_lookalikes=True)
+    yield root / "CLAUDE.md", settings
+    for home, right_place in ((config, str(config / "settings.json")), (root / ".claude", settings)):
         yield from _files(project, home, right_place, only_lookalikes=home == config)
         yield from _files(project, home / "hooks", right_place)
-    for loaded in project.plugins:
-        root, right_place = loaded.plugin.root, "hooks/hooks.json at the plugin's root"
-        if root.is_relative_to(project.root):
-            yield from _files(project, root, right_place, only_lookalikes=True)
-            for folder in ("hooks", ".claude-plugin", ".claude-plugin/hooks"):
-                yield from _files(project, root / folder, right_place)
+        for path in project.reader.children(home / "skills"):
+            if path.suffix == ".md":
+                yield path, f"skills/{path.stem}/SKILL.md"
+    for plugin in (loaded.plugin for loaded in project.plugins if loaded.plugin.root.is_relative_to(root)):
+        right_place = "hooks/hooks.json at the plugin's root"
+        yield from _files(project, plugin.root, right_place, only_lookalikes=True)
+        for name in ("hooks", ".claude-plugin", ".claude-plugin/hooks"):
+            yield from _files(project, plugin.root / name, right_place)
 
 
 def _files(
     project: Project, folder: Path, right_place: str, *, only_lookalikes: bool = False
 ) -> Iterator[tuple[Path, str]]:
     for path in project.reader.children(folder):
-        if path.suffix in _SUFFIXES and (not only_lookalikes or _LOOKALIKE.fullmatch(path.name.lower())):
+        if path.suffix in _SUFFIXES and (not only_lookalikes or re.fullmatch(_LOOKALIKE, path.name.lower())):
             yield path, right_place
 
 

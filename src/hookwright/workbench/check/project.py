@@ -133,7 +133,10 @@ class Project:
             text = self.reader.read(folder / HOOKS_FILE) or ""
         except UnreadableError:
             return False
-        return "CLAUDE_PLUGIN_ROOT" in text and any(word in EVENTS for word in re.findall(r'"(\w+)"', text))
+        has_parts = "CLAUDE_PLUGIN_ROOT" in text or any(
+            (folder / name).is_dir() for name in ("skills", "commands", "agents")
+        )
+        return has_parts and any(word in EVENTS for word in re.findall(r'"(\w+)"', text))
 
 
 def whole(project: Project) -> Iterable[Project]:
