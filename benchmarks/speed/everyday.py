@@ -59,7 +59,7 @@ def _checked(job, path, expected):
 
 def _one_file(launcher):
     box = launcher.sandbox
-    for size, functions in (("small", 10), ("3,000-line", 1000)):
+    for size, functions, rounds in (("small", 10, 20), ("3,000-line", 1000, 5)):
         messy = "".join(map(FUNCTION.format, range(functions)))
         path = box.write("src/cart.ts", messy)
         payload = _edit(launcher, path)
@@ -69,7 +69,7 @@ def _one_file(launcher):
             "theirs": _hook(launcher, payload, ONE_LINER),
         }
         jobs = {name: _checked(job, path, "f0(a: number") for name, job in jobs.items()}
-        timings = interleave(jobs, 15, before=lambda path=path, messy=messy: path.write_text(messy))
+        timings = interleave(jobs, rounds, before=lambda path=path, messy=messy: path.write_text(messy))
         theirs, goal = timings.pop("theirs").median, 0.5 if size == "small" else None
         for name, timing in timings.items():
             yield Row(

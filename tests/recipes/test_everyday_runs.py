@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.agent import write
 
-EVERYTHING = "[stop-tests]\n[related-tests]\n[notify]\n[sound]\n[log]\nenabled = false\n"
+EVERYTHING = "[stop-tests]\n[related-tests]\n[notify]\n[sound]\n"
 
 
 @pytest.fixture

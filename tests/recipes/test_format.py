@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -127,6 +128,12 @@ def test_mode_and_hard_links_survive(monorepo):
     assert path.stat().st_mode & 0o777 == 0o755
 
 
+def test_an_old_file_is_formatted_whole_with_the_configured_line_ends(monorepo):
+    write(monorepo / "web/.prettierrc", '{"endOfLine": "crlf"}')
+    agent_in(monorepo).edit("web/a.ts", "let  a\nlet c;\n")
+    assert (monorepo / "web/a.ts").read_bytes() == b"let a;\r\nlet c;\r\n"
+
+
 def test_a_formatted_file_is_not_written(monorepo):
     path = write(monorepo / "api/a.py", TIDY)
     os.utime(path, (1000, 1000))
@@ -163,6 +170,17 @@ def test_a_syntax_error_reaches_the_model_with_its_line(monorepo, program, name,
     assert "2:" in message
     assert len(message) < 600
     assert (monorepo / name).read_text() == content
+
+
+def test_a_full_disk_leaves_the_file_as_it_was(sandbox):
+    agent, limits = with_formatter(sandbox, "seq 1000000"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, limits[1]))
+    try:
+        reply = agent.edit("a.txt", "edit\n")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "no room on the disk" in reply["systemMessage"]
+    assert (sandbox.project / "a.txt").read_text() == "edit\n"
 
 
 def test_a_formatter_that_garbles_text_is_not_believed(sandbox):

@@ -1,11 +1,13 @@
 import os
 import sys
+from unittest import mock
 
 import pytest
 
 from hookwright.recipes import format as format_recipe
 from hookwright.recipes import stop_tests
 from hookwright.recipes.common import processes
+from hookwright.recipes.suites.suite import Suite
 from tests.support.agent import Agent, let_the_clock_tick, need, write, write_all
 from tests.support.launching import is_alive, wait_until
 
@@ -138,6 +140,13 @@ def test_new_attempts_are_tested_up_to_a_limit_for_each_turn(sandbox, options, b
             replies.append(agent.stop(stop_hook_active=attempt > 0))
         assert [reply.get("decision") for reply in replies] == ["block"] * blocks + [None]
         assert replies[-1] == STILL_FAILING
+
+
+def test_a_run_that_was_cancelled_is_made_up_for(agent):
+    agent.edit("a.py", "bad\n")
+    with mock.patch.object(Suite, "run", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        agent.stop()
+    assert agent.stop()["decision"] == "block"
 
 
 def test_a_pipe_does_not_hide_a_failure(sandbox):

@@ -23,11 +23,7 @@ _READERS = frozenset(
     """.split()
 )
 _READING_FORMS = (
-    *(
-        f"{manager} {script} *"
-        for manager in ("npm", "pnpm", "yarn", "bun")
-        for script in ("test", "run test")
-    ),
+    *(f"{manager} {run}test *" for manager in ("npm", "pnpm", "yarn", "bun") for run in ("", "run ")),
     *(f"cargo {verb} *" for verb in ("build", "check", "test")),
     *(f"go {verb} *" for verb in ("build", "test", "vet")),
     "python* -m pytest *",

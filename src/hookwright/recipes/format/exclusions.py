@@ -12,13 +12,13 @@ _NEVER = """
     package-lock.json npm-shrinkwrap.json pnpm-lock.yaml .pnp.* *_pb2.py *_pb2.pyi *_pb2_grpc.py
 """.split()
 _HEADER_LINES = 12
-_GENERATED = re.compile(
-    r"""^[ \t]*(?://|/\*|\*|\#|<!--|--|;|\"\"\").*?
-    (?: @generated\b | \bgenerated\b.*\bdo\ not\ (?:edit|modify) | \bdo\ not\ (?:edit|modify)\b.*\bgenerated\b
-      | \bthis\ (?:file|code)\ (?:is|was|has\ been)\ (?:auto-?|automatically\ )?generated\b )
-    | ^[ \t]*(?://|/\*+|\*|\#|<!--)[ \t]*(?:auto-?|automatically\ )generated\ (?:by|from|file|code)\b""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
+_COMMENT_MARKS = ("/", "*", "#", "<!--", "--", ";", '"""')
+_GENERATED = r"""(?x)
+      @generated\b
+    | \bgenerated\b.*\bdo\ not\ (?:edit|modify) | \bdo\ not\ (?:edit|modify)\b.*\bgenerated\b
+    | \bthis\ (?:file|code)\ (?:is|was|has\ been)\ (?:auto-?|automatically\ )?generated\b
+    | ^\W*(?:auto-?|automatically\ )generated\ (?:by|from|file|code)\b
+"""
 _ATTRIBUTES = ("linguist-generated", "linguist-vendored")
 
 
@@ -27,8 +27,13 @@ def is_excluded(job: Job) -> bool:
     relative = job.tree.relative(job.path)
     if any(matches_path(pattern, relative) for pattern in _NEVER):
         return True
-    header = (read_text(job.path) or "")[:2000].split("\n")[:_HEADER_LINES]
-    return _GENERATED.search("\n".join(header)) is not None or _git_excludes(job, relative)
+    return _says_it_is_generated(job.path) or _git_excludes(job, relative)
+
+
+def _says_it_is_generated(path: str) -> bool:
+    header = (read_text(path) or "")[:2000].lower().split("\n")[:_HEADER_LINES]
+    comments = (line for line in header if "generated" in line and line.lstrip().startswith(_COMMENT_MARKS))
+    return any(re.search(_GENERATED, line) for line in comments)
 
 
 def _git_excludes(job: Job, relative: str) -> bool:

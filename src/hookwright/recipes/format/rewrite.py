@@ -14,8 +14,8 @@ from hookwright.recipes.format.prettier import DAEMON_ENVIRONMENT, daemon_comman
 LARGEST_FILE = 2 << 20
 """Bytes. What is larger is data, not code that people read."""
 
-_SYNTAX_ERROR = re.compile(
-    r"""
+# These two are rarely needed, and so are not compiled on import.
+_SYNTAX_ERROR = r"""(?mx)
       \.\w+:\ SyntaxError                 # Prettier
     | due\ to\ parsing\ errors            # Biome
     | Failed\ to\ parse(?!\ .*\.toml)     # Ruff, which says the same of its configuration
@@ -23,10 +23,9 @@ _SYNTAX_ERROR = re.compile(
     | ^<standard\ input>:\d               # gofmt
     | <stdin>(?::|\ line\ )\d             # rustfmt, terraform fmt
     | \.(?:sh|bash|bats):\d+:\d+:         # shfmt
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
-_DECORATION = re.compile(r"\x1b\[[\d;]*m|^\[error\] ?|━+|[╷╵]", re.MULTILINE)
+"""
+_DECORATION = r"(?m)\x1b\[[\d;]*m|^\[error\] ?|━+|[╷╵]"
+
 _BEYOND_ASCII = re.compile(r"[^\s -~\ufeff]")
 _MESSAGE_LINES = 8
 _MESSAGE_WIDTH = 200
@@ -116,12 +115,16 @@ def _swap(path: str, expected: bytes, new: bytes) -> bool:
     with open(path, "r+b", buffering=0) as file:
         if file.read() != expected:
             return False
-        for content in (new, expected):
+        # Should we be killed before the file is shortened, it ends in blank lines and not in old code.
+        padded = new.ljust(len(expected), b"\n")
+        file.seek(0)
+        if file.write(padded) < len(padded):
             file.seek(0)
-            if file.write(content) == len(content):
-                file.truncate()
-                return content is new
-    raise OSError(f"{path} could not be written in full; is the disk full?")
+            file.write(expected)
+            file.truncate()
+            raise OSError(f"there is no room on the disk for {path}")
+        file.truncate(len(new))
+    return True
 
 
 def _failure(job: Job, done: Finished) -> Result:
@@ -129,11 +132,11 @@ def _failure(job: Job, done: Finished) -> Result:
         return Result(Status.FAILED, "it ran out of time")
     if b"formatter is currently disabled" in done.stderr:  # Biome, for one language or folder
         return Result(Status.UNTOUCHED)
-    text = _DECORATION.sub("", (done.stderr or done.stdout).decode(errors="replace"))
+    text = re.sub(_DECORATION, "", (done.stderr or done.stdout).decode(errors="replace"))
     lines = [line.rstrip() for line in text.replace(job.path, os.path.basename(job.path)).splitlines()]
     message = "\n".join([line[:_MESSAGE_WIDTH] for line in lines if line][:_MESSAGE_LINES])
     # The user's own formatter words its errors in a way that we cannot know, so any line number counts.
-    is_syntax = _SYNTAX_ERROR.search(text) or (
+    is_syntax = re.search(_SYNTAX_ERROR, text) or (
         not job.formatter.signs and re.search(r":\d+|\bline \d+", message)
     )
     status = Status.SYNTAX_ERROR if is_syntax else Status.FAILED

@@ -7,7 +7,9 @@ from hookwright.sdk import Hook, PostToolUse, Verdict, hook
 
 NAME = "related-tests"
 QUEUE_PATIENCE = 300
-"""Seconds that an edit may wait for other runs in its tree, and for its file to stay the same."""
+"""Seconds that an edit may wait for other runs in its tree."""
+ATTEMPTS = 3
+"""Runs for one edit, while its file keeps changing under them."""
 
 
 class Options(NamedTuple):
@@ -21,7 +23,7 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
         name=NAME,
         matcher="Edit|Write|MultiEdit",
         phase="background",
-        timeout=QUEUE_PATIENCE + options.timeout + 30,
+        timeout=QUEUE_PATIENCE + ATTEMPTS * options.timeout + 30,
         on_failure="warn",
     )
     def after_edit(event: PostToolUse) -> Verdict | None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from hookwright.recipes.common import state
 from hookwright.recipes.common.trees import Tree, tree_of
 from hookwright.recipes.common.trust import may_run_programs, untrusted_notice
-from hookwright.recipes.related_tests import NAME, QUEUE_PATIENCE, Options
+from hookwright.recipes.related_tests import ATTEMPTS, NAME, QUEUE_PATIENCE, Options
 from hookwright.recipes.suites.reports import Report, Status
 from hookwright.recipes.suites.runners import runner_for, suites_above
 from hookwright.recipes.suites.suite import Suite, sole_run
@@ -33,9 +33,9 @@ def judge_edit(path: str, event: PostToolUse, options: Options) -> Verdict | Non
     deadline = time.monotonic() + QUEUE_PATIENCE
     file, key = os.path.join(event.state_folder, NAME), tests[0]
     # The change that outdates a run may be the formatter's, which no other call follows, so we go again.
-    while (patience := deadline - time.monotonic()) > 0:
+    for _ in range(ATTEMPTS):
         try:
-            with sole_run(suite.tree, patience):
+            with sole_run(suite.tree, deadline - time.monotonic()):
                 version = _version([path, *tests])
                 if state.load(file).get(key, {}).get("version") == version:
                     return None  # Another edit's call has tested this very content.

@@ -58,15 +58,14 @@ def judge_turn(changes: Sequence[Change], event: Stop, options: Options) -> Iter
         return
 
     files = still_open | fresh
-    digests = {path: _digest(path) for path in files}
+    digests = {**memory.tested, **{path: _digest(path) for path in files}}
     state.save(file, **memory._replace(open=list(files), failures="")._asdict())
     runs = _Runs(event, options)
     failing = [path for path, tree in files.items() if runs.fails(path, tree)]
     failed = [(suite, report) for suite, report in runs.done.values() if report.status is Status.FAILED]
-    blocking = bool(failed and fresh) and memory.blocks < min(options.retries, _MOST_RETRIES)
-    memory = Memory(
-        {**memory.tested, **digests}, failing, _names(failed), time.time(), memory.blocks + blocking
-    )
+    agents_doing = bool(fresh) or not memory.failures  # Or the run for its last change was cut off.
+    blocking = bool(failed) and agents_doing and memory.blocks < min(options.retries, _MOST_RETRIES)
+    memory = Memory(digests, failing, _names(failed), time.time(), memory.blocks + blocking)
     state.save(file, **memory._asdict())
 
     yield from runs.remarks
@@ -124,9 +123,7 @@ class _Runs:
         return max(self._deadline - time.monotonic(), 0)
 
     def _not_checked(self, why: str) -> None:
-        text = (
-            f"hookwright {NAME}: the changes are untested: {why} under [{NAME}] in .claude/hookwright.toml."
-        )
+        text = f"hookwright {NAME}: the changes are untested: {why} under [{NAME}] in hookwright.toml."
         self.remarks[warn(text, rule="not-checked", once=True)] = None
 
 
@@ -134,9 +131,8 @@ def _is_code(path: str, tree: Tree, options: Options) -> bool:
     relative = tree.in_project(path)
     if any(matches_path(pattern, relative) for pattern in (*_NOT_CODE, *options.exclude)):
         return False
-    return not relative.lower().endswith(_DOCUMENTS) or any(
-        matches_path(each, relative) for each in _CODE_AS_TEXT
-    )
+    is_document = relative.lower().endswith(_DOCUMENTS)
+    return not is_document or any(matches_path(pattern, relative) for pattern in _CODE_AS_TEXT)
 
 
 def _digest(path: str) -> str:
