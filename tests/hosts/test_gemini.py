@@ -129,14 +129,8 @@ def test_a_reply_is_in_the_form_that_gemini_obeys(event, verdicts, expected):
     assert answer(payload(event), *verdicts) == expected
 
 
-def test_a_question_is_put_only_where_somebody_can_answer(monkeypatch):
+def test_a_question_becomes_a_refusal_that_says_how_to_go_ahead():
     refusal = answer(payload(), say.ask("Sure?"))
     assert refusal["decision"] == "deny"
+    assert refusal["reason"].startswith("Sure?")
     assert "hookwright pause" in refusal["reason"]
-
-    monkeypatch.setenv(gemini.ATTENDED, "1")
-    assert answer(payload(), say.ask("Sure?")) == {
-        "decision": "ask",
-        "reason": "Sure?",
-        "systemMessage": "Sure?",
-    }

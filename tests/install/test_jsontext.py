@@ -33,7 +33,8 @@ def test_a_new_member_follows_the_layout_and_leaves_no_trace(before, after):
         ("[\n  1,\n  2\n]", 0, "[\n  2\n]"),
         ("[ 1\n, 2\n]", 1, "[ 1\n\n]"),
         ("[1, // one\n 2]", 1, "[1 // one\n ]"),
-        ("[1, // one\n 2, 3]", 1, "[1 // one\n , 3]"),
+        ("[1, // one\n 2, 3]", 1, "[1, // one\n 3]"),
+        ("[1, /* one */\n 2]", 1, "[1 /* one */]"),
         ("[1 /* , */, 2]", 0, "[ /* , */2]"),
     ],
 )

@@ -86,10 +86,10 @@ def run_codex(sandbox, turns, *, cwd=None):
     return isolated(_run_codex, sandbox, turns, cwd or sandbox.project)
 
 
-def run_gemini(sandbox, turns, *, terminal=False):
-    """One `gemini --yolo -p` in a trusted project, with or without a controlling terminal."""
+def run_gemini(sandbox, turns):
+    """One `gemini --yolo -p` in a trusted project."""
     _require("gemini")
-    return isolated(_run_gemini, sandbox, turns, terminal)
+    return isolated(_run_gemini, sandbox, turns)
 
 
 def _require(program):
@@ -117,7 +117,7 @@ def _run_codex(sandbox, turns, cwd):
         return model.converse([TOOLS / "codex", "exec", *flags, "Go ahead."], cwd, sandbox.env)
 
 
-def _run_gemini(sandbox, turns, terminal):
+def _run_gemini(sandbox, turns):
     settings = sandbox.home / ".gemini" / "settings.json"
     settings.parent.mkdir(exist_ok=True)
     present = json.loads(settings.read_text()) if settings.exists() else {}
@@ -126,8 +126,7 @@ def _run_gemini(sandbox, turns, terminal):
         "privacy": {"usageStatisticsEnabled": False},
     }
     settings.write_text(json.dumps(present | offline))
-    argv = [str(TOOLS / "gemini"), "-m", "gemini-2.5-flash", "--yolo", "-p", "Go"]
-    session = ["script", "-qec", " ".join(argv), "/dev/null"] if terminal else ["setsid", "--wait", *argv]
+    argv = [TOOLS / "gemini", "-m", "gemini-2.5-flash", "--yolo", "-p", "Go"]
     with GeminiModel(turns) as model:
         env = sandbox.env | {
             "GEMINI_API_KEY": "dummy",
@@ -135,4 +134,4 @@ def _run_gemini(sandbox, turns, terminal):
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "GOOGLE_GEMINI_BASE_URL": model.url,
         }
-        return model.converse(session, sandbox.project, env)
+        return model.converse(argv, sandbox.project, env)

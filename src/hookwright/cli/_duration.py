@@ -7,7 +7,7 @@ import click
 from hookwright.cli._shared import printable
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
-_PART = r"(\d{1,6}(?:\.\d+)?) ?([smhdw])(?:ec|in|our|ay|eek)?s? ?"
+_PART = r"(\d{1,6}(?:\.\d+)?) ?([smhdw])(?:(?:ec|econd|in|inute|our|ay|eek)s?)? ?"
 
 
 def duration(text: str) -> float:

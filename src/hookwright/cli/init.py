@@ -72,7 +72,7 @@ def command(
 def _report(site: Site, plan: Plan, config: Config, dry_run: bool) -> None:
     changed = any(change.action != "unchanged" for change in plan.changes)
     state = "is up to date" if not changed else "would be installed" if dry_run else "is installed"
-    hosts = " and ".join(host.title for host in plan.hosts)
+    hosts = ", ".join(host.title for host in plan.hosts)
     click.echo(styled(f"hookwright {state} {_WHERE[site.level]} ({hosts}).", bold=True) + "\n")
     print_files(plan, dry_run)
     click.echo()

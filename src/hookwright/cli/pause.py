@@ -31,6 +31,10 @@ def command(name: str, seconds: float, as_json: bool) -> None:
     """
     if name not in (known := hook_names(os.getcwd())):
         raise WrongUseError(f"There is no hook named {name} here; {suggest(name, known)}")
+    if name == "gate":
+        raise WrongUseError(
+            "Claude Code itself runs the gate, so it cannot be paused. Use init --without gate."
+        )
     if not 0 < seconds <= _LONGEST:
         raise WrongUseError(
             "A pause lasts from 1s to 30d. To switch a hook off for good, use init --without."

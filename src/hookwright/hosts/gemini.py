@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from hookwright.hosts.replies import Said, halting, joined, put_together, shell_output, take_apart
+from hookwright.hosts.replies import Said, halting, put_together, shell_output, take_apart
 from hookwright.protocol.events import Json
 
 TITLE = "Gemini CLI"
@@ -26,9 +26,6 @@ EVENTS = {
     "Stop": "AfterAgent",
 }
 _CLAUDE_EVENTS = {theirs: ours for ours, theirs in EVENTS.items()}
-
-# Set by the settings entry where there is a terminal. Without one, "ask" ends the run as if it were done.
-ATTENDED = "HOOKWRIGHT_ATTENDED"
 
 
 class _Tool(NamedTuple):
@@ -106,7 +103,7 @@ def _with_real_paths(name: str, arguments: Json, cwd: str) -> list[Json]:
 
 
 def _resolve(given: str, cwd: str) -> str:
-    """Gemini drops the `@` of a mention and decodes `%20`, so `@%2Eenv` is `.env`."""
+    """Gemini drops the `@` of a mention and decodes `%20`, so `@a%20b` is `a b`."""
     if given.startswith("@") and not os.path.lexists(os.path.join(cwd, given.split("/")[0])):
         given = given[1:].lstrip("/")
     if "%" in given:
@@ -171,13 +168,12 @@ def from_claude(reply: Json, payload: Json) -> Json:
 
 
 def _before_tool(said: Said, payload: Json) -> tuple[Json, Json]:
-    if not os.environ.get(ATTENDED):
-        said = said.without_asking(TITLE)
+    # Gemini can ask, but its payload does not say whether anyone is there. If nobody is, "ask" makes
+    # the run hang in a terminal, and elsewhere ends it as if the work were done.
+    said = said.without_asking(TITLE)
     if said.decision == "deny":
         return _denying(said.feedback), {}
-    # Gemini's question shows the message and not the reason.
-    question = {"decision": "ask", "reason": said.reason, "systemMessage": joined(said.reason, said.message)}
-    return question if said.decision == "ask" else {}, {"tool_input": _rewritten(said.new_input, payload)}
+    return {}, {"tool_input": _rewritten(said.new_input, payload)}
 
 
 def _rewritten(new_input: Json | None, payload: Json) -> Json:

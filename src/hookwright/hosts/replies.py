@@ -22,11 +22,11 @@ class Said(NamedTuple):
         return self._replace(decision="deny", reason=reason, new_input=None)
 
     def without_asking(self, host: str) -> "Said":
-        """A question as a refusal that says how to go ahead, for a host that has nobody to put it to."""
+        """A question as a refusal that says how to go ahead, for a host in which a hook cannot ask."""
         if self.decision != "ask":
             return self
         return self.refused(
-            f"{self.reason}\nThis needs the user's approval, which {host} cannot ask for here. Do not work "
+            f"{self.reason}\nThis needs the user's approval, which a hook cannot get in {host}. Do not work "
             "around it. Tell the user, who can do it by hand, or pause the hook that objects (as in "
             "`hookwright pause guard --for 5m`) and have you try again."
         )

@@ -52,13 +52,13 @@ class Claude(Host):
     name = "claude"
     title = "Claude Code"
     levels = places.LEVELS
-    next_step = "Start Claude Code. A session that is open picks the hooks up by itself."
+    next_step = "Start Claude Code, or restart it. /hooks lists the new entries."
 
     def settings_file(self, level: Level, project: Path) -> Path:
         return Path(places.settings_file(level, str(project)))
 
     def groups(self, roster: Roster, level: Level, project: Path) -> Iterator[tuple[str, Json]]:
-        return entries.groups(roster, level)
+        return entries.groups(roster, level, str(project))
 
     def faults(self, path: Path, text: str) -> Iterator[str]:
         problems = as_settings(_parsed(path, text)).problems
@@ -152,12 +152,12 @@ class Gemini(OtherHost):
     def handler(self, entry: entries.Entry, level: Level) -> Json:
         # Without the braces Gemini would paste a quoted path into the quotes.
         launcher = _USER_LAUNCHER if level == "user" else f"${{GEMINI_PROJECT_DIR}}/.claude/{LAUNCHER}"
-        steps = ["hookwright_host=gemini", f"hookwright_level={level}"]
-        if entry.fails_closed:
-            steps.append(f"{{ true </dev/tty; }} 2>/dev/null && export {gemini.ATTENDED}=1")
-        steps.append(f'. "{launcher}" || exit {2 if entry.fails_closed else 1}')
+        command = (
+            f"hookwright_host=gemini; hookwright_level={level}; "
+            f'. "{launcher}" || exit {2 if entry.fails_closed else 1}'
+        )
         milliseconds = 1000 * max(entry.timeout or 0, _USUAL_SECONDS)
-        return {"type": "command", "name": "hookwright", "command": "; ".join(steps), "timeout": milliseconds}
+        return {"type": "command", "name": "hookwright", "command": command, "timeout": milliseconds}
 
     def gaps(self, roster: Roster, config: Config) -> Iterator[str]:
         yield from super().gaps(roster, config)

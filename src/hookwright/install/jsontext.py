@@ -45,18 +45,17 @@ class JsonText:
         return self._edited((start, end, self._member(None, value, lead)))
 
     def remove(self, path: JsonPath) -> Self:
-        """Take out the member at `path`, with one comma and the space that leads up to it."""
+        """Take out the member at `path`, with one comma and the space on one side of it."""
         members = self._located.members(path[:-1])
         end = self._span(path)[1]
-        index, start = next((i, member.start) for i, member in enumerate(members) if member.value.end == end)
-        if index == 0 and members[1:]:
+        start = next(member.start for member in members if member.value.end == end)
+        if start != members[-1].start:
             comma = self._bare.index(",", end)
             following = len(self.text) - len(self.text[comma + 1 :].lstrip(_SPACE))
             return self._edited((start, end, ""), (comma, following, ""))
-        member = (len(self.text[:start].rstrip(_SPACE)), end, "")
-        if self._joins_a_comment(member[0], end):
-            member = (start, end, "")
-        if index == 0:
+        gap = len(self.text[:start].rstrip(_SPACE))
+        member = (start if self._joins_a_comment(gap, end) else gap, end, "")
+        if len(members) == 1:
             return self._edited(member)
         comma = self._bare.rindex(",", 0, start)
         return self._edited((comma, comma + 1, ""), member)
@@ -73,8 +72,8 @@ class JsonText:
 
     def _joins_a_comment(self, gap: int, end: int) -> bool:
         """Whether closing the gap would pull what follows `end` into a comment."""
-        rest_of_line = self._bare[end:].partition("\n")[0]
-        return self.text[gap - 1] != self._bare[gap - 1] and bool(rest_of_line.strip(_SPACE + ","))
+        rest_of_line = self.text[end:].partition("\n")[0].rstrip(_SPACE)
+        return bool(rest_of_line) and without_comments(self.text[:gap] + "]").endswith(" ")
 
     def _edited(self, *edits: tuple[int, int, str]) -> Self:
         text = self.text
