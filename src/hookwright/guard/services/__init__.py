@@ -23,6 +23,7 @@ RULES = {
     "clients:file_client": "sqlite3 sqlite litecli duckdb",
     "clients:mongo_client": "mongosh mongo",
     "clients:redis_client": "redis-cli valkey-cli keydb-cli iredis",
+    "clients:socket_client": "nc ncat netcat telnet",
     "stores:store_tool": """
         dropdb pg_restore pg_dropcluster pg_resetwal mysqladmin mariadb-admin mysqlimport mongorestore
         mongoimport sqlite-utils etcdctl consul vault bao kafka-topics* kafka-delete-records*
@@ -32,16 +33,18 @@ RULES = {
         prisma drizzle-kit knex sequelize sequelize-cli typeorm* mikro-orm ace graphile-migrate rails rake
         manage.py django-admin alembic flask yoyo artisan console wp drush mix flyway liquibase mvn mvnw
         gradle gradlew dotnet dotnet-ef diesel sqlx sea-orm-cli cargo migrate goose dbmate soda sqitch hasura
+        django sail symfony sbt
     """,
     "platforms:platform": """
-        terraform tofu terragrunt pulumi cdk cdktf sam serverless sls sst copilot eb amplify azd eksctl kops
+        pulumi cdk aws-cdk cdktf sam serverless sls sst copilot eb amplify azd eksctl kops
         aws gcloud az bq gsutil oci ibmcloud aliyun doctl hcloud linode-cli vultr-cli scw civo exo openstack
         heroku fly flyctl vercel netlify ntl railway render wrangler firebase supabase convex neon neonctl
         pscale turso atlas databricks confluent dokku cf helm helmfile argocd flux skaffold tilt nomad
         kind k3d minikube kubeadm talosctl vagrant multipass virsh VBoxManage lxc incus qm pct
-        rclone mc s3cmd s5cmd azcopy b2
+        rclone mc s3cmd s5cmd azcopy b2 ansible-playbook k3s-uninstall.sh rke2-uninstall.sh
     """,
-    "buckets:mirror": "aws gcloud gsutil rclone mc s3cmd s5cmd",
+    "terraform:terraform": "terraform tofu terragrunt",
+    "buckets:transfer": "aws gcloud gsutil rclone mc s3cmd s5cmd",
     "containers:engine": """
         docker podman nerdctl finch docker-compose podman-compose sail colima limactl orb orbctl ddev lando
     """,
@@ -50,7 +53,9 @@ RULES = {
         mkfs* newfs* mke2fs mkswap mkdosfs mkntfs wipefs blkdiscard badblocks hdparm nvme parted sgdisk sfdisk
         fdisk gdisk gpart cryptsetup mdadm lvremove lvreduce vgremove pvremove pvcreate zfs zpool btrfs rbd
         diskutil asr tmutil format format.com diskpart vssadmin wsl Format-Volume Clear-Disk Remove-Partition
+        lvm
     """,
+    "disks:image_writer": "ddrescue qemu-img bmaptool",
     "disks:crontab": "crontab",
     "forges:forge": "gh glab tea hub",
     "web:request": "curl curlie wget http https xh xhs Invoke-RestMethod Invoke-WebRequest irm iwr",

@@ -1,15 +1,16 @@
-"""Mirroring to or from object storage, which deletes what the source lacks."""
+"""Transfers to and from object storage: a mirror deletes what its source lacks, and a download replaces."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hookwright.guard.effects import Copy, Delete, Effect
+from hookwright.guard.effects import Copy, Delete, Effect, Overwrite
 from hookwright.guard.services.advice import INFRA
 from hookwright.guard.services.names import is_rehearsal
 from hookwright.guard.services.table import has_form
-from hookwright.shell import Command
+from hookwright.shell import Argument, Command
 
 if TYPE_CHECKING:
     from hookwright.guard.scene import Scene
@@ -23,17 +24,27 @@ _MIRRORING_FORMS = {
     "s3cmd": "sync --delete-removed !-n",
     "s5cmd": "sync --delete",
 }
+_COPYING_FORM = "cp|mv|get|copyto|moveto !-n|--no-clobber|-r|--recursive"
 _VALUED = """
     --exclude --include --filter --profile --region --endpoint-url --acl --cache-control --content-type
     --storage-class --project --config --transfers --checkers --log-file --log-level --bwlimit -x
 """.split()
 
 
-def mirror(command: Command, scene: Scene) -> Iterator[Effect]:
+def transfer(command: Command, scene: Scene) -> Iterator[Effect]:
     """Ask before mirroring over a bucket. A local target is judged as any other folder."""
-    if not has_form(command, _MIRRORING_FORMS[command.program]) or is_rehearsal(command):
+    ends = command.operands(valued=_VALUED)[-2:]
+    if len(ends) < 2 or is_rehearsal(command):
         return
-    *_, source, target = (command.name, *command.operands(valued=_VALUED))
+    source, target = ends
+    if has_form(command, _MIRRORING_FORMS[command.program.lower()]):
+        yield from _mirror(command, source, target)
+    elif _is_remote(source) and not _is_remote(target) and target != "-" and has_form(command, _COPYING_FORM):
+        path = command.path(target)
+        yield Overwrite(command.path(f"{path}/{source.rpartition('/')[2]}") if os.path.isdir(path) else path)
+
+
+def _mirror(command: Command, source: Argument, target: Argument) -> Iterator[Effect]:
     # MinIO's client writes a bucket as alias/bucket.
     is_alias = command.program == "mc" and not target.startswith((".", "/"))
     if is_alias or _is_remote(target) or not target.known:
@@ -41,7 +52,7 @@ def mirror(command: Command, scene: Scene) -> Iterator[Effect]:
     elif _is_remote(source):
         yield Delete(command.path(target), recursive=True)
     else:
-        yield Copy(command.path(source), command.path(target), mirrors=True)
+        yield Copy(command.path(source), command.path(target), into=False, mirrors=True)
 
 
 def _is_remote(place: str) -> bool:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hookwright.guard.effects import Harm
+from hookwright.guard.effects import Effect, Harm, Overwrite
 from hookwright.guard.services import sql
 from hookwright.guard.services.advice import DATABASE
 from hookwright.guard.services.names import is_throwaway, targets, tokens
@@ -42,24 +42,38 @@ _REDIS_COMMANDS = {
 
 def sql_client(command: Command, scene: Scene) -> Iterator[Harm]:
     """Judge the SQL that a client is given, unless it connects to a throwaway database."""
-    if "--help" in command.args or is_throwaway(targets(command)):
+    if "--help" in command.args:
         return
+    throwaway = is_throwaway(targets(command))
     escapes = command.program.startswith(_BACKSLASH_DIALECTS)
-    for text in given_text(command):
+    # What one client selects and pipes to another is run, as psql's \gexec runs it.
+    feeders = [feeder for feeder in command.upstream if feeder.program == command.program]
+    selected = [f"{text.rstrip('; ')} \\gexec" for feeder in feeders for text in given_text(feeder)]
+    for text in (*given_text(command), *selected):
         for loss in sql.losses(text, escapes):
-            yield loss.kind.harm(loss.loses)
+            if loss.reaches_out or not throwaway:
+                yield loss.kind.harm(loss.loses, sure=not throwaway)
+    if throwaway:
+        return
     for name, text in given_files(command, scene, (".sql", ".cql", ".cypher")):
         # A file was written with more care than a command line, and may be a reviewed migration.
         if loss_in_file := next(sql.losses(text, escapes), None):
             yield loss_in_file.kind.harm(f"run {name}, and so {loss_in_file.loses}", sure=False)
 
 
-def file_client(command: Command, scene: Scene) -> Iterator[Harm]:
+def file_client(command: Command, scene: Scene) -> Iterator[Effect]:
     """The same for SQLite and DuckDB, where a scratch file or one not yet made has nothing to lose."""
     operands = command.operands(valued=_FILE_CLIENT_OPTIONS)
     attaches = any("attach " in text.lower() for text in given_text(command))
-    if attaches or (operands and holds_data(operands[0], command, scene)):
+    at_stake = attaches or (operands and holds_data(operands[0], command, scene))
+    if at_stake:
         yield from sql_client(command, scene)
+    for line in "\n".join(given_text(command)).splitlines():
+        match line.split():
+            case [".backup" | ".save", *_, file]:
+                yield Overwrite(command.path(file.strip("'\"")))
+            case [".restore", _, *_] if at_stake:
+                yield DATABASE.harm("replace all the data in the database")
 
 
 def holds_data(database: str, command: Command, scene: Scene) -> bool:
@@ -86,12 +100,21 @@ def redis_client(command: Command, scene: Scene) -> Iterator[Harm]:
     if "--help" in command.args or is_throwaway(targets(command)):
         return
     words = command.operands(valued=_REDIS_OPTIONS)
+    if "--cluster" in command.args:
+        words = words[2:]  # call HOST:PORT
     for line in (" ".join(words), *(command.stdin or "").splitlines()):
         for start, loses in _REDIS_COMMANDS.items():
             if f"{line.strip().lower()} ".startswith(f"{start} "):
                 yield DATABASE.harm(loses)
     if _deletes_found_keys(command, [word.lower() for word in words]):
         yield DATABASE.harm("delete every Redis key that the search finds", sure=False)
+
+
+def socket_client(command: Command, scene: Scene) -> Iterator[Harm]:
+    """Stop a flush that is typed straight at Redis or Memcached."""
+    first_words = (command.stdin or "").lower().split()[:1]
+    if first_words and first_words[0] in ("flushall", "flushdb", "flush_all"):
+        yield DATABASE.harm("delete every key in the store")
 
 
 def _deletes_found_keys(command: Command, words: list[str]) -> bool:

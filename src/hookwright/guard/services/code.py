@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Harm
 from hookwright.guard.services.advice import DATABASE, INFRA, ROWS
-from hookwright.guard.services.names import is_throwaway, targets
+from hookwright.guard.services.names import is_throwaway, last_name, targets
 from hookwright.shell import Command
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def _uses_throwaway(skeleton: str, strings: Sequence[str], command: Command, sce
         return True
     opened = [strings[int(number)] for number in re.findall(_OPENS, skeleton)]
     opened += (text for text in strings if "://" in text or text.endswith("_URL"))
-    return is_throwaway([*opened, *files, *targets(command)])
+    return is_throwaway([*map(last_name, (*opened, *files)), *targets(command)])
 
 
 def _is_whole(path: str) -> bool:

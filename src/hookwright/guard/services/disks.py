@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from hookwright.guard.effects import Harm
 from hookwright.guard.services.advice import DISK, SCHEDULE
 from hookwright.guard.services.names import is_rehearsal
-from hookwright.guard.services.table import Row, find_row
+from hookwright.guard.services.table import HARMLESS, Row, find_row
 from hookwright.shell import Command
 
 if TYPE_CHECKING:
@@ -32,14 +32,9 @@ _NOT_DISKS = (
 
 # These work on image files too, so they count only when given a device.
 ON_A_DEVICE = (
-    Row("mke2fs mkfs.ext*", "!-n", _FORMATS),
-    Row("mkfs.xfs newfs*", "!-N", _FORMATS),
-    Row(
-        "mkfs mkfs.b* mkfs.exfat mkfs.f* mkfs.h* mkfs.j* mkfs.m* mkfs.n* mkfs.r* mkfs.u* mkfs.v*",
-        "",
-        _FORMATS,
-    ),
-    Row("mkswap mkdosfs mkntfs pvcreate", "", _FORMATS),
+    Row("mke2fs mkfs.ext*", "-n", HARMLESS),
+    Row("mkfs.xfs newfs*", "-N", HARMLESS),
+    Row("mkfs* newfs* mke2fs mkswap mkdosfs mkntfs pvcreate", "", _FORMATS),
     Row("wipefs", "-a|--all|-o|--offset !-n", "erase the signatures by which the device's files are found"),
     Row("blkdiscard", "", _ERASES),
     Row("badblocks", "-w", _ERASES),
@@ -57,6 +52,7 @@ ON_A_DEVICE = (
 ANYWHERE = (
     # Linux and BSD
     Row("lvremove vgremove pvremove", "* !-t|--test", _VOLUME),
+    Row("lvm", "lvremove|vgremove|pvremove !-t|--test", _VOLUME),
     Row("lvreduce", "* !-t|--test|-r|--resizefs", "cut off the end of the volume's file system"),
     Row("zfs", "destroy *@* !-n", _SNAPSHOTS, sure=False),
     Row("zfs zpool", "destroy !-n", _VOLUME),
@@ -86,12 +82,22 @@ def disk_tool(command: Command, scene: Scene) -> Iterator[Harm]:
         return
     if row := find_row(ANYWHERE, command):
         yield DISK.harm(row.loses, row.sure)
-    elif row := find_row(ON_A_DEVICE, command):
-        paths = [argument.rpartition("=")[2] for argument in command.args]
-        if any(path.startswith("/dev/") and not path.startswith(_NOT_DISKS) for path in paths):
+    elif (row := find_row(ON_A_DEVICE, command)) and row.loses:
+        if any(_is_device(argument.rpartition("=")[2]) for argument in command.args):
             yield DISK.harm(row.loses, row.sure)
         elif any(not isinstance(word.parts[-1], str) and not word.temporary for word in command.args):
             yield DISK.harm(row.loses, sure=False)
+
+
+def image_writer(command: Command, scene: Scene) -> Iterator[Harm]:
+    """Refuse to copy an image onto a device. The first path is the source."""
+    paths = [operand for operand in command.operands() if "/" in operand or "." in operand]
+    if any(map(_is_device, paths[1:])) and not is_rehearsal(command):
+        yield DISK.harm("overwrite the device and lose every file on it")
+
+
+def _is_device(path: str) -> bool:
+    return path.startswith("/dev/") and not path.startswith(_NOT_DISKS)
 
 
 def crontab(command: Command, scene: Scene) -> Iterator[Harm]:

@@ -24,16 +24,13 @@ def forge(command: Command, scene: Scene) -> Iterator[Effect]:
     if is_rehearsal(command):
         return
     match [str(word) for word in command.operands(valued=_VALUED)]:
-        case ["repo" | "repos" | "project", "delete" | "rm", *_] if command.args[0] != "project" or (
-            command.program == "glab"
-        ):
+        case ["repo" | "repos", "delete" | "rm", *_] | ["delete", *_]:
             yield HOSTED_REPOSITORY.harm(_REPOSITORY)
-        case ["delete", *_]:
+        case ["project", "delete", *_] if command.program == "glab":
             yield HOSTED_REPOSITORY.harm(_REPOSITORY)
         case ["repo", "sync", _, *_] if command.has_flag("--force"):
-            yield Push(
-                branch := command.value("-b", "--branch") or "main", "force", is_default=branch == "main"
-            )
+            branch = command.value("-b", "--branch")
+            yield Push(branch or "the default branch", "force", is_default=branch is None)
         case [noun, "delete" | "remove", *_] if noun in _LASTING:
             yield HOSTED_REPOSITORY.harm(f"delete the {noun} for good", sure=False)
         case ["api", path, *_]:

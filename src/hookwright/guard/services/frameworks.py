@@ -46,18 +46,21 @@ TABLE = (
     Row("rails rake", "db:setup", "load the schema over any tables that exist", sure=False),
     Row("rails rake", "db:truncate_all|db:seed:replant", _EMPTIES),
     Row("rails rake", "db:migrate version=0", _UNDOES),
+    Row(
+        "rails rake", "db:rollback step=*??", "undo ten or more migrations, and drop their tables", sure=False
+    ),
     # Python
-    Row("manage.py django-admin", "flush", _EMPTIES),
-    Row("manage.py django-admin", "reset_db|reset_schema", _DROPS),
-    Row("manage.py django-admin", "migrate zero !--fake|--plan", _UNDOES),
+    Row("manage.py django-admin django", "flush", _EMPTIES),
+    Row("manage.py django-admin django", "reset_db|reset_schema", _DROPS),
+    Row("manage.py django-admin django", "migrate zero !--fake|--plan", _UNDOES),
     Row("alembic flask", "downgrade base !--sql", _UNDOES),
     Row("yoyo", "rollback -a|--all", _UNDOES),
     # PHP
-    Row("artisan", "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", _DROPS),
-    Row("console", "doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d -f|--force", _DROPS),
-    Row("console", "doctrine:database:drop|doctrine:schema:drop", HARMLESS),
-    Row("console", "doctrine:fixtures:load|d:f:l !--append", _EMPTIES),
-    Row("console", "doctrine:migrations:migrate|d:m:m first|0", _UNDOES),
+    Row("artisan sail", "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", _DROPS),
+    Row("console symfony", "doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d -f|--force", _DROPS),
+    Row("console symfony", "doctrine:database:drop|doctrine:schema:drop", HARMLESS),
+    Row("console symfony", "doctrine:fixtures:load|d:f:l !--append", _EMPTIES),
+    Row("console symfony", "doctrine:migrations:migrate|d:m:m first|0", _UNDOES),
     Row("wp", "db reset|drop|clean", _DROPS),
     Row("wp", "site empty", "delete the site's posts, comments and terms"),
     Row("drush", "sql-drop|sql:drop|sql-create|sql:create|site-install|site:install|si", _DROPS),
@@ -68,7 +71,7 @@ TABLE = (
     Row("flyway", "clean", _DROPS),
     Row("liquibase", "drop-all|dropall", _DROPS),
     Row("mvn mvnw", "flyway:clean|liquibase:dropall", _DROPS),
-    Row("gradle gradlew", "flywayclean|*:flywayclean|dropall|liquibasedropall !-m", _DROPS),
+    Row("gradle gradlew sbt", "flywayclean|*:flywayclean|dropall|liquibasedropall !-m", _DROPS),
     Row("dotnet dotnet-ef", "database drop", _DROPS),
     Row("dotnet dotnet-ef", "database update 0", _UNDOES),
     # Rust
@@ -84,11 +87,14 @@ TABLE = (
     Row("sqitch", "revert !--to|--to-change|--modified !@*", _UNDOES),
     Row("hasura", "migrate apply all --down", _UNDOES),
 )
+_PIPED_FLUSH = Row("manage.py", "sqlflush", _EMPTIES)
 
 
 def framework(command: Command, scene: Scene) -> Iterator[Effect]:
     """Judge by the table; then the code given to a console, and the project's own tasks by their names."""
     row = find_row(TABLE, command)
+    if "sqlflush" in command.args and any("dbshell" in reader.args for reader in command.downstream):
+        row = _PIPED_FLUSH
     if row is None:
         if not _CONSOLES.isdisjoint(command.args):
             from hookwright.guard.services.scripts import given_text

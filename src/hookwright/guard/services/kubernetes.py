@@ -17,7 +17,7 @@ _VALUED = """
     -n --namespace --context --cluster --kubeconfig --user --as -s --server --token -l --selector
     --field-selector -f --filename -k --kustomize -o --output --grace-period --timeout --request-timeout -v
 """.split()
-_TRANSIENT_KINDS = ("po", "pod", "job", "rs", "replicaset", "event", "ev", "lease", "hpa", "csr", "order")
+_TRANSIENT_KINDS = ("po", "pod", "job", "rs", "replicaset", "event", "ev", "lease", "hpa", "csr")
 _LASTING_KINDS = {
     "ns namespace project": "delete the namespace and all that is in it, volumes included",
     "pvc pv persistentvolumeclaim persistentvolume": "delete the volume and the data in it",
@@ -33,18 +33,30 @@ def kubectl(command: Command, scene: Scene) -> Iterator[Harm]:
         return
     verb, *resources = operands
     sure = is_production(command.args)
-    if verb == "delete":
+    if verb == "delete" and resources:
         yield from _deletion(command, resources, sure)
+    elif verb == "delete" and not _holds_only_transients(command, scene):
+        yield INFRA.harm("delete every resource in the manifests, volumes included", sure)
     elif verb == "apply" and command.has_flag("--prune"):
         yield INFRA.harm("delete the resources that the manifests leave out", sure=False)
     elif verb == "replace" and command.has_flag("--force"):
         yield INFRA.harm("delete the resources, volumes included, before making them again", sure=False)
 
 
+def _holds_only_transients(command: Command, scene: Scene) -> bool:
+    """Whether each manifest can be read, and declares nothing but pods and jobs."""
+    from hookwright.guard.services.scripts import read_text
+
+    names = command.values("-f", "--filename", valued=_VALUED)
+    for name in names:
+        text = (command.stdin or "") if name == "-" else read_text(command.path(name), scene)
+        kinds = {line[5:].strip().lower() for line in text.splitlines() if line.startswith("kind:")}
+        if not kinds or not kinds.issubset(_TRANSIENT_KINDS):
+            return False
+    return bool(names)
+
+
 def _deletion(command: Command, resources: Sequence[str], sure: bool) -> Iterator[Harm]:
-    if not resources:
-        yield INFRA.harm("delete every resource in the manifests, volumes included", sure)
-        return
     named = resources if "/" in resources[0] else resources[0].split(",")
     kinds = {name.lower().partition("/")[0].partition(".")[0] for name in named}
     kinds = {kind if len(kind) <= 3 else singular(kind) for kind in kinds}

@@ -19,6 +19,8 @@ _RUNS_QUERIES = frozenset(("sql", "query", "execute", "exec", "migration", "tran
 _ONLY_READS = frozenset(("search", "docs", "explain", "analyze", "validate", "format", "lint"))
 _RUNS_COMMANDS = frozenset(("shell", "bash", "terminal", "command", "process", "cli"))
 _TARGET_FIELDS = ("database", "databaseName", "db", "dbname", "name", "collection", "index", "branch")
+# In design and modelling tools, these are shapes and not servers or stored files.
+_PARTS_OF_DOCUMENTS = ("node", "object", "group", "instance")
 _COMMITTING_TOOLS = ("push_files", "create_or_update_file", "delete_file")
 
 
@@ -42,7 +44,7 @@ def tool_effects(name: str, tool_input: Mapping[str, object], scene: Scene) -> I
     # One tool may do many things, chosen by a field: manage_database(action="drop").
     chosen = [texts[field] for field in ("action", "operation") if field in texts]
     action = find_action([tool, *chosen, texts.get("resourceType", texts.get("kind", ""))])
-    if action and action.destroys and "node" not in action.nouns and "object" not in action.nouns:
+    if action and action.destroys and action.victim not in _PARTS_OF_DOCUMENTS:
         yield UNFAMILIAR.harm(f"{action.loses}, to judge by the tool's name", sure=False)
 
 

@@ -56,8 +56,13 @@ def targets(command: Command) -> Iterator[str]:
                 break
             is_login = before in _NOT_TARGETS or argument.startswith(("-p", "-u", "--user", "--password"))
             if not (is_login or " " in argument or argument.endswith(".sql") or _is_other_variable(argument)):
-                yield argument
+                yield last_name(argument)
     yield from (value for name, value in command.env.items() if name.upper().endswith(_TARGET_VARIABLES))
+
+
+def last_name(place: str) -> str:
+    """A URL whole, or a path without its folders: a dump that lies in /tmp may be restored anywhere."""
+    return place if "://" in place else place.rpartition("/")[2]
 
 
 def _is_other_variable(argument: str) -> bool:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from hookwright.guard.scene import Scene
 
 _STACK = "destroy the deployed resources, and the data in them"
-_STATE = "lose track of deployed resources"
 _OBJECTS = "delete the stored objects"
 _DATABASE = "replace all the data in the database"
 _RELEASE = "remove the release's workloads, and may delete their volumes"
@@ -29,19 +28,14 @@ _SCRATCH_OBJECTS = "*/tmp/*|*/temp/*|*/scratch/*"
 
 TABLE = (
     # Infrastructure as code
-    Row("terraform tofu terragrunt", "plan|show|output|graph", HARMLESS),
-    Row("terraform tofu terragrunt", "destroy|destroy-all", _STACK),
-    Row("terraform tofu terragrunt", "apply -destroy|--destroy", _STACK),
-    Row("terraform tofu terragrunt", "apply *destroy*", _STACK, sure=False),
-    Row("terraform tofu terragrunt", "state rm", _STATE, sure=False),
-    Row("terraform tofu terragrunt", "state push -force", _STATE, sure=False),
-    Row("terraform tofu terragrunt", "workspace delete !-force", HARMLESS),
     Row("pulumi", "destroy|down|dn", _STACK),
-    Row("cdk cdktf", "destroy", _STACK),
+    Row("cdk aws-cdk cdktf", "destroy", _STACK),
     Row("serverless sls sst", "remove", _STACK),
     Row("sam", "delete", _STACK),
     Row("azd", "down", _STACK),
     Row("eb", "terminate", _STACK),
+    Row("ansible-playbook", "-C|--check|--syntax-check|--list-*", HARMLESS),
+    Row("ansible-playbook", "*destroy*|*teardown*|*decommission*", _STACK, sure=False),
     # Object storage
     Row("rclone gsutil", "-n", HARMLESS),
     Row("aws gcloud gsutil mc s3cmd s5cmd", f"rm|del {_SCRATCH_OBJECTS}", HARMLESS),
@@ -49,6 +43,8 @@ TABLE = (
     Row("aws gcloud gsutil mc s3cmd azcopy b2", "rm|del|remove -r|-R|--recursive", _OBJECTS),
     Row("rclone", "purge|delete", _OBJECTS),
     # Clouds
+    Row("aws", "delete-item|delete-change-set", HARMLESS),
+    Row("az", "cdn|afd purge", HARMLESS),
     Row("aws", "kms schedule-key-deletion", "destroy the key, and so all that it encrypts"),
     Row("aws", "close-account", "close the account and delete its resources"),
     Row("aws", "ec2 deregister-image", "delete the machine image", sure=False),
@@ -59,6 +55,7 @@ TABLE = (
     # Hosting platforms
     Row("heroku", "pg:reset|pg:backups:restore|pg:copy", _DATABASE),
     Row("vercel", "env rm|remove", HARMLESS),
+    Row("wrangler", "key|kv:key delete", HARMLESS),
     Row("railway", "down", "remove the latest deployment", sure=False),
     Row("firebase", "database:set /", _DATABASE),
     Row("firebase", "hosting:disable", "take the site offline", sure=False),
@@ -69,12 +66,13 @@ TABLE = (
     Row("neon neonctl", "branches|branch reset|restore", _DATABASE, sure=False),
     Row("atlas", "schema clean", "drop the database's tables and all their rows"),
     # Clusters
-    Row("helm", "repo|plugin|registry|dependency", HARMLESS),
+    Row("helm", "repo|plugin remove|rm|uninstall", HARMLESS),
     Row("helm", "uninstall|delete|del|un", _RELEASE),
     Row("flux", "uninstall", "remove Flux and all its custom resources"),
     Row("tilt", "down", _RELEASE, sure=False),
     Row("nomad", "stop -purge", "remove the job and its history", sure=False),
     Row("kubeadm talosctl", "reset", "wipe the node's cluster state"),
+    Row("k3s-uninstall.sh rke2-uninstall.sh", "", _CLUSTER),
     Row("kind k3d minikube", "image|images", HARMLESS),
     Row("kind k3d minikube", "delete", _CLUSTER, sure=False),
     # Virtual machines

@@ -24,17 +24,18 @@ _INERT = r"(?:CREATE|GRANT|REVOKE|COMMENT|SHOW|HELP|INSERT|MERGE|PREPARE|EXPLAIN
 _NAME = r"[^\s,()]+"
 _NAMES = rf"(?P<names>{_NAME}(?: ?, ?{_NAME})*)"
 _CONTAINERS = "DATABASE|SCHEMA|KEYSPACE|NAMESPACE|CATALOG|TABLESPACE|OWNED BY"
-_DROP = rf"\b(?:DROP|REMOVE) (?P<kind>TABLES?|MEASUREMENT|COLLECTION|{_CONTAINERS}) (?:IF EXISTS )?{_NAMES}"
+_DROP = rf"\b(?:DROP|REMOVE) (?P<kind>TABLES?|MEASUREMENT|SERIES FROM|COLLECTION|{_CONTAINERS}) (?:IF EXISTS )?{_NAMES}"
 _TRUNCATE = rf"\bTRUNCATE (?:TABLE )?(?:IF EXISTS )?(?:ONLY )?{_NAMES}"
 _NOT_COLUMNS = "CONSTRAINT|INDEX|KEY|PRIMARY|FOREIGN|CHECK|DEFAULT|NOT|IDENTITY|EXPRESSION|PROJECTION"
 _DROP_PART = (
-    rf"\bALTER TABLE (?:IF EXISTS )?(?:ONLY )?(?P<names>{_NAME}) (?:.*?[ ,])??DROP (?!(?:{_NOT_COLUMNS})\b)"
+    rf"^(?>.*?\bALTER TABLE )(?:IF EXISTS )?(?:ONLY )?(?P<names>{_NAME}) "
+    rf"(?:.*?[ ,])??DROP (?!(?:{_NOT_COLUMNS})\b)"
     rf"(?P<kind>PARTITION )?(?:COLUMN )?(?:IF EXISTS )?\(?(?P<part>{_NAME})"
 )
 _DELETE = rf"(?:\bDELETE (?:\* )?FROM|^DELETE) (?:ONLY )?(?P<names>{_NAME})(?P<rest>.*)"
 _UPDATE = rf"\bUPDATE (?:ONLY )?(?P<names>{_NAME})(?: AS)?(?: \w+)? SET (?P<rest>.*)"
 _DELETE_NODES = r"^MATCH ?\(\w*(?::\w+)?\)(?!.*\b(?:WHERE|LIMIT)\b)[^{]*\bDELETE\b"
-_ALWAYS_TRUE = r"TRUE|1|(\S+?) ?= ?\1|ID ?(?:> ?(?:0|-1)|>= ?[01]|IS NOT NULL|(?:!=|<>) ?0)|\S+ LIKE '%'"
+_ALWAYS_TRUE = r"TRUE|1|([^ =]+) ?= ?\1|ID ?(?:> ?(?:0|-1)|>= ?[01]|IS NOT NULL|(?:!=|<>) ?0)|\S+ LIKE '_ANY'"
 
 
 class Loss(NamedTuple):
@@ -43,6 +44,8 @@ class Loss(NamedTuple):
     kind: Kind
     loses: str
     tables: tuple[str, ...] = ()
+    reaches_out: bool = False
+    """Whether it names another database than the one that the client connects to."""
 
 
 class Statement(NamedTuple):
@@ -97,7 +100,7 @@ def _statements(script: str, backslash_escapes: bool) -> Iterator[Statement]:
             pieces.append(re.sub(r"[^\w.$]", "_", found["quoted"][1:-1]))
         else:
             strings.append(found["inside"] if found["body"] else found["string"][1:-1].replace("''", "'"))
-            pieces.append("'" + re.sub(r"[^\w%]", "_", strings[-1][:40]) + "'")
+            pieces.append("'_" + re.sub(r"[^\w]", "_", strings[-1][:40].replace("%", "ANY")) + "'")
     yield Statement(" ".join("".join((*pieces, script[done:])).split()), strings)
 
 
@@ -110,11 +113,12 @@ def _losses_of(statement: Statement) -> Iterator[Loss]:
             # A name is often joined on afterwards: EXECUTE 'DROP TABLE ' || name.
             yield from losses(string + "..." if string.endswith(" ") else string)
     if found := _search(_DROP, text):
-        kind = found["kind"].lower()
+        kind = found["kind"].lower().removesuffix(" from")
         if kind.startswith("table"):
             yield Loss(DATABASE, f"drop the table {found['names']} and its rows", _tables(found))
         elif not all(is_throwaway([name]) for name in found["names"].split(",")):
-            yield Loss(DATABASE, f"drop the {kind} {found['names']} and all that is in it")
+            loses = f"drop the {kind} {found['names']} and all that is in it"
+            yield Loss(DATABASE, loses, reaches_out=kind == "database")
     elif found := _search(_TRUNCATE, text):
         yield Loss(DATABASE, f"delete every row of {found['names']}", _tables(found))
     elif found := _search(_DROP_PART, text):
@@ -130,7 +134,7 @@ def _losses_of(statement: Statement) -> Iterator[Loss]:
 
 def _is_filtered(rest: str) -> bool:
     """Whether the rest of a DELETE or UPDATE picks some rows. A subquery's WHERE does not."""
-    outer = _outside_parentheses(rest)
+    outer = _outside_parentheses(re.sub(r"(?i)\bWHERE ?\(([^()]*)\)$", r"WHERE \1", rest))
     if _search(r"\b(?:LIMIT|JOIN)\b", outer):
         return True
     where = _search(r"\bWHERE\b ?(.*?)(?: RETURNING\b.*)?$", outer)

@@ -27,6 +27,7 @@ TABLE = (
     Row("pg_resetwal", "* !-n", "discard the transactions in the write-ahead log"),
     Row("pg_restore", "-c|--clean !-l|--list|-f|--file", _REPLACES),
     Row("mysqladmin mariadb-admin", "drop", _DROPS),
+    Row("mysqladmin mariadb-admin", "flush-*", HARMLESS),
     Row("mysqlimport", "-d|--delete", _REPLACES),
     Row("mongorestore mongoimport", "--drop", _REPLACES),
     Row("sqlite-utils", "drop-table", "drop the table and its rows"),

@@ -29,8 +29,9 @@ class Row(NamedTuple):
 
 def find_row(table: Iterable[Row], command: Command) -> Row | None:
     """The first row that fits the command."""
+    program = command.program.lower()
     for row in table:
-        if any(_fits(command.program, name) for name in row.programs.split()) and has_form(command, row.form):
+        if any(_fits(program, name) for name in row.programs.lower().split()) and has_form(command, row.form):
             return row
     return None
 

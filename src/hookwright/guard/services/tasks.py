@@ -31,7 +31,12 @@ def task_runner(command: Command, scene: Scene) -> Iterator[Effect]:
     if not words or (words[0] in _BUILT_IN and not is_make):
         return
     suspects = [word for word in words if not _LOOK_INSIDE.isdisjoint(tokens(word))]
-    if not suspects or is_rehearsal(command) or is_throwaway(targets(command)):
+    if not suspects or is_rehearsal(command):
+        return
+    # In `make db-reset test`, the last word is another task and not the database's name.
+    if is_throwaway(
+        name for name in targets(command) if not is_make or name in suspects or name not in words
+    ):
         return
     if "-n" in command.args and command.program not in _NODE_RUNNERS:
         return

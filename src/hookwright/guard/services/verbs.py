@@ -72,9 +72,8 @@ def subcommands(command: Command) -> list[str]:
     """The leading arguments that may be subcommands: no paths, sentences or values of options."""
     found: list[str] = []
     for before, argument in zip(("", *command.args), command.args, strict=False):
-        follows_option = before.startswith("-") and "=" not in before and before not in known.SWITCHES
         is_verb = argument in known.DESTRUCTIVE_VERBS and before not in known.NAMING_OPTIONS
-        if _is_word(argument) and (is_verb or not follows_option):
+        if _is_word(argument) and (is_verb or not _may_take_value(before)):
             found.append(argument)
     return found[:_SUBCOMMAND_DEPTH]
 
@@ -104,6 +103,11 @@ def hosted_program(command: Command, scene: Scene) -> Iterator[Effect]:
         yield INFRA.harm(action.loses, sure=not is_throwaway(targets(command)))
     elif action.verb in known.REMOVING_VERBS:
         yield INFRA.harm("remove a hosted resource, and what it holds", sure=False)
+
+
+def _may_take_value(argument: str) -> bool:
+    is_switch = argument in known.SWITCHES or argument.startswith("--no-")
+    return argument.startswith("-") and "=" not in argument and not is_switch
 
 
 def _is_word(argument: str) -> bool:
@@ -136,9 +140,10 @@ def _option_actions(command: Command, words: Sequence[str]) -> Iterator[Action |
 def _queries(command: Command, words: Sequence[str], scene: Scene) -> Iterator[Effect]:
     """SQL given to a subcommand that runs it, as in `bq query` or `wrangler d1 execute`."""
     named = {token for word in (command.program, *words) for token in tokens(word)}
-    named.update(argument.lstrip("-") for argument in command.args)
-    runs_sql = not named.isdisjoint(_QUERY_WORDS) or command.program.endswith("sql")
-    if runs_sql and named.isdisjoint(known.HARMLESS_VERBS - {"start", "no"}):
+    options = [argument.lstrip("-").partition("=")[0] for argument in command.args if argument[:1] == "-"]
+    runs_sql = command.program.endswith("sql") or not _QUERY_WORDS.isdisjoint((*named, *options))
+    only_reads = not named.isdisjoint(known.HARMLESS_VERBS - {"start"})  # aws athena start-query-execution
+    if runs_sql and not only_reads:
         from hookwright.guard.services.clients import sql_client
 
         yield from sql_client(command, scene)

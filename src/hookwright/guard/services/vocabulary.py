@@ -55,7 +55,7 @@ DRY_RUN_OPTIONS = _words("""
 """)
 # Options that take no value, so that the word after one is a subcommand.
 SWITCHES = _words("""
-    -y --yes --force -q --quiet --silent --verbose --debug --json --all --non-interactive --no-input
+    -y --yes --force -q --quiet --silent --verbose --debug --json --all --non-interactive
 """)
 # Options whose value is a name or a search term, even if it reads like a verb.
 NAMING_OPTIONS = _words("""
@@ -63,11 +63,12 @@ NAMING_OPTIONS = _words("""
     --search --event --events --method --action --permission --verb --only --exclude --include
 """)
 
-# Programs whose subcommands manage packages, processes or tests, and whose operands are only names.
+# Programs whose subcommands manage packages, processes, routes or tests, and whose operands are only names.
 LOCAL_TOOLS = _words("""
     pip pip3 pipx uv poetry pdm pipenv hatch conda mamba micromamba gem bundle go rustup nvm fnm pyenv asdf
     apt apt-get dnf yum zypper apk pacman brew port snap flatpak winget choco scoop nix nix-env
     pytest unittest tox nox jest vitest mocha playwright cypress rspec phpunit pest ctest bats
     eslint prettier ruff black mypy tsc shellcheck sqlfluff code vim nvim nano emacs open xdg-open
     tmux screen pm2 systemctl launchctl supervisorctl ollama ack ag tldr cheat claude codex gemini llm
+    ip iptables ip6tables nft ufw
 """)

@@ -24,11 +24,19 @@ _VALUED = """
 """.split()
 _RISKY_WORDS = ("delete", "drop", "truncate", "force")
 _LOCAL_HOSTS = ("localhost", "127.", "0.0.0.0", "[::1]", "host.docker.internal", ":")
-_STORE_PORTS = {
-    "9200": "Elasticsearch", "9243": "Elasticsearch", "8983": "Solr", "7700": "Meilisearch",
-    "8108": "Typesense", "6333": "Qdrant", "5984": "CouchDB", "8123": "ClickHouse", "8086": "InfluxDB",
-    "7474": "Neo4j", "15672": "RabbitMQ", "8500": "Consul", "2379": "etcd",
-}  # fmt: skip
+_STORE_PORTS = (
+    "9200",  # Elasticsearch, OpenSearch
+    "8983",  # Solr
+    "7700",  # Meilisearch
+    "8108",  # Typesense
+    "6333",  # Qdrant
+    "5984",  # CouchDB
+    "8123",  # ClickHouse
+    "8086",  # InfluxDB
+    "7474",  # Neo4j
+    "15672",  # RabbitMQ
+    "8500",  # Consul
+)
 _STORE_HOSTS = """
     es elastic elasticsearch opensearch solr meili meilisearch typesense qdrant weaviate pinecone couch
     couchdb clickhouse influx influxdb firebaseio
