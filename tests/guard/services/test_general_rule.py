@@ -28,6 +28,7 @@ from tests.guard.services.support import decision, table
     pass acmectl --filter destroy
     pass acmectl notify 'destroy the cluster'
     pass acmectl docs/destroy.md
+    pass bash -n scripts/reset-db.sh
     pass ./scripts/reset-test-db.sh
     pass python clean_data.py
     pass python remove_old_service.py

@@ -59,6 +59,7 @@ RULES = {
     "disks:crontab": "crontab",
     "forges:forge": "gh glab tea hub",
     "web:request": "curl curlie wget http https xh xhs Invoke-RestMethod Invoke-WebRequest irm iwr",
+    "verbs:shell_script": "bash sh zsh dash",
     "tasks:task_runner": "npm pnpm yarn bun make gmake just task mise poe invoke inv composer nx turbo",
 }
 

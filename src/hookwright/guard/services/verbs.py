@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hookwright.guard.effects import Effect
+from hookwright.guard.programs import renamed
 from hookwright.guard.services import vocabulary as known
 from hookwright.guard.services.advice import INFRA, UNFAMILIAR
 from hookwright.guard.services.names import is_rehearsal, is_throwaway, singular, targets, tokens
@@ -88,6 +89,13 @@ def unlisted_program(command: Command, scene: Scene) -> Iterator[Effect]:
     action = next((action for action in actions if action and action.destroys), None)
     if action and not is_throwaway([command.program, *targets(command)]):
         yield UNFAMILIAR.harm(f"{action.loses}, to judge by its words", sure=False)
+
+
+def shell_script(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`bash reset-db.sh` is judged as `./reset-db.sh` is."""
+    at = next((at for at, argument in enumerate(command.args) if not argument.startswith("-")), None)
+    if at is not None and not command.with_args(command.args[:at]).has_flag("-n", "-c", "-s"):
+        yield from unlisted_program(renamed(command, command.args[at], command.args[at + 1 :]), scene)
 
 
 def hosted_program(command: Command, scene: Scene) -> Iterator[Effect]:
