@@ -43,24 +43,18 @@ class LocatedYaml:
             self._root = _compose(block)
         except YamlSyntaxError:
             self._root = _compose(_forgiven(block))
+        self._tables: dict[Any, dict[str | int, tuple[Any, Any]]] = {}
         self._budget = MAX_VALUES
         self.data = self._value(self._root, depth=0) if self._root else {}
 
     def position(self, path: JsonPath = ()) -> Position:
         """Where the last key of `path` is written, or the last that exists."""
-        key = node = self._root
-        for step in path:
-            found = {name: (inner_key, inner) for name, inner_key, inner in _entries(node)}.get(step)
-            if found is None:
-                break
-            key, node = found
-        return _position(key.start_mark) if key else Position(1, 1)
+        key, _ = self._follow(path)
+        return _position(key and key.start_mark)
 
     def span(self, path: JsonPath) -> tuple[int, int]:
         """The offsets in the text at which the value at `path`, which must exist, begins and ends."""
-        node = self._root
-        for step in path:
-            node = {name: inner for name, _, inner in _entries(node)}[step]
+        _, node = self._follow(path)
         starts = [0, *accumulate(map(len, self.text.splitlines(keepends=True)))]
         start, end = (starts[mark.line] + mark.column for mark in (node.start_mark, node.end_mark))
         return start, end
@@ -78,6 +72,17 @@ class LocatedYaml:
                     yield DuplicateKey(
                         (*path, name), _position(key.start_mark), _position(last[name].start_mark)
                     )
+
+    def _follow(self, path: JsonPath) -> tuple[Any, Any]:
+        """The nodes of the last key of `path` that exists, and of its value."""
+        key = node = self._root
+        for step in path:
+            if node not in self._tables:
+                self._tables[node] = {name: (marker, value) for name, marker, value in _entries(node)}
+            if step not in self._tables[node]:
+                break
+            key, node = self._tables[node][step]
+        return key, node
 
     def _value(self, node: Any, depth: int) -> Any:
         # Aliases can make a short text stand for an endless or an enormous value.

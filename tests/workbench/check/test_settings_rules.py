@@ -62,7 +62,7 @@ TOOL_MATCHERS = {
             "src/.*",
             "Write:.*",
         ),
-        *(".env", "git push.*", r"Edit|.*\.(ts|js)$"),
+        *(".env", "git push.*", "编辑", r"Edit|.*\.(ts|js)$"),
     ],
     "matcher-invalid-regex": ["^(Edit|Write$", "Edit|[", "*Edit", "(?i)bash", "(?P<tool>Bash)", "Edit|*"],
     "matcher-invalid-regex matcher-not-a-name": ["*.py", "**/*.ts"],
@@ -124,6 +124,14 @@ def test_matchers_on_other_events(alarms, event, matcher, rules):
 def test_conditions(alarms, matcher, rule, never):
     found = alarms({SETTINGS: on("PostToolUse", command(if_=rule), matcher=matcher)})
     assert found == ("if-never-matches" if never else "")
+
+
+@pytest.mark.parametrize(
+    "matcher", ["((.*)*)*!", ".*" * 30 + "!", ".?" * 60 + "!", "(.|.|.|.)" * 18 + "!", "a.|" * 1000], ids=len
+)
+def test_a_matcher_that_could_backtrack_for_ever_is_named_and_not_tried(sandbox, matcher):
+    sandbox.write(SETTINGS, on("PostToolUse", command(if_="ListMcpResourcesTool"), matcher=matcher))
+    assert [finding.rule for finding in check(Project.read(sandbox.project))] == ["pattern-unchecked"]
 
 
 def http(**fields):

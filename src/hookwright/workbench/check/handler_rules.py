@@ -14,7 +14,7 @@ from hookwright.settings.entries import closest
 from hookwright.settings.model import Handler, Level
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field
-from hookwright.workbench.check.matcher_rules import own_servers, scoped_prefix
+from hookwright.workbench.check.matcher_rules import MAX_LENGTH, is_quick, own_servers, scoped_prefix
 from hookwright.workbench.check.project import Project, handlers, whole
 
 _TOOL = "|".join([*TOOLS, *ALIASES, "MultiEdit", r"mcp__[\w-]+"])
@@ -83,7 +83,8 @@ class Condition(NamedTuple):
 
 def _conditions(project: Project) -> Iterator[Condition]:
     for handler in project.handlers:
-        if text := handler.fields.get("if"):
+        text = handler.fields.get("if", "")
+        if 0 < len(text) <= MAX_LENGTH:
             yield Condition(handler, text, own_servers(project, handler))
 
 
@@ -119,7 +120,7 @@ def _wrong_tool(condition: Condition, rule: Rule) -> tuple[str, str] | None:
             cause = f"the tools of this plugin's server {quote(server)} carry the plugin's name"
             return cause, f'begin with "{scoped_prefix(handler, server)}"'
     matcher = parse_matcher(handler.matcher, handler.event)
-    if not matcher.error and not matcher.matches(rule.tool):
+    if is_quick(handler.matcher) and not matcher.error and not matcher.matches(rule.tool):
         cause = f'"if" is about {rule.tool} calls, which the matcher {quote(handler.matcher)} leaves out'
         return cause, "name the same tool in both"
     return None

@@ -14,14 +14,15 @@ from hookwright.settings.entries import closest
 from hookwright.settings.model import Handler
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate
-from hookwright.workbench.check.project import Project
+from hookwright.workbench.check.project import Project, handlers
 
+MAX_LENGTH = 2000  # of a matcher or an `if`
 _MATCH_ALL = re.compile(r"\^?\(?(\.?\*|\.\+)\)?\$?")
 _PERMISSION_RULE = re.compile(r"\s*([A-Za-z][\w-]*[A-Za-z0-9])\((.*)\)\s*")
 # Pattern syntax that holds characters which are not matched literally.
 _SYNTAX = re.compile(r"\[[^]]*\]|\(\?(?:<?[=!]|P?<\w+>|[a-z-]*:)|\{[\d,]*\}")
 # No tool's name has these, so they come from a path, a command or an expression.
-_NOT_IN_A_NAME = re.compile(r"\\[.s/]|[\s/\"'=&:<>!]|(?:^|[^.])\*\.|\.[a-z]{1,4}\$?$")
+_NOT_IN_A_NAME = re.compile(r"\\[.s/]|[\s/\"'=&:<>!]|[^ -~]|(?:^|[^.])\*\.|\.[a-z]{1,4}\$?$")
 _BARE_SERVER = re.compile(r"mcp(_{0,2}|__(?:(?!__)[\w-])+(?:__)?)")
 
 
@@ -57,10 +58,21 @@ class Group:
 
 
 def groups(project: Project) -> Iterator[Group]:
-    """Each group whose matcher is more than a way to say "all"."""
+    """Each group whose matcher is more than a way to say "all", and is safe to try."""
     for handler in {(each.document, each.path[:-2]): each for each in project.handlers}.values():
-        if handler.matcher and not _MATCH_ALL.fullmatch(handler.matcher):
+        if handler.matcher and not _MATCH_ALL.fullmatch(handler.matcher) and is_quick(handler.matcher):
             yield Group(handler, handler.matcher, own_servers(project, handler))
+
+
+def is_quick(matcher: str | None) -> bool:
+    """Whether a matcher is sure not to backtrack for long. Once begun, a match cannot be interrupted."""
+    if len(matcher or "") > MAX_LENGTH:
+        return False
+    for part in _alternatives(matcher or ""):
+        repeats, groups = len(re.findall(r"[*+?{]", part.replace("(?", "("))), part.count("(")
+        if re.search(r"\)[*+{]", part) or groups > 8 or 5**repeats * (part.count("|") + 1) ** groups > 20_000:
+            return False
+    return True
 
 
 def own_servers(project: Project, handler: Handler) -> tuple[str, ...]:
@@ -102,6 +114,19 @@ def _is_permission_rule(part: str) -> bool:
 
 def _is_no_name(part: str) -> bool:
     return _NOT_IN_A_NAME.search(_SYNTAX.sub("", part)) is not None
+
+
+@lint("pattern-unchecked", Severity.INFO, each=handlers)
+def pattern_unchecked(handler: Handler) -> Iterator[Finding]:
+    """A matcher or `if` was not tried: it has over 2,000 characters, a repeated group or many repeats.
+
+    Write a simpler pattern, or a plain list.
+    """
+    message = "this pattern could take very long to match, so it was not checked"
+    if not is_quick(handler.matcher):
+        yield Finding(locate(handler.document, (*handler.path[:-2], "matcher")), message, "simplify it")
+    if len(handler.fields.get("if", "")) > MAX_LENGTH:
+        yield Finding(locate(handler.document, (*handler.path, "if")), message, "simplify it")
 
 
 @lint("matcher-unknown-tool", Severity.WARNING, each=groups)
