@@ -1,24 +1,21 @@
 """`hookwright fire`: send one event through the real hooks."""
 
 import json
-import os
-import shutil
 import sys
-import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from hookwright.cli._shared import WrongUseError, json_option, print_json, printable
+from hookwright.cli._shared import WrongUseError, json_option, print_json
+from hookwright.cli._trace import print_trace, terminate_as_interrupt
 from hookwright.cli._trust import require_trust, trust_option
-from hookwright.engine import Engine, Outcome, PayloadError, build_payload
+from hookwright.engine import Delivery, Engine, Outcome, PayloadError, Plan, build_payload
 from hookwright.engine.trace import Line, trace, trace_delivery
 from hookwright.protocol.events import Json
 from hookwright.protocol.payloads import event_named, event_of
 
-_COLOURS = {"good": "green", "bad": "red", "warning": "yellow"}
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -91,23 +88,35 @@ def command(
     except (PayloadError, LookupError) as error:
         raise WrongUseError(str(error)) from error
 
-    with engine:
+    with terminate_as_interrupt(), engine:
         result = engine.plan(payload) if dry_run else engine.fire_sync(payload)
         if not as_json:
-            _print(trace(result, payload))
-        later = []
-        while wait and (deliveries := engine.deliveries_sync(wait=True)):
-            later += deliveries
-            for delivery in () if as_json else deliveries:
-                _print([Line(), *trace_delivery(delivery)])
+            _show(result, payload, wait)
+        later = list(_deliveries(engine, is_shown=not as_json)) if wait else []
         engine.close(leave_running=True)
-
-    runs = [*result.runs, *(delivery.run for delivery in later)] if isinstance(result, Outcome) else []
     if as_json:
         print_json({**result.as_json(), "later": [each.as_json() for each in later], "payload": payload})
-    elif not wait and any(run.status == "background" for run in runs):
-        _print([Line("note", "background hooks are left running; --wait shows what they deliver", "warning")])
+    runs = [*result.runs, *(delivery.run for delivery in later)] if isinstance(result, Outcome) else []
     sys.exit(1 if result.problems or any(run.status in ("error", "timeout") for run in runs) else 0)
+
+
+def _show(result: Plan | Outcome, payload: Json, will_wait: bool) -> None:
+    print_trace(trace(result, payload))
+    if isinstance(result, Plan):
+        return
+    if not will_wait and any(run.status == "background" for run in result.runs):
+        note = "background hooks are left running; --wait shows what they deliver"
+        print_trace([Line("note", note, "warning")])
+    if sys.stdout.isatty():  # as the client would; only bells, titles and notifications get this far
+        click.echo(result.outputs.get("terminalSequence", "").encode(errors="replace"), nl=False)
+
+
+def _deliveries(engine: Engine, is_shown: bool) -> Iterator[Delivery]:
+    while deliveries := engine.deliveries_sync(wait=True):
+        for delivery in deliveries:
+            if is_shown:
+                print_trace([Line(), *trace_delivery(delivery)])
+            yield delivery
 
 
 def _payload(event: str | None, project: Path, assignments: Iterable[str], shorthands: Json) -> Json:
@@ -159,17 +168,3 @@ def _object(text: str, origin: str) -> Json:
     if not isinstance(value, dict):
         raise PayloadError(f"{origin} must be a JSON object")
     return value
-
-
-def _print(lines: Iterable[Line]) -> None:
-    """Wrapped under its own column on a terminal, and left whole in a pipe."""
-    indent = len(str(Line(text="x"))) - 1
-    width = max(shutil.get_terminal_size().columns - indent, 30)
-    for line in lines:
-        text = printable(line.text)
-        pieces = textwrap.wrap(text, width, break_on_hyphens=False) if sys.stdout.isatty() else [text]
-        label = click.style(line.label.ljust(indent), fg=_COLOURS.get(line.tone), bold=line.tone in _COLOURS)
-        body = click.style(("\n" + " " * indent).join(pieces), dim=line.tone == "faint")
-        click.echo(
-            label + body if line.label or text else "", color=False if os.environ.get("NO_COLOR") else None
-        )

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Self
 from hookwright.engine.frontmatter import Activation
 from hookwright.engine.job import Firing, Host, McpConnection, Model
 from hookwright.engine.outcome import Delivery, Outcome, Plan, Run, Skipped
-from hookwright.engine.planning import Select, choose, restriction, tool_call
+from hookwright.engine.permissions import hold_to_permissions, tool_call
+from hookwright.engine.planning import Select, choose
 from hookwright.engine.stop_loop import StopLoop
 from hookwright.protocol.events import EVENTS, Json
 from hookwright.protocol.merging import STOP_EVENTS, merge
@@ -249,26 +250,14 @@ class Engine:
             **merged or {"event": plan.event}, runs=runs, skipped=plan.skipped, problems=plan.problems
         )
         if runs and plan.event in ("PreToolUse", "PermissionRequest") and not outcome.blocked:
-            self._apply_permission_rules(outcome, payload)
+            hold_to_permissions(outcome, payload, self.settings, self._environ)
         with self._lock:
             self._stop_loop.record(payload, outcome, self._env.get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP"))
             for activation in self._activations:
-                for run in runs:
-                    activation.record(run)
+                activation.record(outcome, payload)
             if plan.event == "ConfigChange" and outcome.blocked:
                 self._watched = self._load()  # so the refused change does not count as new
         return outcome
-
-    def _apply_permission_rules(self, outcome: Outcome, payload: Mapping[str, Any]) -> None:
-        sent = {**payload, "tool_input": outcome.updated_input or payload["tool_input"]}
-        found = restriction(self.settings, tool_call(sent, self.settings, self._environ))
-        # An ask rule is what raises a PermissionRequest, and the hook is there to answer it.
-        if found is None or (found.kind == "ask" and outcome.event == "PermissionRequest"):
-            return
-        outcome.restriction = found
-        if outcome.decision == "allow":
-            outcome.decision, outcome.reason = None, ""
-            outcome.notes.append(f'the {found.kind} rule "{found.rule}" outranks the hook\'s allow')
 
 
 def _effective(problems: Sequence[Problem]) -> tuple[Problem, ...]:

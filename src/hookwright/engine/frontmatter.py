@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
-from hookwright.engine.outcome import Run
+from hookwright.engine.outcome import Outcome
+from hookwright.protocol.events import EVENTS
+from hookwright.protocol.matchers import subject
 from hookwright.settings.model import Handler, Level, Source
 
 
@@ -32,11 +34,15 @@ class Activation:
             if handler.event == payload["hook_event_name"]:
                 yield handler, self._against(handler, payload)
 
-    def record(self, run: Run) -> None:
-        """A skill's `once` hook is spent by its first successful run."""
-        is_once = run.handler.fields.get("once") and run.handler.level is Level.SKILL
-        if is_once and run.handler in self.source.handlers and run.status == "ok":
-            self._spent.add(run.handler)
+    def record(self, outcome: Outcome, payload: Mapping[str, Any]) -> None:
+        """A skill's `once` hook is spent by its first successful run, if the client can find it again."""
+        for run in outcome.runs if self.source.document.level is Level.SKILL else ():
+            if run.handler.fields.get("once") and run.handler in self.source.handlers and run.status == "ok":
+                value = subject(EVENTS[outcome.event], payload) or ""
+                if (run.handler.matcher or "") == value:
+                    self._spent.add(run.handler)
+                else:
+                    outcome.notes.append(f'`once` has no effect unless the matcher is exactly "{value}"')
 
     def _against(self, handler: Handler, payload: Mapping[str, Any]) -> str | None:
         document = self.source.document

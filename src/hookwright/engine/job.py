@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 from hookwright.protocol.events import Event, Json
@@ -43,6 +44,16 @@ class Firing:
     env: Mapping[str, str]
     cwd: str
     host: Host
+
+    @property
+    def session_id(self) -> str | None:
+        """The session that the event belongs to."""
+        return self.payload.get("session_id")
+
+    @cached_property
+    def stdin(self) -> bytes:
+        """The payload as commands get it, made once for all of them."""
+        return self.text.encode() + b"\n"
 
     def timeout(self, handler: Handler) -> float:
         """The seconds that the handler may take."""

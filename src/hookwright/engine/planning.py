@@ -1,15 +1,13 @@
 """Chooses the handlers that an event runs, with a reason for each that it does not."""
 
-import os.path
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from hookwright.engine.outcome import Restriction, Skipped
+from hookwright.engine.outcome import Skipped
 from hookwright.protocol.events import Event
 from hookwright.protocol.matchers import parse_matcher, subject
-from hookwright.protocol.rules import TOOLS_WITH_CONDITIONS, Call, condition_holds, parse_rule, restricts
-from hookwright.settings.loader import Settings
-from hookwright.settings.model import Handler, Level
+from hookwright.protocol.rules import TOOLS_WITH_CONDITIONS, Call, condition_holds, parse_rule
+from hookwright.settings.model import Handler
 
 Select = Callable[[Handler], bool]
 
@@ -40,24 +38,6 @@ def choose(
             )
         chosen[handler.identity] = handler
     return list(chosen.values()), skipped
-
-
-def tool_call(payload: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]) -> Call:
-    """The payload's tool call, as rules see it."""
-    home = environ.get("HOME") or os.path.expanduser("~")
-    return Call(payload["tool_name"], payload["tool_input"], payload["cwd"], home, str(settings.project))
-
-
-def restriction(settings: Settings, call: Call) -> Restriction | None:
-    """The deny rule, or else the ask rule, that covers a call."""
-    for kind in ("deny", "ask"):
-        for rule in settings.permission_rules(kind):
-            # `/path` starts at the project for the project's own files, and otherwise beside the file.
-            beside = rule.document.path if rule.level in (Level.USER, Level.FLAG) else None
-            root = beside.parent if beside else settings.project
-            if restricts(parse_rule(rule.text), call._replace(root=str(root))):
-                return Restriction(kind, rule.text)
-    return None
 
 
 def _against_matcher(handler: Handler, event: Event, value: str | None) -> str | None:

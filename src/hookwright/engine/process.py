@@ -1,4 +1,7 @@
-"""A child process in its own session, with bounded output, that can be ended with all its children."""
+"""A child process in its own session, with bounded output, that can be ended with all its children.
+
+asyncio's own subprocesses cost more than a trivial hook does, and kill a child that is to be left running.
+"""
 
 import asyncio
 import contextlib
@@ -6,65 +9,57 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from typing import IO, Self, cast
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, cast
 
 from hookwright.protocol.replies import Answer, announces_async
 
 MAX_OUTPUT = 16_000_000  # bytes kept of each stream; the rest is read and dropped
 _PIPE_GRACE = 0.5  # how long the client listens to the children of a hook that has exited
 _KILL_GRACE = 1.0  # between asking a process to end and making it
-_STDOUT, _STDERR = 1, 2
+_FITS_ANY_PIPE = 4096
+_CHUNK = 65536
 
 
-class Process(asyncio.SubprocessProtocol):
-    """Make one with `start`, and always `close` it."""
+class Process:
+    """Starts the program, or raises OSError or ValueError. Always `close` it."""
 
-    def __init__(self) -> None:
-        loop = asyncio.get_running_loop()
-        # Set when it has exited and been heard out, and when that or an `{"async": true}` comes.
-        self.finished = loop.create_future()
-        self.answered = loop.create_future()
-        self.announced = False
-        self._released = False
-        self._exited = loop.create_future()
-        self._output = {_STDOUT: bytearray(), _STDERR: bytearray()}
-        self._open = {_STDOUT, _STDERR}
-        self._transport: asyncio.SubprocessTransport
-
-    @classmethod
-    async def start(
-        cls, argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes | IO[bytes]
-    ) -> Self:
-        """Start the program. Raises OSError or ValueError if it cannot start."""
-        process = cls()
-        spawn = asyncio.get_running_loop().subprocess_exec(
-            lambda: process,
-            *argv,
+    def __init__(
+        self, argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes | IO[bytes]
+    ) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._child = subprocess.Popen(
+            argv,
+            bufsize=0,
             stdin=subprocess.PIPE if isinstance(stdin, bytes) else stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             cwd=cwd,
             env=env,
             start_new_session=True,
         )
-        # Cancelled in mid-start, asyncio would kill the shell and leave what it had already started.
-        starting = asyncio.ensure_future(spawn)
-        try:
-            await asyncio.shield(starting)
-        except asyncio.CancelledError:
-            with contextlib.suppress(OSError, ValueError):
-                await starting
-                await process.close()
-            raise
+        self.finished = self._loop.create_future()  # it has exited and been heard out
+        self.answered = self._loop.create_future()  # that, or it has announced `{"async": true}`
+        self.announced = False
+        self._exited = self._loop.create_future()
+        self._output = {
+            cast(IO[bytes], pipe): bytearray() for pipe in (self._child.stdout, self._child.stderr)
+        }
+        self._open = set(self._output)
+        self._pidfd: int | None = None
+        self._released = False
+        self._watch()
         if isinstance(stdin, bytes):
-            pipe = cast(asyncio.WriteTransport, process._transport.get_pipe_transport(0))
-            pipe.write(stdin)
-            pipe.write_eof()
-        return process
+            if len(stdin) <= _FITS_ANY_PIPE:
+                self._feed(stdin)
+            else:
+                _in_thread(self._feed, stdin)
 
     def answer(self) -> Answer:
         """What it has printed, and its exit code as a shell would give it."""
-        stdout, stderr = (self._output[fd].decode(errors="replace") for fd in (_STDOUT, _STDERR))
-        code = self._transport.get_returncode()
+        stdout, stderr = (kept.decode(errors="replace") for kept in self._output.values())
+        code = self._child.returncode
         return Answer(stdout, stderr, 128 - code if code and code < 0 else code)
 
     @property
@@ -74,51 +69,94 @@ class Process(asyncio.SubprocessProtocol):
 
     async def close(self) -> None:
         """End it with its children if it is still at work. Children of a finished hook may live on."""
-        if self._released:
-            return
         try:
-            if not self.finished.done():
+            if not (self.finished.done() or self._released):
                 await self._end()
         finally:
-            stdin = cast(asyncio.WriteTransport | None, self._transport.get_pipe_transport(0))
-            if stdin is not None and stdin.get_write_buffer_size():
-                stdin.abort()
-            self._transport.close()
+            for pipe in list(self._open):
+                self._close_pipe(pipe)
+            self._close_pidfd()
 
     def release(self) -> None:
-        """Let it outlive this program: something else must then read its output, or it dies printing."""
+        """Let it outlive this program. Something else must then read its output, or it dies printing."""
         self._released = True
-        # Closing a transport kills its process, unless that seems to have ended.
-        self._transport.get_extra_info("subprocess").returncode = 0
-        for fd in self._open if sys.platform != "win32" else ():
-            pipe = self._transport.get_pipe_transport(fd)
-            assert pipe is not None
-            source = pipe.get_extra_info("pipe")
-            os.set_blocking(source.fileno(), True)
-            quiet = subprocess.DEVNULL
-            subprocess.run(["sh", "-c", "exec 3<&0; cat <&3 &"], stdin=source, stdout=quiet, stderr=quiet)
-        self._transport.close()
+        quiet = subprocess.DEVNULL
+        for pipe in self._open if sys.platform != "win32" else ():
+            subprocess.run(["/bin/sh", "-c", "exec 3<&0; cat <&3 &"], stdin=pipe, stdout=quiet, stderr=quiet)
+        _in_thread(self._child.wait)
+
+    def _watch(self) -> None:
+        """The loop watches what it can on this system, and a thread the rest."""
+        for pipe in self._open.copy():
+            if sys.platform == "win32":
+                _in_thread(self._pump, pipe)
+            else:
+                self._loop.add_reader(pipe.fileno(), self._read, pipe)
+        if sys.platform == "linux":
+            with contextlib.suppress(AttributeError, OSError):  # an old kernel, or a Python built for one
+                self._pidfd = os.pidfd_open(self._child.pid)
+        if self._pidfd is None:
+            _in_thread(lambda: self._on_loop(self._has_exited, self._child.wait()))
+        else:
+            self._loop.add_reader(self._pidfd, lambda: self._has_exited(self._child.wait()))
+
+    def _feed(self, data: bytes) -> None:
+        with contextlib.suppress(OSError), cast(IO[bytes], self._child.stdin) as pipe:  # it need not read
+            rest = memoryview(data)
+            while rest:
+                rest = rest[pipe.write(rest) :]
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        self._received(pipe, pipe.read(_CHUNK))
+
+    def _pump(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while data := pipe.read(_CHUNK):
+                self._on_loop(self._received, pipe, data)
+        self._on_loop(self._received, pipe, b"")
+
+    def _on_loop(self, callback: Callable[..., None], *args: object) -> None:
+        with contextlib.suppress(RuntimeError):  # the engine has been closed
+            self._loop.call_soon_threadsafe(callback, *args)
+
+    def _received(self, pipe: IO[bytes], data: bytes) -> None:
+        kept = self._output[pipe]
+        if not data:
+            self._close_pipe(pipe)
+            if self._exited.done() and not self._open:
+                self._finish()
+        elif pipe is self._child.stdout and not kept:
+            self.announced = announces_async(data.lstrip().partition(b"\n")[0].decode(errors="replace"))
+            if self.announced:
+                _settle(self.answered)
+        kept += data[: MAX_OUTPUT - len(kept)]
+
+    def _has_exited(self, _status: int) -> None:
+        self._close_pidfd()
+        _settle(self._exited)
+        if self._open:
+            self._loop.call_later(_PIPE_GRACE, self._finish)
+        else:
+            self._finish()
+
+    def _finish(self) -> None:
+        _settle(self.finished)
+        _settle(self.answered)
+
+    def _close_pipe(self, pipe: IO[bytes]) -> None:
+        self._open.discard(pipe)
+        if sys.platform != "win32":
+            self._loop.remove_reader(pipe.fileno())
+            pipe.close()
+
+    def _close_pidfd(self) -> None:
+        if self._pidfd is not None:
+            self._loop.remove_reader(self._pidfd)
+            os.close(self._pidfd)
+            self._pidfd = None
 
     async def _end(self) -> None:
-        import psutil
-
-        pid = self._transport.get_pid()
-        family = []
-        with contextlib.suppress(psutil.Error):
-            if not self._exited.done():
-                leader = psutil.Process(pid)
-                family = [leader, *leader.children(recursive=True)]
-
-        def send(number: int) -> None:
-            # The group holds orphans, and the tree holds those who have left the group.
-            if sys.platform != "win32":
-                with contextlib.suppress(OSError):
-                    os.killpg(pid, number)
-            for member in family:
-                with contextlib.suppress(psutil.Error, OSError):
-                    if sys.platform == "win32" or os.getpgid(member.pid) != pid:
-                        member.send_signal(number)
-
+        send = _signaller(self._child.pid, is_alive=self._child.returncode is None)
         try:
             send(signal.SIGTERM)
             await asyncio.wait([self.finished], timeout=_KILL_GRACE)
@@ -126,32 +164,31 @@ class Process(asyncio.SubprocessProtocol):
             send(getattr(signal, "SIGKILL", signal.SIGTERM))
         await asyncio.wait([self._exited], timeout=_KILL_GRACE)
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.SubprocessTransport, transport)
 
-    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
-        kept = self._output[fd]
-        is_first = fd == _STDOUT and not kept
-        kept += cast(bytes, data)[: MAX_OUTPUT - len(kept)]
-        if is_first and announces_async(kept.lstrip().partition(b"\n")[0].decode(errors="replace")):
-            self.announced = True
-            _settle(self.answered)
+def _signaller(pid: int, is_alive: bool) -> Callable[[int], None]:
+    """Signals a process's group, which holds its orphans, and those of its children who have left it."""
+    import psutil
 
-    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
-        self._open.discard(fd)
-        if self._exited.done() and not self._open:
-            self._finish()
+    family = []
+    with contextlib.suppress(psutil.Error):
+        if is_alive:
+            leader = psutil.Process(pid)
+            family = [leader, *leader.children(recursive=True)]
 
-    def process_exited(self) -> None:
-        _settle(self._exited)
-        if self._open:
-            asyncio.get_running_loop().call_later(_PIPE_GRACE, self._finish)
-        else:
-            self._finish()
+    def send(number: int) -> None:
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(pid, number)
+        for member in family:
+            with contextlib.suppress(psutil.Error, OSError):
+                if sys.platform == "win32" or os.getpgid(member.pid) != pid:
+                    member.send_signal(number)
 
-    def _finish(self) -> None:
-        _settle(self.finished)
-        _settle(self.answered)
+    return send
+
+
+def _in_thread(work: Callable[..., object], *args: object) -> None:
+    threading.Thread(target=work, args=args, daemon=True).start()
 
 
 def _settle(future: asyncio.Future[None]) -> None:

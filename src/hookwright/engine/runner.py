@@ -28,7 +28,7 @@ class Runner:
     """Lives on the engine's loop, and is only used there."""
 
     def __init__(self) -> None:
-        self._background: dict[asyncio.Task[None], tuple[Process, str | None]] = {}
+        self._background: dict[asyncio.Task[None], tuple[Process, Firing]] = {}
         self._deliveries: list[Delivery] = []
         self._servers: Servers | None = None
 
@@ -39,9 +39,18 @@ class Runner:
         async def run(handler: Handler) -> None:
             runs.append(await self._run(handler, firing))
 
-        async with asyncio.TaskGroup() as group:
-            for handler in handlers:
-                group.create_task(run(handler))
+        if len(handlers) == 1:
+            return [await self._run(handlers[0], firing)]
+        try:
+            async with asyncio.TaskGroup() as group:
+                for handler in handlers:
+                    group.create_task(run(handler))
+        except asyncio.CancelledError:
+            own = [task for task, (_, origin) in self._background.items() if origin is firing]
+            for task in own:
+                task.cancel()
+            await asyncio.gather(*own, return_exceptions=True)
+            raise
         if firing.event.name == "WorktreeCreate":  # the one event on which the order of listing counts
             runs.sort(key=lambda run: handlers.index(run.handler))
         return runs
@@ -54,7 +63,7 @@ class Runner:
 
         while True:
             ready = [each for each in self._deliveries if is_wanted(each.session_id)]
-            running = [task for task, (_, session) in self._background.items() if is_wanted(session)]
+            running = [task for task, (_, firing) in self._background.items() if is_wanted(firing.session_id)]
             if ready or not (wait and running):
                 self._deliveries = [each for each in self._deliveries if not is_wanted(each.session_id)]
                 return ready
@@ -97,7 +106,7 @@ class Runner:
             if firing.event.env_file:
                 folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hookwright-"))
                 env_file = os.path.join(folder, "env.sh")
-            process = await command.start(handler, firing, env_file)
+            process = command.start(handler, firing, env_file)
             cleanup.push_async_callback(process.close)
             if not command.is_async(handler):
                 await asyncio.wait([process.answered], timeout=firing.timeout(handler))
@@ -105,7 +114,7 @@ class Runner:
             if command.is_async(handler) or process.announced:
                 later = self._deliver(process, handler, firing, started, env_file, cleanup.pop_all())
                 task = asyncio.create_task(later)
-                self._background[task] = process, firing.payload.get("session_id")
+                self._background[task] = process, firing
                 task.add_done_callback(self._background.pop)
                 return Run(handler, Answer(exit_code=None), Reply("background"), _since(started))
             answer = process.answer()
@@ -135,7 +144,7 @@ class Runner:
         wakes, context = reply.status == "blocked", reply.specific.get("additionalContext")
         texts = [f'Stop hook blocking error from command "{name}": {reply.reason}'] if wakes else []
         texts += [f"{name} hook additional context: {context}"] if context else []
-        self._deliveries.append(Delivery(run, firing.payload.get("session_id"), tuple(texts), wakes))
+        self._deliveries.append(Delivery(run, firing.session_id, tuple(texts), wakes))
 
 
 async def _judge(handler: Handler, firing: Firing, started: float) -> Run:

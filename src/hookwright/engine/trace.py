@@ -133,6 +133,8 @@ def summary(outcome: Outcome) -> str:
         return meanings[outcome.decision] + ("; the turn ends" if outcome.halted else "")
     if outcome.halted:
         return "the call runs, and then the turn ends" if outcome.event == "PreToolUse" else "the turn ends"
+    if outcome.restriction:
+        return f"no decision: the {outcome.restriction.kind} rule applies"
     if outcome.event in ("PreToolUse", "PermissionRequest"):
         return "no decision: the usual permission check applies"
     return "nothing is blocked"

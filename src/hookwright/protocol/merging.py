@@ -7,7 +7,7 @@ from typing import Any
 
 from hookwright.protocol.events import Audience, Effect, Event, Form, Json
 from hookwright.protocol.replies import Reply
-from hookwright.protocol.tools import TOOLS, Tool, as_input_of, misfit
+from hookwright.protocol.tools import TOOLS, Tool, as_input_of, misfit, output_misfit
 
 STRICTNESS = (None, "allow", "ask", "defer", "deny")
 STOP_EVENTS = ("Stop", "SubagentStop")
@@ -99,8 +99,9 @@ def _decide(merged: Merged, event: Event, payload: Mapping[str, Any], replies: S
         winners = winners[-1:] if winner == "deny" else winners[:1]
     merged.decision = winner if is_permission else "block"
     merged.blocked = event.can_block and merged.decision in ("deny", "defer", "block")
-    merged.halted |= event.name == "PostToolBatch"
     merged.reason = "\n".join(reply.reason for reply in winners if reply.reason)
+    if event.name == "PostToolBatch":  # here a block ends the turn
+        merged.halted, merged.stop_reason = True, merged.stop_reason or merged.reason
     texts = [_refusal_text(event, payload, reply) for reply in winners]
     if merged.decision == "ask":
         merged.to_user += filter(None, [merged.reason])
@@ -141,7 +142,7 @@ def _add_context(merged: Merged, event: Event, payload: Mapping[str, Any], repli
     merged.to_model += [f"{label}: {text}" for label, text in offered]
     if event.name in STOP_EVENTS and offered and not merged.halted:
         merged.blocked = True  # the turn goes on, so that the model can act on it
-    if merged.stop_reason and event.name in ("PreToolUse", "PostToolUse"):
+    if merged.stop_reason and event.name in ("PreToolUse", "PostToolUse", "PostToolBatch"):
         merged.to_model.append(f"{name} hook stopped continuation: {merged.stop_reason}")
 
 
@@ -217,7 +218,7 @@ def _rewrite_output(merged: Merged, payload: Mapping[str, Any], replies: Sequenc
     names = ["updatedMCPToolOutput"] if tool.name.startswith("mcp__") else []
     values = [r.specific.get(name) for r in replies for name in (*names, "updatedToolOutput")]
     updated = next((value for value in reversed(values) if value is not None), None)
-    if updated is not None and tool.output and (problem := misfit(updated, tool.output, {})):
+    if updated is not None and (problem := output_misfit(tool, updated, payload.get("tool_response"))):
         merged.notes.append(f"`updatedToolOutput` is ignored, as it does not fit {tool.name}: {problem}")
     elif updated != payload.get("tool_response"):
         merged.updated_output = updated

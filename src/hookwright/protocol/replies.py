@@ -61,7 +61,7 @@ def read_answer(
     reason = f'[{label}]: failed; blocking because onFailure is "block"\n{trim(detail)}'
     if event.form is Form.BEHAVIOR:
         return Reply("blocked", label, "deny", reason)
-    return _refusal(event, Reply(label=label), reason)
+    return _refusal(event, Reply(label=label, halts=reply.halts, stop_reason=reply.stop_reason), reason)
 
 
 def read_verdict(event: Event, verdict: Json, handler: Fields) -> Reply:
@@ -117,6 +117,8 @@ def _number(digits: str) -> float:
 
 
 def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
+    if answer.timed_out and event.name == "PreModelSwitch":
+        return Reply("timeout", label, "deny", f"[{label}]: {answer.failure}")
     if answer.exit_code is None:
         return Reply("timeout" if answer.timed_out else "error", label, error=answer.failure)
     stdout, stderr = trim(answer.stdout), trim(answer.stderr)

@@ -15,6 +15,15 @@ TOOLS_WITH_CONDITIONS = (*SHELL_TOOLS, *FILE_TOOLS, "Glob", "Grep")
 # The calls that a path rule for these tools restricts.
 _GOVERNS = {"Edit": ("Edit", "Write", "NotebookEdit"), "Read": ("Read", "Edit", "Write")}
 
+_PROTECTED = """
+    .git/ **/.config/git/ .vscode/ .idea/ .husky/ .cargo/ .devcontainer/ .yarn/ .mvn/ .claude/ .gitconfig
+    .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv .zlogin
+    .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml
+    .bunfig.toml .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml
+    .lefthook.yml .lefthook.yaml gradle-wrapper.properties maven-wrapper.properties .devcontainer.json
+    .ripgreprc pyrightconfig.json .mcp.json .claude.json
+""".split()
+
 
 class Rule(NamedTuple):
     """A tool's name, and what stood in the parentheses unless that covers every call."""
@@ -59,8 +68,8 @@ def condition_holds(rule: Rule, call: Call) -> bool:
         return _may_run(rule.content, call)
     if call.tool in FILE_TOOLS:
         path = os.path.join(call.cwd, call.subject)
-        is_relative = not rule.content.startswith(("/", "~"))
-        return _covers(rule.content, path, call) or (is_relative and fits(rule.content, path))
+        fits_as_text = fits(rule.content, path) if rule.content.startswith("*") else rule.content == path
+        return fits_as_text or _covers(rule.content, path, call)
     return call.tool in TOOLS_WITH_CONDITIONS and fits(rule.content, call.subject)
 
 
@@ -77,6 +86,18 @@ def restricts(rule: Rule, call: Call) -> bool:
     if rule.tool != call.tool or call.tool in FILE_TOOLS:
         return False
     return _has_parameter(rule.content, call) or _restricts_subject(rule.content, call)
+
+
+def why_no_hook_can_allow(call: Call, permission_mode: object) -> str | None:
+    """What, besides a permission rule, keeps a hook's allow from skipping the permission check."""
+    is_edit = call.tool in _GOVERNS["Edit"]
+    if permission_mode == "plan" and (is_edit or call.tool in SHELL_TOOLS):
+        return "plan mode"
+    if is_edit and permission_mode != "bypassPermissions":
+        path = call.subject.replace(os.sep, "/").replace("/.claude/worktrees/", "/")
+        if any(matches_path(pattern, path, ignore_case=True) for pattern in _PROTECTED):
+            return "the client's protection of this path"
+    return None
 
 
 def allows_line(rules: Iterable[Rule], line: str) -> bool:

@@ -107,6 +107,15 @@ def as_input_of(tool: Tool, given: Mapping[str, Any], keep: Container[str] = ())
     return known
 
 
+def output_misfit(tool: Tool, value: object, original: object) -> str | None:
+    """Why `value` cannot stand in for the tool's output. The original shows the types of further fields."""
+    if not tool.output:
+        return None
+    further = original.items() if isinstance(original, dict) else ()
+    kinds = {name: type(each) for name, each in further if isinstance(each, str | bool | list | dict)}
+    return misfit(value, tool.output, {**kinds, **tool.output})
+
+
 def misfit(value: object, required: Shape, optional: Shape) -> str | None:
     """Why `value` is not an object of that shape, or None if it is."""
     if not isinstance(value, dict):

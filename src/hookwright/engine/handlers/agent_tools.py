@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from hookwright.engine.handlers.command import shell_argv
 from hookwright.engine.job import Firing, HandlerError
-from hookwright.engine.planning import restriction, tool_call
+from hookwright.engine.permissions import restriction, tool_call
 from hookwright.engine.process import Process
 from hookwright.protocol.events import Json
 from hookwright.protocol.paths import matches_path
@@ -97,7 +97,7 @@ async def _bash(given: Json, firing: Firing) -> str:
 
 
 async def _run(argv: Sequence[str], firing: Firing) -> tuple[str, str, int | None]:
-    process = await Process.start(argv, firing.cwd, firing.env, b"")
+    process = Process(argv, firing.cwd, firing.env, b"")
     try:
         await asyncio.wait([process.finished])
         return process.answer()[:3]

@@ -22,19 +22,19 @@ def is_async(handler: Handler) -> bool:
     return bool(handler.fields.get("async") or handler.fields.get("asyncRewake"))
 
 
-async def start(handler: Handler, firing: Firing, env_file: str | None) -> Process:
+def start(handler: Handler, firing: Firing, env_file: str | None) -> Process:
     """Start the handler's process, with the payload on its stdin."""
-    stdin = f"{firing.text}\n".encode()
+    stdin = firing.stdin
     try:
         places = _places(handler, firing)
         argv = _argv(handler, places, firing.env)
         env = _environment(handler, firing, places, env_file)
         if not is_async(handler):
-            return await Process.start(argv, firing.cwd, env, stdin)
+            return Process(argv, firing.cwd, env, stdin)
         with tempfile.TemporaryFile() as file:  # it may read its input after we are gone
             file.write(stdin)
             file.seek(0)
-            return await Process.start(argv, firing.cwd, env, file)
+            return Process(argv, firing.cwd, env, file)
     except (OSError, ValueError) as error:
         raise HandlerError(f"the command could not start: {error}") from error
 
@@ -92,7 +92,7 @@ def _environment(
     env = {**firing.env, **places, "CLAUDECODE": "1"}
     effort = firing.payload.get("effort")
     optional = {
-        "CLAUDE_CODE_SESSION_ID": firing.payload.get("session_id"),
+        "CLAUDE_CODE_SESSION_ID": firing.session_id,
         "CLAUDE_EFFORT": effort.get("level") if isinstance(effort, dict) else None,
         "CLAUDE_ENV_FILE": env_file,
     }

@@ -15,6 +15,11 @@ from hookwright.protocol.rules import fits
 from hookwright.settings.model import Handler
 
 _VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}|\$([A-Z_][A-Z0-9_]*)")
+# The client puts these in no header, whatever `allowedEnvVars` says.
+_CREDENTIALS = """
+    ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_FOUNDRY_API_KEY NPM_TOKEN
+    AWS_BEARER_TOKEN_BEDROCK AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN CLAUDE_CODE_OAUTH_TOKEN
+""".split()
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -81,6 +86,7 @@ def _headers(handler: Handler, firing: Firing) -> httpx2.Headers:
     names = set(handler.fields.get("allowedEnvVars", ()))
     if firing.settings.allowed_http_env_vars is not None:
         names.intersection_update(firing.settings.allowed_http_env_vars)
+    names.difference_update(_CREDENTIALS)
 
     def value(match: re.Match[str]) -> str:
         name = match[1] or match[2]

@@ -78,7 +78,9 @@ async def run(handler: Handler, firing: Firing, servers: Servers) -> Answer:
 def _servers_are_up(firing: Firing) -> bool:
     if firing.event.name == "SessionStart":
         return firing.payload.get("source") in ("clear", "compact")
-    return firing.event.name not in ("Setup", "SessionEnd")
+    if firing.event.name == "SessionEnd":
+        return firing.payload.get("reason") in ("clear", "resume")
+    return firing.event.name != "Setup"
 
 
 def _is_output(text: str) -> bool:

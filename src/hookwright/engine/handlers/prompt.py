@@ -54,7 +54,10 @@ def _conversation(transcript: str) -> str:
     with open(transcript, "rb") as file:
         file.seek(max(0, os.path.getsize(transcript) - _MAX_TRANSCRIPT))
         rows = [parse_object(line.decode(errors="replace")) or {} for line in file]
-    turns = [row for row in rows if row.get("type") in ("user", "assistant") and "message" in row]
-    return "\n".join(f"{row['type']}: {encode(row['message'].get('content'))}" for row in turns)[
-        -_MAX_CONVERSATION:
+    turns = [
+        row
+        for row in rows
+        if row.get("type") in ("user", "assistant") and isinstance(row.get("message"), dict)
     ]
+    text = "\n".join(f"{row['type']}: {encode(row['message'].get('content'))}" for row in turns)
+    return text[-_MAX_CONVERSATION:]

@@ -1,0 +1,49 @@
+"""Where the client's permission system outranks a hook."""
+
+import os.path
+from collections.abc import Mapping
+from typing import Any
+
+from hookwright.engine.outcome import Outcome, Restriction
+from hookwright.protocol.rules import Call, parse_rule, restricts, why_no_hook_can_allow
+from hookwright.settings.loader import Settings
+from hookwright.settings.model import Level
+
+
+def tool_call(payload: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]) -> Call:
+    """The payload's tool call, as rules see it."""
+    home = environ.get("HOME") or os.path.expanduser("~")
+    return Call(payload["tool_name"], payload["tool_input"], payload["cwd"], home, str(settings.project))
+
+
+def restriction(settings: Settings, call: Call) -> Restriction | None:
+    """The deny rule, or else the ask rule, that covers a call."""
+    for kind in ("deny", "ask"):
+        for rule in settings.permission_rules(kind):
+            # `/path` starts at the project for the project's own files, and otherwise beside the file.
+            beside = rule.document.path if rule.level in (Level.USER, Level.FLAG) else None
+            root = beside.parent if beside else settings.project
+            if restricts(parse_rule(rule.text), call._replace(root=str(root))):
+                return Restriction(kind, rule.text)
+    return None
+
+
+def hold_to_permissions(
+    outcome: Outcome, payload: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]
+) -> None:
+    """Name the rule that covers the call as it would now run, and void an allow that is outranked."""
+    sent = {**payload, "tool_input": outcome.updated_input or payload["tool_input"]}
+    call = tool_call(sent, settings, environ)
+    found = restriction(settings, call)
+    # Whatever raised a PermissionRequest, the hook is there to answer it. Only a deny rule stands.
+    is_request = outcome.event == "PermissionRequest"
+    if found and not (is_request and found.kind == "ask"):
+        outcome.restriction = found
+    if outcome.decision != "allow":
+        return
+    stronger = None if is_request else why_no_hook_can_allow(call, payload.get("permission_mode"))
+    if outcome.restriction:
+        stronger = 'the {} rule "{}"'.format(*outcome.restriction)
+    if stronger:
+        outcome.decision, outcome.reason = None, ""
+        outcome.notes.append(f"{stronger} outranks the hook's allow")

@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from hookwright.protocol.events import COMMON_FIELDS, EVENTS, OPTIONAL_COMMON_FIELDS
+from hookwright.protocol.output_schema import SPECIFIC
+from hookwright.protocol.payloads import PayloadError, build_payload, encode
+from scripts.events_reference import PAGE, render
+from tests.conformance.stage import SUITE
+
+
+def test_the_reference_page_is_current():
+    assert PAGE.read_text() == render(), "run `python scripts/events_reference.py`"
+
+
+def test_every_output_that_counts_is_one_that_is_accepted():
+    assert len(EVENTS) == 35
+    assert all(name in SPECIFIC[event.name] for event in EVENTS.values() for name in event.outputs)
+
+
+@pytest.mark.parametrize("path", sorted((SUITE / "payloads").glob("*.json")), ids=lambda path: path.stem)
+def test_the_table_and_built_payloads_agree_with_a_recorded_one(path):
+    recorded, event = json.loads(path.read_text()), EVENTS[path.stem]
+    assert recorded.keys() <= {*COMMON_FIELDS, *OPTIONAL_COMMON_FIELDS, *event.fields, *event.optional}
+    assert build_payload(event.name).keys() <= recorded.keys()
+
+
+def test_shorthands_choose_the_event_and_make_paths_absolute(sandbox):
+    payload = build_payload("PostToolUse", write="src/../a.py", content="x")
+    assert payload["tool_input"] == {"file_path": str(sandbox.project / "a.py"), "content": "x"}
+    assert payload["tool_response"]["filePath"] == str(sandbox.project / "a.py")
+    assert build_payload(prompt="Hi")["hook_event_name"] == "UserPromptSubmit"
+    assert build_payload("PostToolBatch", bash="ls")["tool_calls"][0]["tool_input"] == {"command": "ls"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "name an event"),
+        ({"event": "pretooluse"}, "did you mean PreToolUse"),
+        ({"event": "Stop", "bash": "ls"}, "carries no tool call"),
+        ({"bash": "ls", "prompt": "Hi"}, "carries no prompt"),
+        ({"bash": "ls", "edit": "a"}, "give one"),
+        ({"bash": "ls", "content": "a"}, "goes with write or edit"),
+        ({"event": "PostToolUse", "fields": {"tool_input": 5}}, "as an object"),
+    ],
+)
+def test_a_payload_that_makes_no_sense_is_refused(options, message):
+    with pytest.raises(PayloadError, match=message):
+        build_payload(**options)
+
+
+def test_a_lone_surrogate_survives_encoding():
+    assert encode({"a": "ä\ud800"}) == '{"a":"ä\\ud800"}'
