@@ -214,3 +214,17 @@ def test_killing_a_writer_leaves_the_store_whole(sandbox):
     before = len(rows())
     assert sandbox.run(sys.executable, "-c", WRITER, 1).returncode == 0
     assert (rows("PRAGMA integrity_check"), len(rows())) == ([("ok",)], before + 1)
+
+
+def test_a_background_entry_for_the_same_call_adds_no_record(send, sandbox):
+    sandbox.write(CONFIG, '[python]\nhooks = ["team.py"]')
+    sandbox.write(
+        "team.py", "from hookwright import *\n@hook(phase='background')\ndef a(e: PostToolUse): ..."
+    )
+    for phase in ("inline", "background"):
+        payload = Launcher(sandbox).payload("PostToolUse", tool_use_id="1")
+        call = Call(payload.encode(), Caller("claude", "project", phase, str(sandbox.project)))
+        call.reply()
+        call.finish()
+    assert rows() == [("ls", "ran")]
+    assert rows("SELECT runs FROM tallies WHERE hook = 'a'") == [(1,)]

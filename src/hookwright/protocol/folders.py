@@ -13,12 +13,13 @@ def config_folder(environ: Mapping[str, str] = os.environ) -> str:
 def state_folder() -> str:
     """hookwright's folder for what it remembers: the log, pauses, trust and sessions."""
     base = os.environ.get("XDG_STATE_HOME") or os.path.join(os.path.expanduser("~"), ".local", "state")
-    return os.path.join(base, "hookwright")
+    return os.environ.get("HOOKWRIGHT_STATE_DIR") or os.path.join(base, "hookwright")
 
 
 def make_state_folder(*names: str) -> str:
     """A folder inside the state folder, created if need be, that only the user can open."""
-    os.makedirs(state_folder(), mode=0o700, exist_ok=True)
     folder = os.path.join(state_folder(), *names)
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if not os.path.isdir(folder):
+        os.makedirs(state_folder(), mode=0o700, exist_ok=True)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
     return folder

@@ -11,6 +11,7 @@ from hookwright.hosts import dialect
 from hookwright.protocol.events import EVENTS, Json
 from hookwright.runtime import config as configuration
 from hookwright.runtime import places, sessions
+from hookwright.runtime.claims import claim
 from hookwright.runtime.pauses import paused
 from hookwright.runtime.roster import Roster, assemble
 from hookwright.sdk import Event, SessionStart, warn
@@ -117,12 +118,18 @@ class Call:
             self._assemble()
         first, pauses = self._events[0], paused()
         hooks, leads = self._claim([hook for hook in self._wanted() if hook.name not in pauses])
-        if leads and self._caller.phase == "inline":
+        leads = leads and self._caller.phase == "inline"
+        if leads:
             first.results += self._faults(first, pauses)
         for event in self._events:
+            event.repeated = not leads
             run_hooks(_paced([hook for hook in hooks if hook.phase != "after"], pace), event)
         results = [result for event in self._events for result in event.results]
-        if results or (leads and self._caller.phase == "inline"):
+        if first.testing:
+            from hookwright.runtime import rehearsal
+
+            rehearsal.leave(results)
+        if results or leads:
             self._observers = [hook for hook in hooks if hook.phase == "after"]
         verdicts = [
             verdict
@@ -134,21 +141,14 @@ class Call:
 
     def _claim(self, hooks: Sequence[AnyHook]) -> tuple[list[AnyHook], bool]:
         """The hooks that no other install has taken on this event, and whether this one came first."""
-        level, project = self._caller.level, self.config.project
-        if not level:
+        if not self._caller.level:
             return list(hooks), True
         # Hooks with different options are different hooks: a project must not outrun the user's guard.
-        keys = [sessions.checksum(f"{hook.name} {self.config.tables.get(hook.name) or ''}") for hook in hooks]
-        rivals = ["plugin"] + [
-            other for other in places.LEVELS if os.path.exists(places.launcher_file(other, project))
-        ]
-        digest = sessions.checksum(self._data) + self._caller.phase
-        ours = sessions.checksum(f"{OURSELVES} {self.config.problems}")
-        taken = sessions.claim(self._events[0], digest, level, [ours, *keys], rivals)
-        mine = [
-            hook for hook, key in zip(hooks, keys, strict=True) if key not in taken or hook.phase == "after"
-        ]
-        return mine, ours not in taken
+        keys = {hook: f"{hook.name} {self.config.tables.get(hook.name) or ''}" for hook in hooks}
+        lead = f"{OURSELVES} {self.config.problems}"
+        identity = self._caller.phase.encode() + self._data
+        taken = claim(self._events[0], identity, self._caller.level, [lead, *keys.values()])
+        return [hook for hook in hooks if keys[hook] not in taken or hook.phase == "after"], lead not in taken
 
     def _faults(self, event: Event, pauses: dict[str, float]) -> Iterator[Result]:
         faults = [

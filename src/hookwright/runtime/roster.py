@@ -13,6 +13,9 @@ from hookwright.sdk.hooks import DEFAULT_TIMEOUT
 from hookwright.sdk.running import AnyHook, describe_error
 
 
+_built: dict[str, tuple[object, list[AnyHook | HostPrompt]]] = {}
+
+
 class Unloadable(NamedTuple):
     """A ready-made hook or a Python file whose hooks cannot be had."""
 
@@ -69,7 +72,11 @@ def _sources(
 
 
 def _recipe_hooks(config: Config, name: str) -> Iterable[AnyHook | HostPrompt]:
-    return list(RECIPES[name].module.hooks(config.options(name)))
+    """A recipe's hooks depend on its options alone, so the server keeps them while those stay the same."""
+    options = config.options(name)
+    if name not in _built or _built[name][0] != options:
+        _built[name] = options, list(RECIPES[name].module.hooks(options))
+    return _built[name][1]
 
 
 def _rule_hooks(config: Config) -> list[AnyHook]:

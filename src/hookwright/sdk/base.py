@@ -51,6 +51,8 @@ class Event(Record):
         self.surroundings = surroundings or Surroundings()
         self.results: list[Result] = []
         """What the hooks before this one made of the same event."""
+        self.repeated = False
+        """Whether the same event also came by another entry, which an "after" hook has seen."""
 
     @property
     def project(self) -> str:

@@ -40,7 +40,7 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
 
     @hook(matcher=_RECORDED_TOOLS, phase="after", **_SETTINGS)
     def record_call(event: PreToolUse | PostToolUse | PostToolUseFailure) -> None:
-        _record(event, options, always=True)
+        _record(event, options, always=not event.repeated)
 
     @hook(**_SETTINGS)
     def record_turn(event: UserPromptSubmit | SessionStart) -> Verdict | None:

@@ -1,4 +1,4 @@
-"""Gives this process the working folder and the environment of the shell that is calling."""
+"""Gives this process the environment of the shell that is calling."""
 
 import os
 import re
@@ -21,9 +21,8 @@ def parse_exports(text: bytes) -> Mapping[str, str]:
     return {name: _unquoted(word) for name, word in _EXPORTED.findall(os.fsdecode(text))}
 
 
-def enter(cwd: bytes, exports: bytes) -> None:
-    """Raises OSError if the folder is gone."""
-    os.chdir(cwd)
+def adopt(exports: bytes) -> None:
+    """Make `os.environ` exactly what `export -p` listed."""
     wanted, present = parse_exports(exports), dict(os.environ)
     if wanted != present:
         for name in present.keys() - wanted.keys():

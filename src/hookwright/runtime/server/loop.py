@@ -34,6 +34,7 @@ class Server:
         self._slots: dict[int, Slot] = {}
         self._silent: set[Slot] = set()
         self._children: set[int] = set()
+        self._environment_of: Slot | None = None
         self._numbers = itertools.count()
         self._watchdog = Watchdog()
 
@@ -101,7 +102,11 @@ class Server:
         return True
 
     def _enter(self, slot: Slot) -> None:
-        environment.enter(*slot.fields[HEADER_FIELDS - 2 : HEADER_FIELDS])
+        *_, cwd, exports = slot.fields[:HEADER_FIELDS]
+        os.chdir(cwd)
+        if self._environment_of is not slot:
+            environment.adopt(exports)
+            self._environment_of = slot
 
     def _answer(self, slot: Slot) -> None:
         caller = Caller(*map(os.fsdecode, slot.fields[: len(Caller._fields)]))

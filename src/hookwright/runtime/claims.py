@@ -1,0 +1,54 @@
+"""Lets each hook act once when several installs (user, project, local, plugin) get the same event.
+
+No install waits for another or counts on its being called. Each appends a line to the session's
+file, and whoever named a hook first runs it. If that cannot be written, everyone runs it.
+"""
+
+import os
+import time
+from collections.abc import Sequence
+
+from hookwright.runtime import places
+from hookwright.runtime.sessions import checksum
+from hookwright.sdk import Event
+
+# Installs are called at the same moment; this allows for a slow start of one.
+_WINDOW_SECONDS = 20
+_TAIL_BYTES = 16_384
+
+
+def claim(event: Event, identity: bytes, level: str, wanted: Sequence[str]) -> set[str]:
+    """Claim what is `wanted` of the event that `identity` stands for. Returns what is already taken."""
+    digest, keys = checksum(identity), {checksum(item): item for item in wanted}
+    taken: dict[str, list[str]] = {}
+    for line in _append_and_read(event, digest, [level, f"{time.time():.1f}", *keys]):
+        _, other, then, *its_keys = line.split()
+        if other in taken:  # a payload can recur, and then a new round begins
+            taken.clear()
+        if time.time() - float(then) < _WINDOW_SECONDS:
+            taken[other] = its_keys
+    if level in taken:
+        return set()
+    rivals = [other for other in taken if _is_installed(other, event.project)]
+    return {keys[key] for rival in rivals for key in taken[rival] if key in keys}
+
+
+def _append_and_read(event: Event, digest: str, words: Sequence[str]) -> list[str]:
+    """Add a line, and return those before it that have the same digest."""
+    line = f"{digest} {' '.join(words)}\n".encode()
+    try:
+        with open(os.path.join(event.state_folder, "claims"), "a+b", buffering=0) as file:
+            file.write(line)
+            end = file.tell() - len(line)
+            start = file.seek(max(0, end - _TAIL_BYTES))
+            earlier = file.read(end - start).decode("ascii", "replace")
+    except OSError:
+        return []
+    if digest not in earlier:
+        return []
+    return [other for other in earlier.splitlines() if other.startswith(f"{digest} ") and "." in other]
+
+
+def _is_installed(level: str, project: str) -> bool:
+    launchers = {known: places.launcher_file(known, project) for known in places.LEVELS}
+    return level not in places.LEVELS or os.path.exists(launchers[level])
