@@ -138,6 +138,7 @@ class Run(NamedTuple):
     line: str
     cwd: Argument
     powershell: bool = False
+    remote: bool = False
 
 
 Effect = Delete | Overwrite | Change | Copy | Permit | Reveal | Harm | Tamper | Push | Run

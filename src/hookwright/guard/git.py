@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-TIMEOUT = 5.0
+TIMEOUT = 4.0
 """Seconds that one question may take."""
 
 _SETTINGS = {
@@ -30,7 +30,7 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 # Of git's own variables only these are handed on. The others would point it at another repository.
-_INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+_INHERITED = tuple(f"GIT_CONFIG_{name}" for name in "GLOBAL SYSTEM NOSYSTEM COUNT KEY_ VALUE_".split())
 
 # A submodule has filters of its own, so git is kept from looking into its files.
 _NO_SUBMODULES = "--ignore-submodules=dirty"
@@ -69,10 +69,12 @@ def find_root(path: str) -> str | None:
 class Git:
     """Reading commands in one folder. Make one for each event, as it keeps the configuration."""
 
-    def __init__(self, folder: str, env: Mapping[str, str] | None = None, timeout: float = TIMEOUT) -> None:
+    def __init__(
+        self, folder: str, env: Mapping[str, str] | None = None, timeout: float | None = None
+    ) -> None:
         self.folder = folder
         self._env = os.environ if env is None else env
-        self._timeout = timeout
+        self._timeout = timeout or TIMEOUT
         self._config: dict[str, list[str]] | None = None
 
     @property
@@ -83,6 +85,8 @@ class Git:
             for entry in self.run("config", "--list", "-z").split("\0"):
                 key, _, value = entry.partition("\n")
                 config.setdefault(key, []).append(value)
+            if config.get("core.hookspath", [""])[-1] != os.devnull:
+                raise GitError("git is older than 2.31, and cannot be told to run nothing")
             self._config = config
         return self._config
 
@@ -111,10 +115,12 @@ class Git:
             if key.startswith("filter."):
                 driver = key.rpartition(".")[0]
                 settings |= {f"{driver}.{name}": "" for name in ("clean", "smudge", "process", "required")}
-        env = {k: v for k, v in self._env.items() if not k.startswith("GIT_") or k in _INHERITED}
+        env = {k: v for k, v in self._env.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
         env |= _ENVIRONMENT
-        env["GIT_CONFIG_COUNT"] = str(len(settings))
-        for number, (key, value) in enumerate(settings.items()):
+        inherited = env.get("GIT_CONFIG_COUNT", "")
+        first = int(inherited) if inherited.isdecimal() else 0
+        env["GIT_CONFIG_COUNT"] = str(first + len(settings))
+        for number, (key, value) in enumerate(settings.items(), first):
             env[f"GIT_CONFIG_KEY_{number}"] = key
             env[f"GIT_CONFIG_VALUE_{number}"] = value
         return env

@@ -13,7 +13,7 @@ from hookwright.guard.effects import Copy, Harm, Reveal, Search, Step, listed
 from hookwright.guard.git import is_work_tree
 from hookwright.guard.regenerable import LOCK_FILES, is_cache_folder, is_output_folder
 from hookwright.guard.repository import Repository
-from hookwright.guard.scene import Scene, is_within, posix, real
+from hookwright.guard.scene import Scene, is_within, posix
 from hookwright.guard.targets import Interest
 from hookwright.guard.touches import Touch, paths_of, touches
 from hookwright.guard.walk import GLANCE, UnknowableError, is_folder, walk
@@ -155,7 +155,7 @@ class Protection:
 
                     # Where everything is secret, what the pattern happens to match is beside the point.
                     within = search._replace(patterns=()) if self._is_secret(f"{path}/x") else search
-                    yield from searched(real(path), within, scene, self._is_secret, GLANCE)
+                    yield from searched(self._scene.real(path), within, scene, self._is_secret, GLANCE)
                 elif self._is_readable_secret(path, step):
                     yield from [path] if step.effect.path.known or _has_match(path, search) else ()
 
@@ -164,7 +164,9 @@ class Protection:
             return True
         if step.command and not os.path.exists(path):
             return False
-        return self._is_secret(path) or ((target := real(path)) != path and self._is_secret(target))
+        return self._is_secret(path) or (
+            (target := self._scene.real(path)) != path and self._is_secret(target)
+        )
 
     def _is_secret(self, path: str) -> bool:
         names = self._scene.names_in(path)
@@ -201,11 +203,11 @@ class Protection:
 
     @cached_property
     def _config(self) -> str:
-        return real(posix(config_folder()))
+        return self._scene.real(posix(config_folder()))
 
     @cached_property
     def _state(self) -> str:
-        return real(posix(state_folder()))
+        return self._scene.real(posix(state_folder()))
 
 
 def _has_match(path: str, search: Search | None) -> bool:

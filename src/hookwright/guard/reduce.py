@@ -50,31 +50,29 @@ class _Reducer:
         self._depth = 0
         self._runs = 0
 
-    def follow(
-        self, run: Run, remote: bool = False, parsed: Callable[[], Sequence[Command]] | None = None
-    ) -> None:
+    def follow(self, run: Run, parsed: Callable[[], Sequence[Command]] | None = None) -> None:
         try:
-            commands = parsed() if parsed else self._parse(run, remote)
+            commands = parsed() if parsed else self._parse(run)
         except ShellError as error:
             self.steps.append(Step(Harm.unchecked(f"the command cannot be read ({error})")))
             return
         first = len(self.steps)
         for command in commands:
-            command.remote = command.remote or remote
+            command.remote = command.remote or run.remote
             if command.is_wrapper:
                 continue
             for redirect in command.redirects:
                 if redirect.writes and redirect.target not in _STREAMS:
-                    self._redirect(redirect, command, redirect.remote or remote)
+                    self._redirect(redirect, command, redirect.remote or run.remote)
             self.add(programs.effects(command, self._scene), command)
         tests = [command for command in commands if command.program in ("test", "[", "[[")]
-        if tests and self.steps[first:] and not (remote or run.powershell):
+        if tests and self.steps[first:] and not (run.remote or run.powershell):
             from hookwright.guard.conditions import without_skipped
 
             self.steps[first:] = without_skipped(self.steps[first:], tests, run.line)
 
-    def _parse(self, run: Run, remote: bool) -> Sequence[Command]:
-        cwd, env = run.cwd if run.cwd.known else None, None if remote else self._scene.env
+    def _parse(self, run: Run) -> Sequence[Command]:
+        cwd, env = run.cwd if run.cwd.known else None, None if run.remote else self._scene.env
         if run.powershell:
             from hookwright.shell.powershell import commands
 
@@ -86,20 +84,20 @@ class _Reducer:
         try:
             for effect in effects:
                 if isinstance(effect, Run):
-                    self._run(effect, remote)
+                    self._run(effect._replace(remote=effect.remote or remote))
                 elif not (remote and isinstance(effect, Delete | Overwrite) and _is_throwaway(command)):
                     self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
         except GitError as error:
             self.steps.append(Step(Harm.unchecked(error), command))
 
-    def _run(self, run: Run, remote: bool) -> None:
+    def _run(self, run: Run) -> None:
         self._runs += 1
         if self._depth >= _MAX_NESTING or self._runs > _MAX_RUNS:
             self.steps.append(Step(Harm.unchecked("it starts too many further commands")))
             return
         self._depth += 1
         if not run.cwd.temporary:
-            self.follow(run, remote)
+            self.follow(run)
         self._depth -= 1
 
     def _redirect(self, redirect: Redirection, command: Command, remote: bool) -> None:

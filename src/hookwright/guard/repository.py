@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from hookwright.guard.git import Git, is_work_tree
-from hookwright.guard.scene import posix, real
+from hookwright.guard.scene import posix
 from hookwright.guard.walk import read_start
 
 # More paths than this are asked about through the folder that they share.
@@ -116,7 +116,7 @@ class Repository:
         """The submodules that are checked out."""
         settings = (line.partition("=") for line in read_start(f"{self.root}/.gitmodules").splitlines())
         names = (value.strip() for key, _, value in settings if key.strip() == "path")
-        paths = (real(f"{self.root}/{name}") for name in names)
+        paths = (posix(os.path.realpath(f"{self.root}/{name}")) for name in names)
         return [path for path in paths if path.startswith(f"{self.root}/") and is_work_tree(path)]
 
     def default_branch(self, remote: str) -> str | None:

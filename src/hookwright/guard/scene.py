@@ -8,45 +8,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hookwright.guard.git import find_root
+from hookwright.guard.walk import names_in_folder
 from hookwright.shell import Argument
 
 if TYPE_CHECKING:
     from hookwright.guard.repository import Repository, Save
 
+_DEEPEST = 100
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 
 
 def posix(path: str) -> str:
     """`path` with forward slashes, if it is a Windows path."""
     return path.replace("\\", "/") if path[1:3] in (":\\", ":/") or path.startswith("\\\\") else path
-
-
-def real(path: str) -> str:
-    """`path` with every symbolic link followed."""
-    return posix(os.path.realpath(path)) if os.path.isabs(path) else path
-
-
-def located(path: str) -> str:
-    """Where the entry called `path` really is: links followed in all but the last name."""
-    folder, name = os.path.split(path)
-    path = f"{real(folder).rstrip('/')}/{name}" if name else path
-    if name != name.swapcase() and os.path.lexists(os.path.join(folder, name.swapcase())):
-        return _as_spelled_on_disk(path)
-    return path
-
-
-def _as_spelled_on_disk(path: str) -> str:
-    """A disk that ignores letter case finds `SRC`, but git only knows `src`."""
-    folder, name = os.path.split(path)
-    if not name:
-        return path
-    try:
-        names = os.listdir(folder)
-    except OSError:
-        return path
-    if name not in names:
-        name = next((other for other in names if other.casefold() == name.casefold()), name)
-    return f"{_as_spelled_on_disk(folder).rstrip('/')}/{name}"
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -75,23 +49,57 @@ class Scene:
         self.saves: list[Save] = []
         """What earlier commands of the line stage, commit or stash."""
         self._repositories: dict[str, Repository] = {}
+        self._real: dict[str, str] = {}
+        self._listings: dict[str, set[str]] = {}
+
+    def real(self, path: str) -> str:
+        """An absolute path with every symbolic link followed. Paths share folders, so those are kept."""
+        if path not in self._real:
+            folder, _, name = path.rpartition("/")
+            if os.name == "nt" or name in (".", "..") or path.count("/") > _DEEPEST or os.path.islink(path):
+                self._real[path] = posix(os.path.realpath(path)) if os.path.isabs(path) else path
+            else:
+                self._real[path] = f"{self.real(folder).rstrip('/')}/{name}" if folder and name else path
+        return self._real[path]
+
+    def located(self, path: str) -> str:
+        """Where the entry called `path` really is: links followed in all but the last name."""
+        folder, _, name = path.rpartition("/")
+        if folder and name:
+            path = f"{self.real(folder).rstrip('/')}/{name}"
+        if name != name.swapcase() and os.access(f"{folder}/{name.swapcase()}", os.F_OK):
+            return self._as_spelled_on_disk(path)
+        return path
+
+    def _as_spelled_on_disk(self, path: str) -> str:
+        """A disk that ignores letter case finds `SRC`, but git only knows `src`."""
+        spelled, *names = path.split("/")
+        for name in names:
+            if spelled not in self._listings:
+                self._listings[spelled] = set(names_in_folder(spelled + "/"))
+            listing = self._listings[spelled]
+            alike = (other for other in listing if other.casefold() == name.casefold())
+            spelled += "/" + (name if name in listing else next(alike, name))
+        return spelled
 
     @cached_property
     def home(self) -> str:
         """The user's home folder."""
-        return real(posix(self.env.get("HOME") or self.env.get("USERPROFILE") or os.path.expanduser("~")))
+        return self.real(
+            posix(self.env.get("HOME") or self.env.get("USERPROFILE") or os.path.expanduser("~"))
+        )
 
     @cached_property
     def project(self) -> str:
         """The folder that the agent was started in or, where the host does not say, the work tree."""
-        return real(
+        return self.real(
             posix(self._project or self.env.get("CLAUDE_PROJECT_DIR") or find_root(self.cwd) or self.cwd)
         )
 
     @cached_property
     def _temp_folders(self) -> list[str]:
         named = [posix(self.env[name]) for name in ("TMPDIR", "TEMP", "TMP") if self.env.get(name)]
-        return [*_TEMP_FOLDERS, "/var/folders", *named, *map(real, named)]
+        return [*_TEMP_FOLDERS, "/var/folders", *named, *map(self.real, named)]
 
     def is_in_project(self, path: str) -> bool:
         """Whether `path` belongs to the project. An agent started in the home folder has none."""
@@ -129,7 +137,7 @@ class Scene:
 
     def show(self, path: str) -> str:
         """`path` as the user would write it."""
-        for folder, prefix in ((real(self.cwd), ""), (self.home, "~/")):
+        for folder, prefix in ((self.real(self.cwd), ""), (self.home, "~/")):
             if path != folder != "/" and is_within(path, folder):
                 return prefix + path[len(folder) + 1 :]
         return path

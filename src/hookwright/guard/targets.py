@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from hookwright.guard.scene import Scene, posix
-from hookwright.guard.walk import LIMIT, UnknowableError, walk
+from hookwright.guard.walk import LIMIT, UnknowableError, names_in_folder, walk
 from hookwright.shell import Argument, Unknown
 from hookwright.shell.arguments import escape_pattern
 
@@ -99,7 +99,12 @@ def glob(pattern: str, limit: int = LIMIT) -> list[str]:
             found += [path for paths in list(below) for path, _ in paths if _is_visible(path)]
         elif any(mark in segment for mark in "*?[("):
             fits = _matcher(segment)
-            found = [f"{folder}/{name}" for folder in found for name in _names(folder or "/") if fits(name)]
+            found = [
+                f"{folder}/{name}"
+                for folder in found
+                for name in names_in_folder(folder or "/")
+                if fits(name)
+            ]
         else:
             name = segment.replace("\\", "")
             found = [f"{folder}/{name}" for folder in found if os.path.lexists(f"{folder}/{name}")]
@@ -110,13 +115,6 @@ def glob(pattern: str, limit: int = LIMIT) -> list[str]:
 
 def _is_visible(path: str) -> bool:
     return not os.path.basename(path).startswith(".")
-
-
-def _names(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except (OSError, ValueError):
-        return []
 
 
 def _matcher(segment: str) -> Callable[[str], bool]:

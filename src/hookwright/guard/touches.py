@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Step
 from hookwright.guard.regenerable import is_cache_folder, is_regenerable_name
-from hookwright.guard.scene import Scene, is_within, located, real
+from hookwright.guard.scene import Scene, is_within
 from hookwright.guard.targets import Interest, expand
 from hookwright.guard.walk import UnknowableError, is_folder, read_start, walk
 from hookwright.protocol.paths import matches_path
@@ -65,7 +65,7 @@ def _of_step(step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator
             if step.remote:
                 yield Touch("delete", path, step, path)
             elif effect.recursive or not is_folder(path):
-                yield Touch("delete", located(path), step, path)
+                yield Touch("delete", scene.located(path), step, path)
     elif isinstance(effect, Overwrite | Change | Permit):
         kind: Kind = (
             "overwrite"
@@ -76,7 +76,7 @@ def _of_step(step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator
         )
         for path in paths_of(effect.path, step, scene, Interest(wants)):
             if kind == "permit" or step.remote or not os.path.isdir(path):
-                yield Touch(kind, _through_links(path, step), step, path)
+                yield Touch(kind, _through_links(path, step, scene), step, path)
 
 
 def paths_of(path: Argument, step: Step, scene: Scene, interest: Interest) -> Iterator[str]:
@@ -88,8 +88,8 @@ def paths_of(path: Argument, step: Step, scene: Scene, interest: Interest) -> It
     )
 
 
-def _through_links(path: str, step: Step) -> str:
-    return path if step.remote or path.startswith("/dev/") else located(real(path))
+def _through_links(path: str, step: Step, scene: Scene) -> str:
+    return path if step.remote or path.startswith("/dev/") else scene.located(scene.real(path))
 
 
 def _copies(copy: Copy, step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator[Touch]:
@@ -102,8 +102,8 @@ def _copies(copy: Copy, step: Step, scene: Scene, wants: Callable[[str], bool]) 
         # A source that is made or fetched on the way still replaces what is at the target.
         for source in sources or ([] if into else [""]):
             spelled = f"{target.rstrip('/')}/{os.path.basename(source)}" if into else target
-            path = _through_links(spelled, step)
-            origin = located(source) if source and not step.remote else source
+            path = _through_links(spelled, step, scene)
+            origin = scene.located(source) if source and not step.remote else source
             if path == origin:
                 continue
             if copy.moves and path == "/dev/null":

@@ -42,6 +42,14 @@ def walk(folder: str, enters: Callable[[str], bool], limit: int = LIMIT) -> Iter
                 pending.append(path)
 
 
+def names_in_folder(folder: str) -> list[str]:
+    """The names in a folder, sorted, or none if it cannot be listed."""
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
 def is_folder(path: str) -> bool:
     """Whether `path` is a folder itself, and not a link to one."""
     return os.path.isdir(path) and not os.path.islink(path)

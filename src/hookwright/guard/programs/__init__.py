@@ -24,6 +24,7 @@ RULES = {
     "files:tee": "tee sponge",
     "files:dd": "dd gdd dcfldd",
     "files:permit": "chmod chown chgrp setfacl chattr",
+    "files:ansible": "ansible",
     "files:shx": "shx",
     "copies:copy": "cp gcp mv gmv install ditto",
     "copies:link": "ln",
@@ -97,7 +98,7 @@ def effects(command: Command, scene: Scene) -> Iterator[Effect]:
         return
     for rule in rules:
         yield from rule(command, scene)
-    if not rules and command.args and command.program not in _INERT:
+    if not rules and command.program and command.program not in _INERT:
         yield from services.general(command, scene)
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
 from hookwright.guard import programs
-from hookwright.guard.effects import Change, Copy, Delete, Effect, Overwrite, Permit, Reveal
+from hookwright.guard.effects import Change, Copy, Delete, Effect, Overwrite, Permit, Reveal, Run
 from hookwright.guard.output import is_shown
 from hookwright.guard.scene import Scene
 from hookwright.shell import Argument, Command
 from hookwright.shell.arguments import unknown
+from hookwright.shell.state import UNKNOWN_FOLDER
 
 
 def paths(command: Command, valued: tuple[str, ...] = ()) -> list[Argument]:
@@ -120,6 +122,17 @@ def portable_remove(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from remove(command.with_args(rest), scene)
     elif verb == "remove_directory":
         yield from remove_tree(command.with_args(rest), scene)
+
+
+def ansible(command: Command, scene: Scene) -> Iterator[Effect]:
+    """An ad hoc `ansible HOSTS -a ...`, which runs a command there or removes a path."""
+    module, text = command.value("-m", "--module-name") or "command", command.value("-a", "--args") or ""
+    if module.endswith("file") and "state=absent" in text:
+        text = " ".join(["rm -r", *re.findall(r"(?:path|dest|name)=(\S+)", text)])
+    elif not module.endswith(("command", "shell", "raw")):
+        return
+    if not command.has_flag("-C", "--check", valued=("-a", "-m")):
+        yield Run(text, UNKNOWN_FOLDER, remote=True)
 
 
 def shx(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect, Harm, Run
-from hookwright.guard.scene import Scene, located, real
+from hookwright.guard.scene import Scene
 from hookwright.shell import Argument, Command
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class GitCall:
         if self.command.remote:
             return ""
         folders = [str(cwd)] if cwd.known and not cwd.pattern else self.expand(cwd)
-        return real(folders[0]) if len(folders) == 1 else ""
+        return self.scene.real(folders[0]) if len(folders) == 1 else ""
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -90,7 +90,7 @@ class GitCall:
             if word.startswith(":"):
                 specs.append(os.path.normpath(f"{root}/{word.removeprefix(':(top)').lstrip(':/')}"))
             elif word.known:
-                specs.append(located(os.path.normpath(os.path.join(self.folder, word))))
+                specs.append(self.scene.located(os.path.normpath(os.path.join(self.folder, word))))
             elif not word.vanishes:
                 specs += self._listed(word) or [root]
         return specs

@@ -1,0 +1,59 @@
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from hookwright.cli import cli
+from tests.support.sandbox import ROOT
+
+
+@pytest.fixture
+def explain(sandbox):
+    sandbox.write("src/app.py", "committed")
+    sandbox.commit_all()
+    sandbox.write("src/app.py", "changed")
+    return lambda *args, **options: CliRunner().invoke(cli, ["explain", *args], **options)
+
+
+def test_the_manuals_example(explain, sandbox):
+    page = (ROOT / "docs/hooks/guard.md").read_text()
+    line, shown = re.search(r"\$ hookwright explain '(.*?)'\n(.*?)```", page, re.DOTALL).groups()
+    result = explain(line)
+    assert (result.exit_code, result.output) == (1, shown)
+    assert (sandbox.project / "src/app.py").read_text() == "changed"
+
+
+def test_a_harmless_command_passes(explain):
+    result = explain("rm -rf node_modules")
+    assert result.exit_code == 0
+    assert result.output.startswith("pass")
+    assert "delete node_modules" in result.output
+
+
+def test_json(explain):
+    report = json.loads(explain("--json", "-C", "src", "cp a app.py").output)
+    assert (report["verdict"], report["effects"]) == ("ask", ["copy a to app.py"])
+    assert [(f["hook"], f["rule"]) for f in report["findings"]] == [("guard", "overwrite-unsaved")]
+
+
+def test_a_script_saved_on_windows_can_be_piped_in(explain):
+    assert explain("-", input=b"\xef\xbb\xbfcd src\r\nrm app.py\r\n").output.startswith("ask: delete-unsaved")
+
+
+def test_powershell(explain):
+    assert explain("--powershell", "Remove-Item src -Recurse").output.startswith("deny: delete-unsaved")
+
+
+def test_the_configuration_counts_and_its_faults_are_told(explain, sandbox):
+    sandbox.write(sandbox.home / ".claude/hookwright.toml", "[guard]\nprotected_branches = []\nalow = []\n")
+    result = explain("git push origin main")
+    assert (result.exit_code, "alow" in result.stderr) == (0, True)
+
+
+def test_an_empty_command_is_wrong_use(explain):
+    assert explain(" ").exit_code == 2
+
+
+def test_control_characters_do_not_reach_the_terminal(explain):
+    assert "\x1b" not in explain(r"rm $'\e[2Jx'", color=True).output.partition("Effects")[2]
