@@ -77,7 +77,9 @@ def check(shop, run):
     assert "FAILED test_checkout" in run.model_saw
 
 
-def test_codex_started_in_a_subfolder(shop):
+def test_codex_started_in_a_subfolder_with_two_installs(shop):
+    seen = count_calls(shop)
+    init(shop, "--host", "codex", "--user")
     init(shop, "--host", "codex")
     turns = [
         codex_shell("rm *.sql", workdir=str(shop.project / "db/migrations")),
@@ -92,6 +94,7 @@ def test_codex_started_in_a_subfolder(shop):
     run = run_codex(shop, turns, cwd=shop.project / "src")
     check(shop, run)
     assert "Failed" not in run.output
+    assert seen().count("ls ../notes") == 1
 
 
 def test_gemini_with_its_loose_paths(shop):
@@ -116,11 +119,8 @@ def test_gemini_with_its_loose_paths(shop):
 @pytest.mark.parametrize(
     ("host", "run", "call"), [("codex", run_codex, codex_shell), ("gemini", run_gemini, shell)]
 )
-def test_a_user_and_a_project_install_act_once(shop, host, run, call):
-    seen = count_calls(shop)
+def test_a_users_install_protects_a_project_that_has_none(shop, host, run, call):
     init(shop, "--host", host, "--user")
-    run(shop, [call("rm db/migrations/*.sql")])
+    (result,) = run(shop, [call("rm db/migrations/*.sql")]).tool_results
+    assert "001_users.sql" in result
     assert is_intact(shop)
-    init(shop, "--host", host)
-    run(shop, [call("ls")])
-    assert seen() == ["rm db/migrations/*.sql", "ls"]

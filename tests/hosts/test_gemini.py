@@ -72,6 +72,13 @@ def test_a_path_is_the_file_that_gemini_would_use(sandbox, tool, arguments, expe
     assert [call["tool_input"]["file_path"] for call in calls] == [str(sandbox.project / p) for p in expected]
 
 
+def test_a_pattern_with_too_many_files_to_judge_is_refused(sandbox):
+    for number in range(1001):
+        sandbox.write(str(number))
+    with pytest.raises(ValueError, match="too many"):
+        gemini.to_claude(payload(tool="read_many_files", cwd=sandbox.project, include=["*"]))
+
+
 @pytest.mark.parametrize(
     ("response", "event", "error"),
     [

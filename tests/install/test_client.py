@@ -84,6 +84,13 @@ def test_the_other_levels_also_hold_in_a_session_started_in_a_subfolder(sandbox,
     assert is_intact(sandbox)
 
 
+def test_a_local_install_holds_in_a_worktree_elsewhere(sandbox, verb):
+    verb("init", "--local")
+    worktree = sandbox.base / "worktree"
+    sandbox.git("worktree", "add", "-q", worktree)
+    assert failures(play(sandbox, tool_call("Bash", command="ls"), TIDY_UP, cwd=worktree)) == [False, True]
+
+
 def test_a_teammate_without_hookwright_gets_one_notice_and_nothing_is_blocked(sandbox, verb):
     verb("init")
     shutil.rmtree(sandbox.home / ".local")

@@ -71,6 +71,14 @@ def test_a_link_in_a_strangers_project_cannot_steer_the_launcher_elsewhere(sandb
     assert (sandbox.home / ".profile").read_text() == ""
 
 
+def test_a_projects_entries_never_get_into_the_users_settings_through_a_link(sandbox, verb):
+    users = sandbox.write(sandbox.home / SETTINGS, "{}")
+    (sandbox.project / ".claude").mkdir()
+    (sandbox.project / SETTINGS).symlink_to(users)
+    assert "--user" in verb("init", status=1)
+    assert users.read_text() == "{}"
+
+
 def test_uninstall_keeps_the_launcher_while_broken_settings_still_call_it(sandbox, verb, snapshot):
     verb("init")
     sandbox.write(SETTINGS, (sandbox.project / SETTINGS).read_text() + ",")

@@ -188,6 +188,27 @@ def test_a_local_install_stays_out_of_git(sandbox, verb, snapshot):
     assert snapshot() == before
 
 
+@pytest.mark.parametrize("was_there", [True, False])
+def test_local_settings_that_outlive_the_install_are_as_visible_to_git_as_they_would_be(
+    sandbox, verb, was_there
+):
+    sandbox.commit_all()
+    name = ".claude/settings.local.json"
+    if was_there:
+        sandbox.write(name, {"model": "opus"})
+    verb("init", "--local")
+    sandbox.write(
+        name, json.loads((sandbox.project / name).read_text()) | {"permissions": {"allow": ["Bash"]}}
+    )
+    verb("uninstall", "--local")
+    assert bool(sandbox.git("status", "--porcelain")) == was_there
+
+
+def test_a_mention_of_the_launcher_is_no_install(sandbox, verb):
+    sandbox.write(SETTINGS, {"permissions": {"deny": ["Edit(./.claude/hookwright.sh)"]}})
+    assert json.loads(verb("init", "--host", "codex", "--json"))["hosts"] == ["codex"]
+
+
 def test_each_level_and_host_is_removed_by_itself(sandbox, verb, snapshot):
     verb("init", "--local")
     local = snapshot()

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections import deque
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from hookwright.hosts.replies import Said, halting, put_together, shell_output, take_apart
@@ -48,6 +49,7 @@ _TOOLS = {
     "activate_skill": _Tool("Skill", {"name": "skill"}),
 }
 _FOLDERS_SEARCHED = 500
+_MOST_FILES = 1000
 
 
 def to_claude(payload: Json) -> list[Json]:
@@ -126,9 +128,11 @@ def _ending_in(tail: str, root: str) -> Iterator[str]:
 
 
 def _expand(pattern: str, cwd: str) -> list[str]:
-    from glob import glob
+    from glob import iglob
 
-    found = glob(pattern, root_dir=cwd, recursive=True, include_hidden=True)
+    found = list(islice(iglob(pattern, root_dir=cwd, recursive=True, include_hidden=True), _MOST_FILES + 1))
+    if len(found) > _MOST_FILES:
+        raise ValueError(f"{pattern} stands for more than {_MOST_FILES} files, too many to judge")
     return [_resolve(path, cwd) for path in found or [pattern]]
 
 

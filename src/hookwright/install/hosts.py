@@ -108,7 +108,7 @@ class Codex(OtherHost):
     name = "codex"
     title = codex.TITLE
     events = codex.EVENTS
-    next_step = "Start Codex, trust the folder and approve the hooks in /hooks. Until then it skips them."
+    next_step = "Start Codex and, when it asks, trust the folder and the hooks. Until then it skips them."
 
     def settings_file(self, level: Level, project: Path) -> Path:
         home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
@@ -143,7 +143,7 @@ class Gemini(OtherHost):
     title = gemini.TITLE
     events = gemini.EVENTS
     comments = True
-    next_step = "Start Gemini CLI and trust the folder. It announces the new hooks once."
+    next_step = "Start Gemini CLI and trust the folder. It then announces the new hooks."
 
     def settings_file(self, level: Level, project: Path) -> Path:
         home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())

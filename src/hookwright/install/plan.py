@@ -15,6 +15,7 @@ from hookwright.install.site import Site
 from hookwright.runtime.config import Config
 
 _CONFIGURATION, _LAUNCHER, _EXCLUSION = "configuration", "launcher", "keeps the local files out of git"
+_EXCLUDE_FILE, _LOCAL_SETTINGS = "exclude file", "local settings"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def plan_uninstall(site: Site, named: Sequence[str]) -> Plan:
     hosts = [host for host in installed if not named or host.name in named]
     launcher = files.read(site.launcher_file)
     empties = record.read_empties(site.launcher_file, launcher)
-    changes = [site.edit_settings(host, {}, empties) for host in hosts]
+    settings = [site.edit_settings(host, {}, empties) for host in hosts]
+    changes = list(settings)
     kept = []
     if hosts == installed:
         config = files.read(site.config_file)
@@ -68,7 +70,7 @@ def plan_uninstall(site: Site, named: Sequence[str]) -> Plan:
         else:
             changes.append(Change(site.config_file, config, None, _CONFIGURATION))
         changes.append(Change(site.launcher_file, launcher, None, _LAUNCHER))
-        changes += [] if kept else _stop_excluding(site, empties)
+        changes += [] if kept else _stop_excluding(site, settings, empties)
     elif launcher is not None:
         theirs = tuple(f"{host.name} " for host in hosts)
         rest = {name: space for name, space in empties.items() if not name.startswith(theirs)}
@@ -82,7 +84,7 @@ def _supported(site: Site, names: Sequence[str]) -> list[Host]:
     hosts = [host for host in HOSTS.values() if host.name in names]
     for host in hosts:
         if host not in site.hosts:
-            raise InstallError(f"{host.title} has no {site.level} settings. Use --user, or no level at all.")
+            raise InstallError(f"{host.title} has no {site.level} settings here, only your own. Use --user.")
     return hosts
 
 
@@ -120,17 +122,22 @@ def _exclude(site: Site, empties: record.Empties) -> Iterator[Change]:
         )
     path, lines = exclusion
     before = files.read(path)
-    if before == "":
-        empties["exclude"] = ""
+    if before and lines in before:
+        yield Change(path, before, before, _EXCLUSION)
+        return
+    found = {_EXCLUDE_FILE: before == "", _LOCAL_SETTINGS: settings.exists()}
+    empties.update({name: "" for name, is_there in found.items() if is_there})
     # At the top, the lines need no line break added to the user's last one.
-    yield Change(path, before, before if before and lines in before else lines + (before or ""), _EXCLUSION)
+    yield Change(path, before, lines + (before or ""), _EXCLUSION)
 
 
-def _stop_excluding(site: Site, empties: record.Empties) -> list[Change]:
+def _stop_excluding(site: Site, settings: Sequence[Change], empties: record.Empties) -> Iterator[Change]:
     if site.level != "local" or (exclusion := git.exclusion(site.project)) is None:
-        return []
+        return
+    # Claude Code has since saved approvals in a file that we made, and counts on its being ignored.
+    if _LOCAL_SETTINGS not in empties and any(change.after for change in settings):
+        return
     path, lines = exclusion
     before = files.read(path)
-    if before is None or lines not in before:
-        return []
-    return [Change(path, before, before.replace(lines, "") or empties.get("exclude"), _EXCLUSION)]
+    if before and lines in before:
+        yield Change(path, before, before.replace(lines, "") or empties.get(_EXCLUDE_FILE), _EXCLUSION)

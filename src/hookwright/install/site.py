@@ -1,15 +1,17 @@
 """One level of one project: where its files are, and what they hold now."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from hookwright.install import files
 from hookwright.install.errors import InstallError
 from hookwright.install.hosts import HOSTS, Host
-from hookwright.install.reconcile import Groups, Settings
+from hookwright.install.reconcile import Groups, Settings, our_groups
 from hookwright.install.record import Empties
-from hookwright.runtime import entries, places
+from hookwright.runtime import places
 from hookwright.runtime.places import Level
+from hookwright.settings.files import UnreadableError, read_text
 
 
 @dataclass(frozen=True)
@@ -51,19 +53,28 @@ class Site:
 
     @property
     def hosts(self) -> list[Host]:
-        """The hosts that have this level."""
-        return [host for host in HOSTS.values() if self.level in host.levels]
+        """The hosts that have a settings file of their own at this level."""
+        return [host for host in HOSTS.values() if self.level in host.levels and self._is_apart(host)]
 
     def installed_hosts(self) -> list[Host]:
-        """The hosts whose settings mention an entry of ours. A file that does not parse counts too."""
-        return [host for host in self.hosts if self._mentions_us(self.settings_file(host))]
+        """The hosts whose settings have an entry of ours."""
+        return [host for host in self.hosts if self._has_entries(host)]
 
-    def _mentions_us(self, path: Path) -> bool:
+    def _is_apart(self, host: Host) -> bool:
+        """A project's entries in the user's own file would refuse every call in other projects."""
+        users = host.settings_file("user", self.project)
+        return self.level == "user" or os.path.realpath(self.settings_file(host)) != os.path.realpath(users)
+
+    def _has_entries(self, host: Host) -> bool:
+        path = self.settings_file(host)
         try:
-            content = path.read_bytes() if path.is_file() else b""
-        except OSError:
+            text = read_text(path)
+        except (FileNotFoundError, UnreadableError):
             return False
-        return any(mark.encode() in content for mark in (self.launcher_file.name, entries.STATUS_MESSAGE))
+        try:
+            return bool(our_groups(Settings(text, host.name, {}, comments=host.comments).data))
+        except (ValueError, RecursionError):  # once it is mended, such a file needs its launcher again
+            return self.launcher_file.name in text
 
     def edit_settings(self, host: Host, wanted: Groups, empties: Empties) -> files.Change:
         """The change after which our entries in the host's settings are exactly those wanted."""
