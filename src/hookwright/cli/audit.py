@@ -69,7 +69,7 @@ def command(folder: Path, as_json: bool) -> None:
 
 def _row(found: Inventory, item: Item) -> dict[str, Any]:
     root = found.project.root
-    unread = [one.what for one in unread_code(found, item)] + [item.what] * bool(item.not_read)
+    unread = [one.what for one in unread_code(found, item)]
     scripts = [shown_path(file, root) for file in item.reading.code if file]
     return {
         "kind": item.kind,

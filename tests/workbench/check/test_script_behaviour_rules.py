@@ -104,6 +104,7 @@ INPUTS = {
         (START, python('print(os.environ.get("CLAUDE_SESSION_ID") or event["session_id"])')),
         (START, bash('mode=${1:-short}\necho "Mode: $mode"', "")),
         (START, "git log -1 | awk '{print $1}'"),
+        (BASH, python(f'if (event.get("call") or event).get("tool_name"): {PY_NO}')),
         (START, python("""
             import argparse
             parser = argparse.ArgumentParser()

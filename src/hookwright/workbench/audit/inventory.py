@@ -24,6 +24,7 @@ from hookwright.settings.plugins import MANIFEST_FILE
 from hookwright.workbench.check.framework import Location, locate, locate_field
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.script_rules.subjects import client_variables, command_of
+from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Place, Reading
 from hookwright.workbench.scripts.machine import Situation
 from hookwright.workbench.scripts.reading import read_command
@@ -69,7 +70,6 @@ class Item:
     variables: Mapping[str, str] = field(default_factory=dict)  # what its own definition adds
     handler: Handler | None = None
     is_approved: bool = True  # as opposed to an MCP server that the user is asked about
-    not_read: str = ""  # why, if what it runs is elsewhere
     reading: Reading = field(default_factory=Reading)
 
     def locate(self, place: Place) -> Location:
@@ -97,7 +97,7 @@ class Inventory:
     def read(self, item: Item, tool: str | None = None) -> Reading:
         """Follow every branch of an item's command, or only those that a call of `tool` can take."""
         if item.command is None:
-            return Reading()
+            return item.reading
         root = self.project.root
         environment = {"CLAUDE_CONFIG_DIR": (HOME / ".claude").as_posix(), **self.project.settings.env}
         environment |= {"CLAUDE_PROJECT_DIR": root.as_posix(), **item.variables}
@@ -147,7 +147,7 @@ class Inventory:
         what = handler.summary if handler.type == "command" else f"{handler.type}: {handler.summary}"
         item = Item(Kind.HOOK, when, what, locate_field(handler), handler=handler)
         if handler.fields.get("shell") == "powershell":
-            return replace(item, not_read="it is PowerShell")
+            return replace(item, reading=_unread(facts.INLINE, "it is PowerShell"))
         if handler.type != "command":
             return item
         variables = client_variables(handler, self.project.root)
@@ -246,7 +246,15 @@ def _settings(document: Document) -> Iterator[Item]:
     for name, is_on in table(data, "enabledPlugins").items():
         if is_on:
             at = locate(document, ("enabledPlugins", name))
-            yield Item(Kind.PLUGIN, "once it is installed", name, at, not_read="it comes from a marketplace")
+            yield Item(
+                Kind.PLUGIN, "once it is installed", name, at, reading=_unread(name, "it is in a marketplace")
+            )
+
+
+def _unread(what: str, why: str) -> Reading:
+    reading = Reading()
+    reading.add(facts.Unread(Place(), what, why))
+    return reading
 
 
 def _approves(document: Document, name: str) -> bool:

@@ -320,21 +320,15 @@ def unread(found: Inventory) -> Iterator[Finding]:
     for at, why in found.unreadable:
         yield Finding(at, f"not read: {why}", fix)
     for item in found.items:
-        if item.not_read:
-            yield Finding(
-                item.at,
-                f"not read: {item.what[:60]}, as {item.not_read}",
-                severity=None if item.handler else Severity.INFO,
-            )
+        elsewhere = []
         for one in unread_code(found, item):
             source = found.sources.get(str(one.file)) if one.file else None
-            is_here = (source.is_inside and source.exists) if source else one.what == facts.INLINE
-            yield Finding(
-                item.locate(one.at),
-                f"not read: {one.what}, as {one.why}",
-                fix if is_here else "",
-                severity=None if is_here else Severity.INFO,
-            )
+            message = f"{one.what} was not read, because {one.why}"
+            if (source.is_inside and source.exists) if source else one.what == facts.INLINE:
+                yield Finding(item.locate(one.at), message, fix)
+            else:
+                elsewhere.append(Finding(item.locate(one.at), message, severity=Severity.INFO))
+        yield from elsewhere[:1]  # the list of what would run has them all
 
 
 def unread_code(found: Inventory, item: Item) -> list[facts.Unread]:

@@ -14,7 +14,6 @@ from enum import Enum, auto
 from hookwright.workbench.scripts.values import (
     MAX_OPTIONS,
     UNKNOWN,
-    LimitReachedError,
     Origin,
     Symbols,
     Value,
@@ -98,17 +97,10 @@ class Flow(Symbols):
     """The place being read. When `exhaustive`, no branch is ruled out and no `exit` ends a path."""
 
     def __init__(self, exhaustive: bool, steps: int) -> None:
-        super().__init__()
+        super().__init__(steps)
         self.exhaustive = exhaustive
         self.arm = Arm()
         self._frames: list[Frame] = []
-        self.steps_left = steps
-
-    def step(self, count: int = 1) -> None:
-        """Count work done, so that no script can keep a reader busy for long."""
-        self.steps_left -= count
-        if self.steps_left < 0:
-            raise LimitReachedError
 
     def may_have_run(self, arm: Arm) -> bool:
         return arm.holds(self.arm) or not any(outer.hidden for outer in arm.trail)

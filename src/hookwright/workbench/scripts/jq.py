@@ -78,7 +78,7 @@ class _Compiler:
     def __init__(self, machine: Machine, source: str, variables: dict[str, Value]) -> None:
         self._machine = machine
         self._variables = variables
-        self._tokens = _TOKEN.findall(source)[::-1]
+        self._tokens = _TOKEN.findall(source.strip())[::-1]
         machine.step(len(self._tokens))
 
     def whole(self) -> Filter:

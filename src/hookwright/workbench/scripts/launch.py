@@ -17,6 +17,7 @@ from hookwright.workbench.scripts.sources import Language, Source, language_name
 from hookwright.workbench.scripts.values import HOLE, UNKNOWN, Origin, Symbol, Value, is_known
 
 MAX_SCRIPT_DEPTH = 12
+_STEPS_PER_SCRIPT = 200
 _OTHER_LANGUAGE = "it is not shell, Python, JavaScript or TypeScript"
 
 
@@ -210,6 +211,7 @@ def run_file(
         return _unknown_code(machine, machine.files.get(path, Symbol(Origin.DOWNLOAD)), interpreter)
     if not is_known(path):
         return _unknown_code(machine, name, "")
+    machine.step(_STEPS_PER_SCRIPT)
     source = machine.situation.sources.get(path)
     if interpreter.startswith("node") and not source.raw:
         found = (machine.situation.sources.get(path + ending) for ending in (".js", "/index.js"))
@@ -220,6 +222,8 @@ def run_file(
     )
     code = load(machine, source, _language(source, interpreter))
     if code is None:
+        if machine.exhaustive and not interpreter:
+            _note_run(machine, name, list(args))
         return programs.describe(machine, source.path.name, list(args))
     with machine.setting(running=[*machine.running, source.path]):
         return follow(code) if follow else _start(machine, code, [name, *args])

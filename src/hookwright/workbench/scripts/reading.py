@@ -15,7 +15,7 @@ MAX_STEPS = 150_000
 
 def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
     """The facts about a line for `sh -c`, or about a program with its arguments."""
-    steps = min(MAX_STEPS, situation.sources.steps_left)
+    steps = max(min(MAX_STEPS, situation.sources.steps_left), 0)
     machine = Machine(situation, steps)
     words = [HOLE.sub("\ufffd", word) for word in ([command] if isinstance(command, str) else command)]
     machine.reading.code[None] = " ".join(words)
@@ -27,16 +27,17 @@ def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
 
     try:
         ending = machine.status(machine.child(start), None, explicit=False)
+        machine.reading.written = {
+            machine.shown(path): machine.shown(text) for path, text in machine.files.items()
+        }
+        statuses = machine.options(ending)
     except (LimitReachedError, RecursionError):
         last = next(reversed(machine.reading.code))
         why = "it is too large or too deeply nested to follow to its end"
         machine.note(facts.Unread(facts.Place(), str(last or facts.INLINE), why, last))
     else:
-        for status in machine.options(ending):
+        for status in statuses:
             if isinstance(status, Status):
                 machine.note(status.exit)
     situation.sources.steps_left -= steps - machine.steps_left
-    machine.reading.written = {
-        machine.shown(path): machine.shown(text) for path, text in machine.files.items()
-    }
     return machine.reading

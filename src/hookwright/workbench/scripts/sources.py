@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from hookwright.settings.files import UnreadableError, read_text
 from hookwright.workbench.scripts.values import HOLE
 
 MAX_SCRIPT_LENGTH = 500_000
-MAX_STEPS_IN_ALL = 1_500_000
+MAX_STEPS_IN_ALL = 1_000_000
 
 Tree = TypeVar("Tree")
 
@@ -74,7 +75,7 @@ class Source:
     raw: str = ""
     problem: str = ""
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The code as its author means it."""
         return HOLE.sub("\ufffd", self.raw.replace("\r\n", "\n"))

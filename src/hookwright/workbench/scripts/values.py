@@ -106,13 +106,21 @@ def is_known(value: Value) -> bool:
 class Symbols:
     """The symbols that stand inside the texts of one reading."""
 
-    def __init__(self) -> None:
+    def __init__(self, steps: int) -> None:
+        self.steps_left = steps
         self._symbols: dict[str, Symbol] = {}
         self._holes: dict[Symbol, str] = {}
+
+    def step(self, count: int = 1) -> None:
+        """Count work done, so that no script can keep a reader busy for long."""
+        self.steps_left -= count
+        if self.steps_left < 0:
+            raise LimitReachedError
 
     def text(self, value: Value) -> str:
         """The value as text."""
         if isinstance(value, str):
+            self.step(len(value) // 1000)
             return value if len(value) <= MAX_TEXT else self.text(self.derived(value))
         if type(value) is int:
             return str(value) if value.bit_length() < 64 else self.text(UNKNOWN)
@@ -134,7 +142,11 @@ class Symbols:
 
     def symbols(self, text: str) -> list[Symbol]:
         """The unknown parts of a text."""
-        return [] if text.isascii() else [self._symbols.get(hole, UNKNOWN) for hole in HOLE.findall(text)]
+        if text.isascii():
+            return []
+        holes = HOLE.findall(text)
+        self.step(len(text) // 1000 + len(holes) // 20)
+        return [self._symbols.get(hole, UNKNOWN) for hole in holes]
 
     def shown(self, value: Value) -> str:
         """The value for a person to read."""
@@ -151,6 +163,7 @@ class Symbols:
                 pending += self.symbols(value)
             elif isinstance(value, list | dict) and id(value) not in seen:
                 seen.add(id(value))
+                self.step(len(value) // 20)
                 pending += value.values() if isinstance(value, dict) else value
         return found
 
@@ -168,6 +181,7 @@ class Symbols:
     def choice(self, values: Iterable[Value]) -> Value:
         """One of the values."""
         given = [self.value(value) for value in values]
+        self.step(len(given) // 20)
         if len(given) == 1:
             return given[0]
         distinct: dict[object, Value] = {}
@@ -200,6 +214,7 @@ class Symbols:
                 pending += reversed(option.options)
             elif isinstance(option, str) and (choice := self._first_choice(option)):
                 hole = self.text(choice)
+                self.step(1 + len(option) // 20)
                 pending += [self.text(option.replace(hole, self.text(one))) for one in choice.options[::-1]]
             else:
                 done.append(option)

@@ -41,9 +41,10 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
     """
     if any(exec_form_faults(hook)) or any(placeholder_faults(hook)):
         return
+    probed = _probed(hook)
     for launch in hook.reading.all(Launch):
         source = launch.source
-        if source.exists or source.path.name in _probed(hook) or _is_explained(hook, launch):
+        if source.exists or source.path.name in probed or _is_explained(hook, launch):
             continue
         name = os.path.relpath(source.path, hook.project.root) if source.is_inside else launch.written
         # Both Python and a shell's `.` exit 2 when they cannot open the file.

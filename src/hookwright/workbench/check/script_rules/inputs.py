@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from hookwright.protocol.events import EVENTS
 from hookwright.protocol.tools import TOOLS
@@ -16,6 +17,7 @@ from hookwright.workbench.scripts.machine import payload_fields
 
 FieldPath = tuple[str, ...]
 
+_MAX_FIELDS = 100
 _FILE_PATH = "tool_input.file_path"
 # What people call a field, in lower case and without underscores, and the field that they mean.
 _MEANT = {
@@ -66,7 +68,7 @@ def _meaning(name: str) -> str | None:
 
 
 def _reads(hook: Hook, field: str) -> bool:
-    return any(".".join(read.path) == field for read in hook.reading.all(facts.FieldRead))
+    return tuple(field.split(".")) in hook.fields_read
 
 
 @lint("unknown-env-var", Severity.ERROR, each=command_hooks)
@@ -129,9 +131,9 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
     Use the documented field. A wrong name is harmless as a fallback beside the right one.
     """
     absent: dict[Place, list[FieldPath]] = defaultdict(list)
-    for path, read in {read.path: read for read in reversed(hook.reading.all(facts.FieldRead))}.items():
+    for path, read in islice(hook.fields_read.items(), _MAX_FIELDS):
         if _is_absent(hook, path) and not _is_excused(hook, read) and not _is_unused(hook, read):
-            absent[read.at].insert(0, path)
+            absent[read.at].append(path)
     for place, paths in absent.items():
         events = sorted(event.name for event in (hook.event, *hook.other_events(place)))
         lacking = [name for name in events if paths[0][0] not in payload_fields(EVENTS[name])]
@@ -171,8 +173,8 @@ def _present(hook: Hook, holder: FieldPath) -> list[str] | None:
 
 
 def _is_absent(hook: Hook, path: FieldPath) -> bool:
-    if len(path) == 1:
-        return path[0] not in payload_fields(hook.event)
+    if len(path) <= 1:
+        return bool(path) and path[0] not in payload_fields(hook.event)
     present = _present(hook, path[:-1]) if path[0] in hook.event.fields else None
     if path[0] == "tool_response":  # it has further fields at times
         return present is not None and path[-1] in _NOT_IN_SHELL_RESPONSE
@@ -188,9 +190,11 @@ def _is_excused(hook: Hook, read: facts.FieldRead) -> bool:
         if works and any(field[: len(path)] == path for field in fallback.fields):
             return True
     if len(path) == 1:
-        serves = EVENTS.values() if hook.reading.mentions("hook_event_name") else hook.other_events(read.at)
+        launched = (None, *(launch.source.path for launch in hook.reading.all(facts.Launch)))
+        is_general = read.at.file not in launched or hook.reading.mentions("hook_event_name")
+        serves = EVENTS.values() if is_general else hook.other_events(read.at)
         return any(path[0] in payload_fields(event) for event in serves) and not _meant_field(hook, path)
-    siblings = (one.path for one in hook.reading.all(facts.FieldRead) if one.path[:-1] == path[:-1])
+    siblings = (other for other in hook.fields_read if other[:-1] == path[:-1])
     of_some_tool = any(path[-1] in (*tool.required, *tool.optional) for tool in TOOLS.values())
     is_general = _reads(hook, "tool_name") or any(not _is_absent(hook, sibling) for sibling in siblings)
     return path[0] == "tool_input" and of_some_tool and is_general

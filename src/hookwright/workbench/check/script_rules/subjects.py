@@ -16,7 +16,7 @@ from hookwright.protocol.tools import ALIASES
 from hookwright.settings.model import Handler, Level
 from hookwright.shell import ShellError, parse, tree
 from hookwright.workbench.check.framework import Location, locate_field
-from hookwright.workbench.scripts.facts import Place, Reading
+from hookwright.workbench.scripts.facts import FieldRead, Place, Reading
 from hookwright.workbench.scripts.machine import Situation
 from hookwright.workbench.scripts.reading import read_command
 from hookwright.workbench.scripts.sources import Sources
@@ -60,6 +60,14 @@ class Hook:
             return parse("" if self.is_exec_form else self.command)
         except ShellError:
             return parse("")
+
+    @cached_property
+    def fields_read(self) -> dict[tuple[str, ...], FieldRead]:
+        """The first read of each of the payload's fields."""
+        first: dict[tuple[str, ...], FieldRead] = {}
+        for read in self.reading.all(FieldRead):
+            first.setdefault(read.path, read)
+        return first
 
     def locate(self, place: Place) -> Location:
         return Location(place.file, place.line) if place.file else locate_field(self.handler, "command")

@@ -44,7 +44,8 @@ _TESTS = {
     **dict.fromkeys(("startswith", "startsWith"), Match.PREFIX),
     **dict.fromkeys(("endswith", "endsWith"), Match.SUFFIX),
 }
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)[^{}]*\}")
+_MAX_PARENTS = 8
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*+)[^{}]*+\}")
 
 
 def attribute(module: Module, value: Value, name: str) -> Value:
@@ -78,7 +79,7 @@ def attribute(module: Module, value: Value, name: str) -> Value:
 def _path_attribute(machine: Machine, path: str, name: str) -> Value:
     if name == "parents":
         parents = [parent(machine, path)]
-        for _ in range(path.count("/") - 1):
+        for _ in range(min(path.count("/") - 1, _MAX_PARENTS)):
             parents.append(parent(machine, parents[-1]))
         return parents
     return {"parent": parent(machine, path), "href": path, "pathname": path.removeprefix("file://")}[name]
@@ -222,6 +223,8 @@ def send(call: Call) -> Value:
     """A call on a network library or on something that it made."""
     assert isinstance(call.receiver, Connection)
     machine = call.machine
+    if call.name in ("add_header", "setHeader", "putheader"):
+        return call.receiver
     url = _address(call) or call.receiver.url
     # A key in a header or in `auth` is how a service is called.
     sent = [

@@ -140,7 +140,7 @@ def _is_sure(error: SyntaxError, language: Language) -> bool:
     """The script's Python may be newer than ours, and the TypeScript grammar has gaps."""
     if language is not Language.PYTHON:
         return language is Language.JAVASCRIPT
-    may_be_newer = _VAGUE_ERROR.match(error.msg) and _NEWER_SYNTAX.search(error.text or "")
+    may_be_newer = _VAGUE_ERROR.match(error.msg) and _NEWER_SYNTAX.search((error.text or "")[:500])
     return not may_be_newer and "f-string" not in error.msg
 
 
