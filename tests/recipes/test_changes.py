@@ -75,6 +75,12 @@ def test_a_call_counts_only_once_it_has_ended(agent):
     assert changes(agent) == ["a.py"]
 
 
+def test_a_call_whose_start_was_missed_goes_by_its_duration(agent):
+    write(agent.project / "a.py", "new\n")
+    agent.fire("PostToolUse", tool_name="Bash", tool_input={"command": "make"}, duration_ms=60_000)
+    assert changes(agent) == ["a.py"]
+
+
 def test_each_reader_and_each_session_hears_of_its_changes_once(agent):
     agent.bash("echo new > a.py")
     assert changes(agent, "format") == ["a.py"]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hookwright.runtime.dispatch import Call, Caller
 from tests.support.agent import write
 
 EVERYTHING = "[stop-tests]\n[related-tests]\n[notify]\n[sound]\n"
@@ -54,3 +55,16 @@ def test_a_paused_hook_stops_and_the_others_go_on(sandbox, send):
     send("PostToolUse", tool_name="Edit", tool_input={"file_path": str(path)})
     assert "the changes are untested" in send("Stop")["systemMessage"]
     assert path.read_text() == "x  =  1\n"
+
+
+@pytest.mark.parametrize(("command", "quick"), [("ls", True), ("make", False)])
+def test_a_stop_with_nothing_to_look_at_needs_no_process_of_its_own(sandbox, command, quick):
+    def call(name, **fields):
+        payload = {"hook_event_name": name, "session_id": "s", "cwd": str(sandbox.project), **fields}
+        return Call(json.dumps(payload).encode(), Caller(level="project", project=str(sandbox.project)))
+
+    sandbox.write(".claude/hookwright.toml", "[stop-tests]\n")
+    for name in ("PreToolUse", "PostToolUse"):
+        assert call(name, tool_name="Bash", tool_input={"command": command}).reply() == ""
+    stop = call("Stop")
+    assert (stop.is_quick, stop.reply(), call("Stop").is_quick) == (quick, "", True)

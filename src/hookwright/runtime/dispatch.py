@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from hookwright.hosts import dialect
@@ -59,7 +60,7 @@ class Call:
     @property
     def is_quick(self) -> bool:
         """Whether only brief, ready-made hooks will run."""
-        return not self.config.python and all(hook.timeout <= QUICK for hook in self._wanted())
+        return not self.config.python and all(hook.timeout <= QUICK for hook in self._wanted)
 
     def reply(self, pace: Pace = lambda seconds: None) -> str:
         """The host's JSON, or "" for no opinion. `pace` is told how long each next step may take."""
@@ -104,12 +105,14 @@ class Call:
             self.config, None if isinstance(event, SessionStart) else event.hook_event_name
         )
 
+    @cached_property
     def _wanted(self) -> list[AnyHook]:
         return [
             hook
             for hook in self._roster.hooks
             if hook.phase in (self._caller.phase, "after")
             and any(hook.wants(event.hook_event_name, event.raw) for event in self._events)
+            and not all(map(hook.is_idle, self._events))
         ]
 
     def _answer(self, pace: Pace) -> Json:
@@ -117,7 +120,7 @@ class Call:
             pace(QUICK * 3)
             self._assemble()
         first, pauses = self._events[0], paused()
-        hooks, leads = self._claim([hook for hook in self._wanted() if hook.name not in pauses])
+        hooks, leads = self._claim([hook for hook in self._wanted if hook.name not in pauses])
         leads = leads and self._caller.phase == "inline"
         if leads:
             first.results += self._faults(first, pauses)

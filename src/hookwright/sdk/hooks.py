@@ -37,6 +37,7 @@ class Hook(Generic[E, R]):
         timeout: float = DEFAULT_TIMEOUT,
         on_failure: OnFailure = "refuse",
         needs_files: bool = False,
+        idle: Callable[[E], bool] | None = None,
     ) -> None:
         self.function = function
         self.name = name or function.__name__
@@ -47,6 +48,7 @@ class Hook(Generic[E, R]):
         self.timeout = timeout
         self.on_failure = on_failure
         self.needs_files = needs_files
+        self._idle = idle
         self.__doc__ = function.__doc__
         if problem := self._problem():
             raise HookError(f"hook {self.name}: {problem}")
@@ -62,6 +64,13 @@ class Hook(Generic[E, R]):
         return (event_name in self.events or not self.events) and matches(
             self.matcher, EVENTS[event_name], payload
         )
+
+    def is_idle(self, event: E) -> bool:
+        """Whether the hook is known to have nothing to do. In doubt it is called, and reports the fault."""
+        try:
+            return self._idle is not None and self._idle(event)
+        except Exception:
+            return False
 
     def _problem(self) -> str | None:
         for option, value, kind in (("phase", self.phase, Phase), ("on_failure", self.on_failure, OnFailure)):
@@ -89,6 +98,7 @@ def hook(
     timeout: float = ...,
     on_failure: OnFailure = ...,
     needs_files: bool = ...,
+    idle: Callable[[Any], bool] | None = ...,
 ) -> Callable[[Callable[[E], R]], Hook[E, R]]: ...
 def hook(function: Any = None, /, **options: Any) -> Any:
     """Make a function a hook on the event, or union of events, that its parameter is annotated with.
@@ -101,6 +111,8 @@ def hook(function: Any = None, /, **options: Any) -> Any:
     on_failure   Before a tool call, "refuse" answers "ask" if the hook fails, and "warn" lets the
                  call go on. On other events a failure is always a warning.
     needs_files  The hook reads the developer's disk, so a central server refuses to serve it.
+    idle         A quick test of the event. While it holds the call may be skipped, which spares a
+                 slow hook its own process.
     """
     if function is None:
         return lambda function: Hook(function, **options)

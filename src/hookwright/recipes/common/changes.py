@@ -18,6 +18,7 @@ from hookwright.sdk import Event, PostToolUse, PostToolUseFailure, PreToolUse, h
 
 EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
 
+_WINDOWS = "windows"  # The one reader of the shell calls.
 _TICK = 0.01  # The file system's clock lags the real one by up to a scheduler tick.
 _HOOK_DELAY = 3  # From the end of a tool to our hook, on a busy machine.
 _LONGEST_CALL = 3600
@@ -48,19 +49,31 @@ class Window(NamedTuple):
 
 @hook(name="changes", matcher="Bash|PowerShell", timeout=5, on_failure="warn")
 def time_shell_call(event: PreToolUse | PostToolUse | PostToolUseFailure) -> None:
-    """Note when a shell call starts and ends."""
-    if event.testing:
+    """Note when a shell call that may write starts and ends."""
+    if event.testing:  # A replayed call does not run.
         return
+    journal, call = _calls(event), {"id": event.tool_use_id}
+    starts_are_seen = f"{journal.path}.seen"
     if isinstance(event, PreToolUse):
-        record = {"start": time.time(), "places": places_written(event)}
-    else:
-        record = {"end": time.time(), "duration": event.duration_ms, "cwd": event.cwd}
-    _calls(event).add([{"id": event.tool_use_id, **record}])
+        os.close(os.open(starts_are_seen, os.O_CREAT | os.O_WRONLY, 0o600))
+        if places := places_written(event):
+            journal.add([{**call, "start": time.time(), "places": places}])
+        return
+    end = {**call, "end": time.time(), "duration": event.duration_ms}
+    if not os.path.exists(starts_are_seen):  # The hooks were installed or resumed during this call.
+        journal.add([{**call, "start": 0, "places": places_written(event)}, end])
+    elif journal.has_news(_WINDOWS):
+        journal.add([end])
+
+
+def has_no_changes(event: Event, reader: str) -> bool:
+    """Whether `take_changes` would surely give nothing, as after a turn of reading commands."""
+    return not _calls(event).has_news(_WINDOWS) and not _changes(event).has_news(reader)
 
 
 def note_edit(event: PostToolUse) -> None:
     """Keep an edit for the end of the turn."""
-    if event.path and not event.testing:
+    if event.path:
         _changes(event).add([[os.path.realpath(event.path), False]])
 
 
@@ -100,11 +113,12 @@ def _take_windows(event: Event) -> dict[Tree, list[Window]]:
     journal = _calls(event)
     started = {}
     by_place: dict[str, list[Window]] = {}
-    for record in journal.take("windows"):
+    for record in journal.take(_WINDOWS):
         if "start" in record:
             started[record["id"]] = record
             continue
-        beginning = started.pop(record["id"], {"start": 0, "places": [record["cwd"]]})
+        if (beginning := started.pop(record["id"], None)) is None:
+            continue
         start = beginning["start"]
         if record["duration"] is not None or not start:
             # The user may edit while the permission prompt waits, and the duration leaves that out.

@@ -67,18 +67,23 @@ class Journal:
             with open(self.path, "ab", buffering=0) as file:
                 file.write(data)
 
+    def has_news(self, reader: str) -> bool:
+        """Whether `take` would give `reader` anything."""
+        return os.path.exists(self.path) and os.path.getsize(self.path) > self._offset(reader)
+
     def take(self, reader: str) -> list[Any]:
         """The records added since `reader` last took any."""
-        cursor = f"{self.path}.{reader}"
-        offset = load(cursor).get("offset", 0)
-        if not os.path.exists(self.path) or os.path.getsize(self.path) <= offset:
+        if not self.has_news(reader):
             return []
         with locked(self.path, patience=10), open(self.path, "rb") as file:
-            offset = file.seek(load(cursor).get("offset", 0))
+            offset = file.seek(self._offset(reader))
             *lines, _unfinished = file.read().split(b"\n")
-            save(cursor, offset=offset + sum(len(line) + 1 for line in lines))
+            save(f"{self.path}.{reader}", offset=offset + sum(len(line) + 1 for line in lines))
         records = []
         for line in lines:
             with contextlib.suppress(ValueError):  # A full disk can cut a record short.
                 records.append(json.loads(line))
         return records
+
+    def _offset(self, reader: str) -> int:
+        return int(load(f"{self.path}.{reader}").get("offset", 0))

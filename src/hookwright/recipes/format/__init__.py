@@ -2,10 +2,18 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple
 
-from hookwright.recipes.common.changes import EDIT_TOOLS, Change, note_edit, take_changes, time_shell_call
+from hookwright.recipes.common.changes import (
+    EDIT_TOOLS,
+    Change,
+    has_no_changes,
+    note_edit,
+    take_changes,
+    time_shell_call,
+)
 from hookwright.recipes.common.trees import tree_of
 from hookwright.sdk import Hook, PostToolUse, Stop, Verdict, hook
 
@@ -34,7 +42,7 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
 
     @hook(name="format", matcher=EDIT_TOOLS, timeout=2 * options.timeout + 15, on_failure="warn")
     def after_edit(event: PostToolUse) -> Sequence[Verdict]:
-        if event.testing or not event.path:
+        if not event.path:
             return ()
         if options.when == "stop":
             note_edit(event)
@@ -43,9 +51,14 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
         tree = tree_of(path, event.project)
         return format_changes([Change(path, tree, by_shell=False)], event) if tree else ()
 
-    @hook(name="format", timeout=TURN_BUDGET + 2 * options.timeout + 60, on_failure="warn")
+    @hook(
+        name="format",
+        timeout=TURN_BUDGET + 2 * options.timeout + 60,
+        on_failure="warn",
+        idle=partial(has_no_changes, reader="format"),
+    )
     def at_stop(event: Stop) -> Sequence[Verdict]:
-        changes = () if event.testing else take_changes(event, "format")
+        changes = take_changes(event, "format")
         return format_changes(changes, event) if changes else ()
 
     yield from (time_shell_call, after_edit, at_stop)

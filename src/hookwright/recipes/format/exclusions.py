@@ -1,5 +1,6 @@
 """Files that no formatter should touch: ignored, generated or someone else's."""
 
+import os
 import re
 
 from hookwright.guard.git import Git, GitError
@@ -8,7 +9,7 @@ from hookwright.recipes.common.trees import read_text
 from hookwright.recipes.format.formatters import Job
 
 _NEVER = """
-    .git node_modules site-packages .venv .terraform .yarn *.min.js *.min.css *.generated.* *.gen.*
+    .git node_modules site-packages .venv .terraform .yarn *.min.js *.min.css
     package-lock.json npm-shrinkwrap.json pnpm-lock.yaml .pnp.* *_pb2.py *_pb2.pyi *_pb2_grpc.py
 """.split()
 _HEADER_LINES = 12
@@ -25,7 +26,8 @@ _ATTRIBUTES = ("linguist-generated", "linguist-vendored")
 def is_excluded(job: Job) -> bool:
     """Whether the file is left alone, whatever its formatter's own configuration says."""
     relative = job.tree.relative(job.path)
-    if any(matches_path(pattern, relative) for pattern in _NEVER):
+    named_generated = not {"gen", "generated"}.isdisjoint(os.path.basename(relative).split(".")[1:-1])
+    if named_generated or any(matches_path(pattern, relative) for pattern in _NEVER):
         return True
     return _says_it_is_generated(job.path) or _git_excludes(job, relative)
 

@@ -72,7 +72,11 @@ def _has(*names: str) -> Sign:
 
 
 def _says(name: str, pattern: str) -> Sign:
-    return lambda folder: re.search(pattern, read_text(folder, name) or "", re.MULTILINE) is not None
+    def says(folder: str) -> bool:
+        text = read_text(folder, name)
+        return bool(text and re.search(pattern, text, re.MULTILINE))
+
+    return says
 
 
 def _pre_commit(hook_id: str) -> Sign:

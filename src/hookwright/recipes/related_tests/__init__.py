@@ -27,7 +27,7 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
         on_failure="warn",
     )
     def after_edit(event: PostToolUse) -> Verdict | None:
-        if event.testing or not event.path:
+        if not event.path:
             return None
         # Every finished tool call loads this module, so the rest is imported only for an edit.
         from hookwright.recipes.related_tests.edit import judge_edit

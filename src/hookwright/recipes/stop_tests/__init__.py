@@ -6,7 +6,13 @@ from typing import Annotated, Any, NamedTuple
 
 from hookwright.recipes.common import state
 from hookwright.recipes.common.attention import has_work_pending
-from hookwright.recipes.common.changes import EDIT_TOOLS, note_edit, take_changes, time_shell_call
+from hookwright.recipes.common.changes import (
+    EDIT_TOOLS,
+    has_no_changes,
+    note_edit,
+    take_changes,
+    time_shell_call,
+)
 from hookwright.sdk import Hook, PostToolUse, Stop, Verdict, hook
 
 NAME = "stop-tests"
@@ -26,13 +32,13 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
     def after_edit(event: PostToolUse) -> None:
         note_edit(event)
 
-    @hook(name=NAME, timeout=options.timeout + 60, on_failure="warn")
+    @hook(name=NAME, timeout=options.timeout + 60, on_failure="warn", idle=_has_nothing_to_test)
     def at_stop(event: Stop) -> Sequence[Verdict]:
         # The changes stay on record, for the Stop that ends the work.
-        if event.testing or event.permission_mode == "plan" or has_work_pending(event):
+        if event.permission_mode == "plan" or has_work_pending(event):
             return ()
         changes = take_changes(event, NAME)
-        if not changes and not state.load(memory_file(event)).get("open"):
+        if not changes and _has_nothing_to_test(event):
             return ()
         # Every shell call loads this module, so the rest is imported only when there is work.
         from hookwright.recipes.stop_tests.turn import judge_turn
@@ -45,3 +51,7 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
 def memory_file(event: Stop) -> str:
     """Where the last run of this session is remembered."""
     return os.path.join(event.state_folder, NAME)
+
+
+def _has_nothing_to_test(event: Stop) -> bool:
+    return has_no_changes(event, NAME) and not state.load(memory_file(event)).get("open")
