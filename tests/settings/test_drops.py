@@ -28,6 +28,7 @@ SETTINGS = [
     ({"PreToolUse": [], "Stop": GOOD}, {}, True),
     ({"permissions": {"hooks": {"PermissionRequest": GOOD}}}, {}, False),
     ({"mine": GOOD}, {}, False),
+    ({}, {"PreToolUse": [group({"type": "mcp_tool", "server": "a", "tool": "b", "onFailure": 5})]}, True),
     ({}, {"PreToolUse": BAD}, False),
     ({}, {"PreSkillShellCommand": BAD}, False),
     ({}, {"Stop": BAD, "PreModelSwitch": BAD, "Notification": group(), "Setup": [5]}, True),

@@ -8,6 +8,7 @@ import re
 from urllib.parse import urlsplit
 
 from hookwright.settings.shapes import (
+    ANYTHING,
     BOOLEAN,
     NUMBER,
     OBJECT,
@@ -67,7 +68,12 @@ HANDLERS = {
         },
         "url",
     ),
-    "mcp_tool": record({**_MAY_FAIL, **all_of(STRING, "server tool"), "input": OBJECT}, "server", "tool"),
+    # Here any `onFailure` but "continue" is taken for "block".
+    "mcp_tool": record(
+        {**_ANY_HANDLER, **all_of(STRING, "server tool"), "input": OBJECT, "onFailure": ANYTHING},
+        "server",
+        "tool",
+    ),
     "prompt": record({**_ASKS_A_MODEL, "continueOnBlock": BOOLEAN}, "prompt"),
     "agent": record(_ASKS_A_MODEL, "prompt"),
 }

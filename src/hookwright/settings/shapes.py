@@ -107,6 +107,7 @@ def all_of(shape: Shape, names: str) -> dict[str, Shape]:
     return dict.fromkeys(names.split(), shape)
 
 
+ANYTHING = Shape("anything", lambda _: True)
 OBJECT = Shape("an object", lambda value: isinstance(value, dict))
 STRING = Shape("a string", lambda value: isinstance(value, str))
 BOOLEAN = Shape("true or false", lambda value: isinstance(value, bool))

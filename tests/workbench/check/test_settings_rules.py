@@ -62,7 +62,7 @@ TOOL_MATCHERS = {
             "src/.*",
             "Write:.*",
         ),
-        *(".env", "git push.*", "编辑", r"Edit|.*\.(ts|js)$"),
+        *(".env", "git push.*", 'tool == "Bash" && x matches "(a( b)?)*"', "编辑", r"Edit|.*\.(ts|js)$"),
     ],
     "matcher-invalid-regex": ["^(Edit|Write$", "Edit|[", "*Edit", "(?i)bash", "(?P<tool>Bash)", "Edit|*"],
     "matcher-invalid-regex matcher-not-a-name": ["*.py", "**/*.ts"],
@@ -240,6 +240,14 @@ MARKET = {".claude-plugin/marketplace.json": {"name": "m", "plugins": [{"name": 
 )
 def test_several_files(alarms, files, rules):
     assert alarms(files) == rules
+
+
+@pytest.mark.parametrize(("matcher", "notes"), [("Bash", []), ("Edit|Write", ["once-ignored"])])
+def test_once_in_a_skill_needs_one_tool_as_its_matcher(sandbox, matcher, notes):
+    sandbox.write(
+        ".claude/skills/a/SKILL.md", frontmatter(on("PostToolUse", command(once=True), matcher=matcher))
+    )
+    assert [finding.rule for finding in check(Project.read(sandbox.project))] == notes
 
 
 def test_a_managed_restriction_is_named_when_it_stops_a_hook(sandbox, alarms):

@@ -155,12 +155,17 @@ def once_ignored(handler: Handler) -> Iterator[Finding]:
 
     Move the hook to a skill, or run it on SessionStart.
     """
-    if handler.fields.get("once") and handler.level is not Level.SKILL:
+    if not handler.fields.get("once"):
+        return
+    if handler.level is not Level.SKILL:
         yield Finding(
             locate_field(handler, "once"),
             f'"once" counts only in a skill\'s frontmatter, so this hook runs on every {handler.event}',
             'remove it; to run once, use a skill, or SessionStart with the matcher "startup"',
         )
+    elif EVENTS[handler.event].is_tool_event and parse_matcher(handler.matcher).names != (handler.matcher,):
+        message = '"once" takes effect only where the matcher is exactly one tool\'s name'
+        yield Finding(locate_field(handler, "once"), message, "match one tool", severity=Severity.INFO)
 
 
 @lint("header-env-not-allowed", Severity.ERROR, each=whole)

@@ -60,8 +60,13 @@ class Group:
 def groups(project: Project) -> Iterator[Group]:
     """Each group whose matcher is more than a way to say "all", and is safe to try."""
     for handler in {(each.document, each.path[:-2]): each for each in project.handlers}.values():
-        if handler.matcher and not _MATCH_ALL.fullmatch(handler.matcher) and is_quick(handler.matcher):
-            yield Group(handler, handler.matcher, own_servers(project, handler))
+        text = handler.matcher or "*"
+        if not is_quick(text):
+            # The start of an expression is enough to know it by, and is safe to try.
+            expression = re.match(r'[\w. ]+== ?"\w+"', text[:100])
+            text = expression[0] if expression else "*"
+        if not _MATCH_ALL.fullmatch(text):
+            yield Group(handler, text, own_servers(project, handler))
 
 
 def is_quick(matcher: str | None) -> bool:
