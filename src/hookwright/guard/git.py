@@ -10,6 +10,8 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
+from hookwright.guard.stillness import recall
+
 TIMEOUT = 4.0
 """Seconds that one question may take."""
 
@@ -92,6 +94,10 @@ class Git:
 
     def run(self, subcommand: str, *args: str, accept: tuple[int, ...] = (0,)) -> str:
         """What a reading subcommand prints. An exit status outside `accept` is a `GitError`."""
+        question = (self.folder, subcommand, args, accept)
+        return recall("git", question, lambda: self._ask(subcommand, args, accept), keep=2000)
+
+    def _ask(self, subcommand: str, args: tuple[str, ...], accept: tuple[int, ...]) -> str:
         import subprocess
 
         env = self._environment(filters=subcommand not in _NEVER_FILTER)

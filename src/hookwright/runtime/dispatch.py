@@ -131,7 +131,7 @@ class Call:
         if first.testing:
             from hookwright.runtime import rehearsal
 
-            rehearsal.leave(results)
+            rehearsal.leave(results, rehearsal.near_misses(self._roster.hooks, first))
         if results or leads:
             self._observers = [hook for hook in hooks if hook.phase == "after"]
         verdicts = [

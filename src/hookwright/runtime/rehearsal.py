@@ -9,7 +9,10 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 
-from hookwright.sdk.running import Result
+from hookwright.protocol.events import EVENTS
+from hookwright.protocol.matchers import subject
+from hookwright.sdk.base import Event
+from hookwright.sdk.running import AnyHook, Result
 from hookwright.sdk.verdicts import Verdict
 
 _STATE = "HOOKWRIGHT_STATE_DIR"
@@ -30,18 +33,28 @@ def rehearsing(state: str) -> Iterator[None]:
         os.environ.update(previous)
 
 
-def leave(results: Iterable[Result]) -> None:
-    """Add results to those of the rehearsal, if there is one."""
+def near_misses(hooks: Iterable[AnyHook], event: Event) -> Iterator[str]:
+    """A sentence for each hook whose matcher names the event's subject, but not exactly."""
+    name = event.hook_event_name
+    value = subject(EVENTS[name], event.raw)
+    for hook in hooks:
+        is_named = value and value.lower() in (hook.matcher or "").lower().split("|")
+        if is_named and name in hook.events and not hook.wants(name, event.raw):
+            yield f'{hook.name} did not run: matcher "{hook.matcher}" differs from "{value}" in case'
+
+
+def leave(results: Iterable[Result], remarks: Iterable[str] = ()) -> None:
+    """Add to the record of the rehearsal, if there is one."""
     if state := os.environ.get(_STATE):
         with open(os.path.join(state, _RESULTS), "ab", buffering=0) as file:
-            file.write("".join(f"{json.dumps(result)}\n" for result in results).encode())
+            file.write(f"{json.dumps([list(results), list(remarks)])}\n".encode())
 
 
-def collect(state: str) -> list[Result]:
-    """The results that were left in `state`."""
-    try:
-        with open(os.path.join(state, _RESULTS), "rb") as file:
-            rows = [json.loads(line) for line in file]
-    except FileNotFoundError:
-        return []
-    return [Result(hook, tuple(Verdict(*v) for v in verdicts), *rest) for hook, verdicts, *rest in rows]
+def collect(state: str) -> tuple[list[Result], list[str]]:
+    """The results and remarks that were left in `state`."""
+    results, remarks = [], []
+    with contextlib.suppress(FileNotFoundError), open(os.path.join(state, _RESULTS), "rb") as file:
+        for rows, texts in map(json.loads, file):
+            results += [Result(hook, tuple(Verdict(*v) for v in said), *rest) for hook, said, *rest in rows]
+            remarks += texts
+    return results, remarks

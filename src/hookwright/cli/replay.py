@@ -1,0 +1,142 @@
+"""`hookwright replay`: ask today's hooks about past conversations."""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from hookwright.cli._duration import duration
+from hookwright.cli._findings import counted
+from hookwright.cli._shared import WrongUseError, json_option, print_json
+from hookwright.cli._tables import COLOURS, echo, fitted, note, span, table, width
+from hookwright.cli._trust import require_trust, trust_option
+from hookwright.workbench import transcripts
+from hookwright.workbench.folders import project_around, relocated
+from hookwright.workbench.replay.panel import PanelError
+from hookwright.workbench.replay.run import Replay, replay
+from hookwright.workbench.replay.tally import Tally
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command("replay")
+@click.argument("paths", metavar="[TRANSCRIPT]...", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--config",
+    "candidate",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Try this in place of the project's hookwright.toml, and show only what would change.",
+)
+@click.option(
+    "--with",
+    "included",
+    metavar="TEXT",
+    multiple=True,
+    help='Really run the other hooks whose command or file has this text, or "all" of them.',
+)
+@click.option("--since", type=duration, metavar="TIME", help="Only sessions active within this time, as 2w.")
+@click.option(
+    "--examples", type=click.IntRange(0), default=3, metavar="N", help="Calls to show for each rule."
+)
+@click.option("--project", type=_FOLDER, help="The project, if not the one around this folder.")
+@trust_option
+@json_option
+def command(
+    paths: tuple[Path, ...],
+    candidate: Path | None,
+    included: tuple[str, ...],
+    since: float | None,
+    examples: int,
+    project: Path | None,
+    trust: bool,
+    as_json: bool,
+) -> None:
+    """Ask today's PreToolUse hooks about each call in past conversations.
+
+    Reads this project's transcripts, or the files and folders given. No recorded command is run.
+    Only the guard, protect and the team rules are asked, unless --with names more. Exit status 1
+    means that a hook failed or a transcript could not be read; a denial is no failure.
+
+    \b
+    Examples:
+      hookwright replay
+      hookwright replay --config stricter.toml
+      hookwright replay --since 1w --with no-force-push.sh
+    """
+    project = project.resolve() if project else project_around(".")
+    files = transcripts.at(paths) if paths else transcripts.of_project(project)
+    files = [file for file in files if since is None or file.stat().st_mtime >= time.time() - since]
+    if not files:
+        where = ", ".join(map(str, paths or [project])) + (" from that time" if since else "")
+        raise WrongUseError(f"there is no transcript of {where}. Name a .jsonl file, or a folder of them.")
+    require_trust(project, trust)
+    size = sum(file.stat().st_size for file in files)
+    bar = click.progressbar(
+        length=size,
+        label="Replaying",
+        file=sys.stderr,
+        hidden=not sys.stderr.isatty(),
+        update_min_steps=size // 200,
+    )
+    reader = transcripts.Reader(bar.update)
+    try:
+        with bar:
+            result = replay(files, project, reader, candidate=candidate, included=included, examples=examples)
+    except PanelError as error:
+        raise WrongUseError(str(error)) from error
+    if as_json:
+        read = {"transcripts": len(files), "damaged_lines": reader.damaged, "unreadable": reader.unreadable}
+        changed = {"changed": result.tally.changed} if candidate else {}
+        print_json({**result.tally.as_json(), **changed, **read, "not_asked": result.left_out})
+    else:
+        _print_tally(result.tally, files, project, candidate)
+        _print_remarks(result, reader, project)
+    sys.exit(1 if result.tally.failed or reader.unreadable else 0)
+
+
+def _print_tally(tally: Tally, files: Sequence[Path], project: Path, candidate: Path | None) -> None:
+    calls, denied, asked = tally.verdicts.total(), tally.verdicts["deny"], tally.verdicts["ask"]
+    share = f" ({(denied + asked) / calls:.1%} stopped)" if calls else ""
+    totals = (
+        f"{counted(calls, 'call')} in {counted(len(files), 'transcript')}: {denied} denied, {asked} asked"
+    )
+    echo(click.style(totals + share, bold=True))
+    if candidate:
+        echo(f"That is with {fitted(candidate.name, 30)}, which changes {counted(tally.changed, 'call')}.")
+    for topic, group in tally.groups():
+        verdict = f"{topic.was} -> {topic.verdict}" if topic.was else topic.verdict
+        who = fitted(" / ".join(filter(None, (topic.hook, topic.rule))), width() - 32)
+        styled = click.style(verdict.ljust(5), fg=COLOURS.get(topic.verdict), bold=True)
+        echo(f"\n{styled}  {who}: {counted(group.calls, 'call')}")
+        for call, reason in group.examples.items():
+            shown = f"{reason}: {call}" if topic.verdict == "error" else call
+            echo(" " * 7 + fitted(_short(shown, project), width() - 8))
+    if tally.times:
+        echo()
+        rows = [
+            [hook, str(times.runs), span(times.milliseconds(0.5)), span(times.milliseconds(0.95))]
+            for hook, times in tally.times.items()
+        ]
+        table(["hook", "calls", "median", "95th percentile"], rows)
+
+
+def _print_remarks(result: Replay, reader: transcripts.Reader, project: Path) -> None:
+    echo()
+    note("Files and git are judged as they are today, not as they were then.")
+    if not result.installed:
+        note("hookwright's hooks are not switched on here; `hookwright init` does that.")
+    if reader.damaged:
+        note(f"Skipped {counted(reader.damaged, 'damaged line')}.")
+    for cause in reader.unreadable:
+        note(f"Not read: {cause}")
+    if result.left_out:
+        note("Not asked, as they may have side effects (add them with --with TEXT|all):")
+        for name in result.left_out:
+            echo("  " + fitted(_short(name, project), width() - 3))
+
+
+def _short(text: str, project: Path) -> str:
+    return str(relocated(text.replace(os.path.join(project, ""), ""), str(project), "."))

@@ -1,0 +1,134 @@
+"""What came of one made-up event."""
+
+import os.path
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hookwright.engine import Delivery, Outcome, Run
+from hookwright.engine.trace import Line, summary, trace, trace_delivery
+from hookwright.protocol.events import Json
+from hookwright.sdk.running import Result
+
+_EXIT_CODES = {
+    1: "exit 1 is an error that blocks nothing; to refuse, use exit 2",
+    126: "exit 126 means that the script is not executable; set its run bit with chmod +x",
+    127: "exit 127 means that a program or script was not found",
+}
+# Interpreters exit with 2 when they cannot run a script, which the client takes for a refusal.
+_NOT_RUN = re.compile(
+    r"(?im)^(?P<who>[^:\n]+): (?:(?:-c: )?(?:line )?\d+: )?(?:syntax error|can(?:not|'t) open|unexpected EOF)"
+)
+_INTERPRETER = re.compile(r"(?:ba|da)?sh|python[\d.]*")
+
+
+@dataclass(frozen=True, repr=False)
+class Trial:
+    """The joint answer of the hooks."""
+
+    payload: Json
+    outcome: Outcome
+    folder: Path
+    """The project, or its scratch copy."""
+    later: Sequence[Delivery] = ()
+    """What background hooks delivered."""
+    results: Sequence[Result] = ()
+    """What each of hookwright's own hooks said."""
+    remarks: Sequence[str] = ()
+    """Which of them only just missed the event."""
+    files: Mapping[Path, bytes] = field(default_factory=dict)
+    """The files that the event named, as the hooks left them."""
+
+    @property
+    def verdict(self) -> str:
+        """deny, ask, allow, defer, block, halt, or pass for no opinion."""
+        outcome = self.outcome
+        return outcome.decision or ("block" if outcome.blocked else "halt" if outcome.halted else "pass")
+
+    @property
+    def denied(self) -> bool:
+        """A hook refused. The protocol says "deny" of a tool call and "block" of anything else."""
+        return self.verdict in ("deny", "block")
+
+    blocked = denied
+
+    @property
+    def asked(self) -> bool:
+        """The user would have to confirm the call."""
+        return self.verdict == "ask"
+
+    @property
+    def allowed(self) -> bool:
+        """A hook waived the permission prompt, which is more than `passed`."""
+        return self.verdict == "allow"
+
+    @property
+    def passed(self) -> bool:
+        """No hook had an opinion."""
+        return self.verdict == "pass"
+
+    @property
+    def context(self) -> str:
+        """What was added for the model, at once or from the background."""
+        late = (run.reply.specific.get("additionalContext") or run.reply.reason for run in self._late_runs)
+        return "\n".join(filter(None, [*self.outcome.context, *late]))
+
+    @property
+    def said(self) -> str:
+        """The hooks' reasons, messages and context, without the commands that the client quotes."""
+        outcome = self.outcome
+        # The client passes on one refusal of several, and which one is a race.
+        replies = (text for run in outcome.runs for text in (run.reply.reason, run.reply.message))
+        texts = [outcome.reason, outcome.stop_reason, *replies, self.context]
+        text = "\n".join(dict.fromkeys(filter(None, texts)))
+        for run in outcome.runs:
+            text = text.replace(f"[{run.reply.label}]: ", "")
+        return text
+
+    @property
+    def rewritten(self) -> Json | None:
+        """The tool's input, if a hook changed it."""
+        return self.outcome.updated_input
+
+    def file(self, path: str) -> str | None:
+        """A file's text, or None. One that the event did not name is there until the next event."""
+        file = self.folder / path
+        data = self.files.get(file, file.read_bytes() if file.is_file() else None)
+        return None if data is None else data.decode(errors="replace")
+
+    @property
+    def errors(self) -> list[str]:
+        """A sentence for each hook that failed, and for each setting that keeps one from running."""
+        errors = [problem.message for problem in self.outcome.problems]
+        errors += [f"{result.hook} failed: {result.error}" for result in self.results if result.error]
+        for run in (*self.outcome.runs, *self._late_runs):
+            if cause := failure_of(run):
+                errors.append(f"{run.handler.summary.splitlines()[0][:200]} failed: {cause}")
+        return errors
+
+    def trace(self) -> Iterator[Line]:
+        """What `hookwright fire --wait` would show."""
+        yield from trace(self.outcome, self.payload)
+        for delivery in self.later:
+            yield from (Line(), *trace_delivery(delivery))
+
+    def __repr__(self) -> str:
+        return f"<{self.verdict}: {self.said or summary(self.outcome)}>"
+
+    @property
+    def _late_runs(self) -> list[Run]:
+        return [delivery.run for delivery in self.later]
+
+
+def failure_of(run: Run) -> str | None:
+    """Why a handler did not do its job, even if the client takes that for a refusal or for consent."""
+    reply, answer = run.reply, run.answer
+    if run.status in ("error", "timeout") or "blocking because onFailure" in reply.reason:
+        known = _EXIT_CODES.get(run.exit_code or 0)
+        return known or answer.failure or reply.error or reply.reason or f"exit {run.exit_code}"
+    if run.exit_code == 2 and (found := _NOT_RUN.search(answer.stderr)):
+        who = os.path.basename(found["who"])
+        if _INTERPRETER.fullmatch(who) or who in run.handler.summary:
+            return f"the script could not be run, and only by that accident exits with 2 ({found[0]})"
+    return next((note for note in reply.notes if note.startswith("no verdict")), None)
