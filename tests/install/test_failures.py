@@ -79,11 +79,12 @@ def test_a_projects_entries_never_get_into_the_users_settings_through_a_link(san
     assert users.read_text() == "{}"
 
 
-def test_uninstall_keeps_the_launcher_while_broken_settings_still_call_it(sandbox, verb, snapshot):
+@pytest.mark.parametrize("damage", [",", " " * 5_000_000], ids=["syntax", "size"])
+def test_uninstall_keeps_the_launcher_while_unusable_settings_call_it(sandbox, verb, snapshot, damage):
     verb("init")
-    sandbox.write(SETTINGS, (sandbox.project / SETTINGS).read_text() + ",")
+    sandbox.write(SETTINGS, (sandbox.project / SETTINGS).read_text() + damage)
     before = snapshot()
-    assert "settings.json:" in verb("uninstall", status=1)
+    assert "settings.json" in verb("uninstall", status=1)
     assert snapshot() == before
 
 

@@ -204,6 +204,12 @@ def test_local_settings_that_outlive_the_install_are_as_visible_to_git_as_they_w
     assert bool(sandbox.git("status", "--porcelain")) == was_there
 
 
+def test_naming_a_host_that_is_not_installed_removes_nothing(sandbox, verb):
+    path = sandbox.write(CONFIG, configuration.render("project", {}))
+    assert "nothing to remove" in verb("uninstall", "--host", "codex")
+    assert path.exists()
+
+
 def test_a_mention_of_the_launcher_is_no_install(sandbox, verb):
     sandbox.write(SETTINGS, {"permissions": {"deny": ["Edit(./.claude/hookwright.sh)"]}})
     assert json.loads(verb("init", "--host", "codex", "--json"))["hosts"] == ["codex"]

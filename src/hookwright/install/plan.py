@@ -58,6 +58,8 @@ def plan_uninstall(site: Site, named: Sequence[str]) -> Plan:
     """Take out the entries of the hosts named, or of all. With the last one go our own files."""
     installed = site.installed_hosts()
     hosts = [host for host in installed if not named or host.name in named]
+    if named and not hosts:
+        return Plan([], [])
     launcher = files.read(site.launcher_file)
     empties = record.read_empties(site.launcher_file, launcher)
     settings = [site.edit_settings(host, {}, empties) for host in hosts]

@@ -69,8 +69,10 @@ class Site:
         path = self.settings_file(host)
         try:
             text = read_text(path)
-        except (FileNotFoundError, UnreadableError):
+        except FileNotFoundError:
             return False
+        except UnreadableError:  # it may have entries, which must not lose their launcher
+            return os.path.isfile(path) and os.path.exists(self.launcher_file)
         try:
             return bool(our_groups(Settings(text, host.name, {}, comments=host.comments).data))
         except (ValueError, RecursionError):  # once it is mended, such a file needs its launcher again
