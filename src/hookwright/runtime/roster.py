@@ -12,7 +12,6 @@ from hookwright.sdk.deadline import HookTimeout, deadline
 from hookwright.sdk.hooks import DEFAULT_TIMEOUT
 from hookwright.sdk.running import AnyHook, describe_error
 
-
 _built: dict[str, tuple[object, list[AnyHook | HostPrompt]]] = {}
 
 
