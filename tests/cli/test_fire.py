@@ -8,7 +8,8 @@ from click.testing import CliRunner
 
 from hookwright.cli import cli
 from hookwright.protocol.events import EVENTS
-from tests.engine.support import command, on, prints, specific, wait_for
+from tests.engine.support import on, prints, specific, wait_for
+from tests.support.hooks import command
 from tests.support.sandbox import ROOT
 
 DENY = specific("PreToolUse", permissionDecision="deny")
@@ -98,12 +99,12 @@ def test_wrong_use_is_explained(args, stdin, message, sandbox):
 
 
 def test_wait_shows_what_a_background_hook_delivers(sandbox):
-    sandbox.write(".claude/settings.json", on("Stop", prints({"systemMessage": "Later."}, **{"async": True})))
+    sandbox.write(".claude/settings.json", on("Stop", prints({"systemMessage": "Later."}, async_=True)))
     assert "to model   Stop hook additional context: Later." in fire("--trust", "Stop", "--wait").output
 
 
 def test_a_background_hook_outlives_fire_and_can_still_print(sandbox):
-    hook = command("until [ -e go ]; do sleep 0.05; done; seq 50000 && cat > seen", **{"async": True})
+    hook = command("until [ -e go ]; do sleep 0.05; done; seq 50000 && cat > seen", async_=True)
     sandbox.write(".claude/settings.json", on("Stop", hook))
     try:
         done = sandbox.hookwright("fire", "--trust", "Stop")

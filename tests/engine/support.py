@@ -7,10 +7,7 @@ import time
 import psutil
 
 from hookwright.engine import Engine
-
-
-def command(text, **fields):
-    return {"type": "command", "command": text, **fields}
+from tests.support.hooks import command, group
 
 
 def prints(output, **fields):
@@ -22,7 +19,8 @@ def specific(event, **fields):
 
 
 def on(event, *handlers, **settings):
-    return {"hooks": {event: [{"hooks": list(handlers)}]}, **settings}
+    """One group on one event, beside other settings."""
+    return {"hooks": {event: [group(*handlers)]}, **settings}
 
 
 def engine_for(sandbox, settings, /, **options):

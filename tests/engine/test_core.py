@@ -8,7 +8,8 @@ import pytest
 from hookwright.engine import DroppedSettingsError, Engine, PayloadError, UntrustedError, build_payload
 from hookwright.settings.trust import trust
 from tests.conformance.client import converse, tool_call
-from tests.engine.support import command, engine_for, on, prints, specific
+from tests.engine.support import engine_for, on, prints, specific
+from tests.support.hooks import command
 from tests.support.sandbox import ROOT
 
 REFUSE = on("PreToolUse", command("exit 2"))

@@ -11,7 +11,8 @@ import pytest
 
 from hookwright.engine import build_payload
 from hookwright.engine.process import MAX_OUTPUT
-from tests.engine.support import command, engine_for, is_gone, on, pids_in, prints, specific, wait_for
+from tests.engine.support import engine_for, is_gone, on, pids_in, prints, specific, wait_for
+from tests.support.hooks import command
 
 # Leaves a child, an orphan, a child in a session of its own and one that ignores SIGTERM.
 FAMILY = """
@@ -73,7 +74,7 @@ def test_ending_fire_ends_its_hooks(number, sandbox):
 
 
 def test_closing_ends_background_hooks(sandbox):
-    with engine_for(sandbox, on("PreToolUse", command(FAMILY, **{"async": True}))) as engine:
+    with engine_for(sandbox, on("PreToolUse", command(FAMILY, async_=True))) as engine:
         assert [run.status for run in engine.fire_sync(build_payload(bash="ls")).runs] == ["background"]
         pids_in(sandbox.project / "pids", 5)
     assert_family_is_gone(sandbox)
@@ -121,10 +122,10 @@ LATE = {"systemMessage": "One.", **specific("PostToolUse", additionalContext="Tw
 @pytest.mark.parametrize(
     ("handler", "text", "wakes"),
     [
-        (prints(LATE, **{"async": True}), "additional context: One.\nTwo.", False),
+        (prints(LATE, async_=True), "additional context: One.\nTwo.", False),
         (command("echo '{\"async\": true}'; " + prints(LATE)["command"]), "One.\nTwo.", False),
         (command("echo Broken. >&2; exit 2", asyncRewake=True), "Broken.", True),
-        (command("echo Broken.; exit 2", **{"async": True}), None, False),
+        (command("echo Broken.; exit 2", async_=True), None, False),
     ],
 )
 def test_a_background_hook_is_delivered_later_once_and_to_its_own_session(handler, text, wakes, sandbox):

@@ -88,13 +88,13 @@ def build_payload(
 
     own: Json = copy.deepcopy(dict(chosen.fields))
     if call:
-        call["tool_input"] = _with_absolute_paths(call["tool_input"], cwd)
+        call["tool_input"] = with_absolute_paths(call["tool_input"], cwd)
         batch = {"tool_calls": [{**call, "tool_use_id": "", "tool_response": ""}]}
         own.update(call if chosen.is_tool_event else batch)
     for holder in (own, *own.get("tool_calls", ())):
         if "tool_use_id" in holder:
             holder["tool_use_id"] = f"toolu_{os.urandom(12).hex()}"
-    payload = {**_common(chosen, cwd, fields), **_with_absolute_paths({**own, **fields}, cwd)}
+    payload = {**_common(chosen, cwd, fields), **with_absolute_paths({**own, **fields}, cwd)}
     payload["hook_event_name"] = event_of(payload).name if event is None else chosen.name
     if chosen.name == "PostToolUse" and "tool_response" not in fields:
         event_of(payload)
@@ -142,7 +142,8 @@ def _common(event: Event, cwd: str, fields: Json) -> Json:
     return {**common, "hook_event_name": event.name}
 
 
-def _with_absolute_paths(values: Json, cwd: str) -> Json:
+def with_absolute_paths(values: Json, cwd: str) -> Json:
+    """A tool's input or an event's fields, with their paths as the client sends them."""
     paths = {name: values[name] for name in _PATH_FIELDS if isinstance(values.get(name), str)}
     absolute = {name: os.path.join(cwd, os.path.expanduser(path)) for name, path in paths.items()}
     return {**values, **{name: os.path.normpath(path) for name, path in absolute.items()}}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hookwright.protocol.events import Json
-from hookwright.protocol.payloads import _with_absolute_paths as with_absolute_paths
+from hookwright.protocol.payloads import with_absolute_paths
 from hookwright.workbench.folders import relocated
 from hookwright.workbench.transcripts import Reader, first_of_each, part, session_file
 
