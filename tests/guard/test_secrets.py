@@ -9,6 +9,10 @@ from tests.support.judging import rules
     "line",
     [
         "less .env",
+        "sed '' .env",
+        "grep -R token ~/.config/gh",
+        "cat <<EOF\n$(cat .env)\nEOF",
+        "node -r dotenv/config -e 'console.log(process.env)'",
         "bat .env",
         "cat < .env",
         'echo "$(<.env)"',

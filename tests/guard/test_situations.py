@@ -57,6 +57,14 @@ def test_the_tree_comes_from_the_working_folder(shop):
     assert shop.bash("git push", cwd="../shop-hotfix") == []
 
 
+def test_a_worktree_in_the_temp_folder_is_kept_while_the_agent_is_in_it(sandbox, here):
+    sandbox.write("a.txt", "x")
+    sandbox.commit_all()
+    sandbox.git("worktree", "add", "../elsewhere")
+    sandbox.write("../elsewhere/a.txt", "changed")
+    assert rules(here.bash("git reset --hard", cwd=sandbox.base / "elsewhere")) == {"git-discard"}
+
+
 def test_ignored_does_not_mean_regenerable(sandbox, here):
     sandbox.write(".gitignore", "/lib\n/exports\n/public/uploads\n/tool\n/py\n*.js\n")
     for name in ("public/index.html", "src/a.ts", "build/release.sh"):
@@ -73,6 +81,7 @@ def test_ignored_does_not_mean_regenerable(sandbox, here):
         sandbox.write(name, "x")
     sandbox.write("tool", "\x7fELF").chmod(0o755)
     assert here.bash("rm -rf lib py tool src/a.js") == []
+    assert (verdict(here.bash("rm -rf exports")), verdict(here.bash("rm -rf public"))) == ("ask", "deny")
     for path in ("exports", "public", "public/uploads/a.png", "build"):
         assert rules(here.bash(f"rm -rf {path}")) == {"delete-unsaved"}, path
 

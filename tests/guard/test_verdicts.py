@@ -120,6 +120,7 @@ def test_every_program_in_the_table_has_its_rule():
         ("Bash", "( " * (MAX_DEPTH + 1) + "ls" + " )" * (MAX_DEPTH + 1), "nested"),
         ("Bash", "echo" + " a" * (MAX_TOKENS + 1), "cannot be read"),
         ("Bash", ["ls"], "not text"),
+        ("Bash", "python -c '" + "open(x);" * 40_000 + "'", "inline code is longer"),
         (
             "Bash",
             "git -c alias.a=b -c alias.b=a log; git -c 'alias.x=!git -c alias.y=' x '",

@@ -42,7 +42,8 @@ def test_folders_pipes_and_redirections_are_followed():
 
 
 @pytest.mark.parametrize(
-    ("line", "error"), [("echo 'a", ParseError), ("a )", ParseError), ("(" * 99, LimitError)]
+    ("line", "error"),
+    [("echo 'a", ParseError), ("@'\n" * 2, ParseError), ("a )", ParseError), ("(" * 99, LimitError)],
 )
 def test_a_line_that_cannot_be_read_is_refused(line, error):
     with pytest.raises(error):

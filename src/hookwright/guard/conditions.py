@@ -1,29 +1,50 @@
-"""Writes that do not happen, because the line first tests that their file is missing."""
+"""Steps that do not happen, because the line first tests for just the danger that they would run into.
+
+Only two tests are worked out: whether a file is there before it is written, and whether a variable
+is set before it goes into a path that is deleted. Every other branch counts as taken.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
 
-from hookwright.guard.effects import Change, Copy, Overwrite, Step
-from hookwright.shell import Command, parse, tree, walk
+from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Step
+from hookwright.shell import Argument, Command, parse, tree, walk
+
+Span = tuple[int, int]
+
+# Each costs a pass over the line. What further tests guard is judged as if it ran.
+_MOST_TESTS = 20
 
 
 def without_skipped(steps: Sequence[Step], tests: Sequence[Command], line: str) -> list[Step]:
-    """Drop the `cp` of `[ -f .env ] || cp .env.example .env` where the file is there."""
-    kept = list(steps)
-    for test in tests:
-        words = [word for word in test.args if word not in ("]", "]]")]
-        negated = words[:1] == ["!"]
-        if test.wrappers or len(words) != 2 + negated or words[-2] not in ("-e", "-f", "-s"):
+    """Drop the `cp` of `[ -f .env ] || cp a .env`, and the `rm` of `[ -n "$D" ] && rm -r "$D"/*`."""
+    skipped: set[int] = set()
+    script: tree.Script | None = None
+    for test in tests[:_MOST_TESTS]:
+        negated = test.args[:1] == ["!"]
+        words = [word for word in test.args[negated:] if word not in ("]", "]]")]
+        if test.wrappers or len(words) != 2:
             continue
-        path = test.path(words[-1])
-        writes = [step for step in kept if _target(step) == path]
-        if writes and os.path.isfile(path) and os.path.getsize(path):
-            branches = list(_not_taken(parse(line), test.node.start, holds=not negated))
-            skipped = [step for step in writes if any(_is_in(step, branch) for branch in branches)]
-            kept = [step for step in kept if not any(step is other for other in skipped)]
-    return kept
+        holds, concerned = _outcome(test, words[0], words[1], steps)
+        if concerned:
+            script = script or parse(line)
+            for start, end in _not_taken(script, test.node.start, holds != negated):
+                skipped.update(id(step) for step in concerned if start <= _offset(step) < end)
+    return [step for step in steps if id(step) not in skipped]
+
+
+def _outcome(test: Command, flag: str, subject: Argument, steps: Sequence[Step]) -> tuple[bool, list[Step]]:
+    """How the test comes out, and the steps that it is there to guard."""
+    if subject.vanishes and flag in ("-n", "-z", "-d", "-e"):
+        names = {part.name for part in subject.unknowns}
+        deletions = ((step, step.effect.path) for step in steps if isinstance(step.effect, Delete))
+        return flag == "-z", [step for step, path in deletions if names & {p.name for p in path.unknowns}]
+    path = test.path(subject)
+    if flag in ("-e", "-f", "-s") and os.path.isfile(path) and os.path.getsize(path):
+        return True, [step for step in steps if _target(step) == path]
+    return False, []
 
 
 def _target(step: Step) -> str | None:
@@ -33,24 +54,40 @@ def _target(step: Step) -> str | None:
     return effect.target if isinstance(effect, Copy) else None
 
 
-def _is_in(step: Step, branch: tree.Node) -> bool:
+def _offset(step: Step) -> int:
+    """Where on the line the step's command, or the wrapper around it, stands."""
     command = step.command
-    outermost = command.wrappers[0] if command and command.wrappers else command
-    return outermost is not None and branch.start <= outermost.node.start < branch.end
+    return (command.wrappers[0] if command.wrappers else command).node.start if command else -1
 
 
-def _not_taken(script: tree.Node, start: int, holds: bool) -> Iterator[tree.Node]:
-    """The branches that are left out when the lone test at `start` comes out as `holds`."""
-
-    def is_test(node: tree.Node) -> bool:
-        inner = [n for n in walk(node) if isinstance(n, tree.Simple | tree.Conditional)]
-        return node.start == start and len(inner) == 1
-
+def _not_taken(script: tree.Script, start: int, holds: bool) -> Iterator[Span]:
+    """The stretches that are left out when the lone test at `start` comes out as `holds`."""
     for node in walk(script):
-        if isinstance(node, tree.AndOr) and is_test(node.commands[0]):
-            if node.operators[0] == ("||" if holds else "&&"):
-                yield node.commands[1]
-            elif holds and list(node.operators) == ["&&", "||"]:
-                yield node.commands[2]
-        elif isinstance(node, tree.If) and is_test(node.branches[0].condition):
-            yield from filter(None, [node.otherwise if holds else node.branches[0].body])
+        taken, left_out = _branches(node, start, holds)
+        if left_out:
+            yield left_out.start, left_out.end
+        if taken and node in script.body.commands and _exits(taken):
+            yield node.end, script.end
+
+
+def _branches(node: tree.Node, start: int, holds: bool) -> tuple[tree.Node | None, tree.Node | None]:
+    """What runs and what does not, if `node` hangs on the test."""
+    if isinstance(node, tree.If) and _is_test(node.branches[0].condition, start):
+        body = node.branches[0].body
+        return (body, node.otherwise) if holds else (None, body)
+    if not (isinstance(node, tree.AndOr) and _is_test(node.commands[0], start)):
+        return None, None
+    if node.operators[0] == ("||" if holds else "&&"):
+        return None, node.commands[1]
+    return node.commands[1], node.commands[2] if list(node.operators) == ["&&", "||"] else None
+
+
+def _is_test(node: tree.Node, start: int) -> bool:
+    commands = (inner for inner in walk(node) if isinstance(inner, tree.Simple | tree.Conditional))
+    return node.start == start and len(list(commands)) == 1
+
+
+def _exits(node: tree.Node) -> bool:
+    while isinstance(node, tree.Block) or (isinstance(node, tree.Group) and not node.subshell):
+        node = node.commands[-1] if isinstance(node, tree.Block) else node.body
+    return isinstance(node, tree.Simple) and [word.literal for word in node.words[:1]] == ["exit"]

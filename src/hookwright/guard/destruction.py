@@ -11,9 +11,10 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from hookwright.guard import places, regenerable
-from hookwright.guard.effects import NAMED, Copy, Delete, Harm, Overwrite, Push, Step, listed
+from hookwright.guard.effects import NAMED, Copy, Delete, Harm, Overwrite, Permit, Push, Step, listed
 from hookwright.guard.losses import Loss, Losses
 from hookwright.guard.scene import Scene, is_within
+from hookwright.guard.stillness import recall
 from hookwright.guard.touches import Touch, touches
 from hookwright.guard.walk import UnknowableError, is_folder
 
@@ -57,7 +58,8 @@ class Destruction:
     def _session(self) -> Session:
         from hookwright.guard.session import Session
 
-        return Session(self._scene.transcript)
+        transcript = self._scene.transcript
+        return recall("session", transcript, lambda: Session(transcript), keep=1)
 
     def _is_protected(self, push: Push) -> bool:
         if push.is_default and "HEAD" in self._branches:
@@ -72,6 +74,9 @@ class Destruction:
         if kind in ("overwrite", "change") and places.is_disk(path):
             return Harm("disk-overwrite", f"write over the device {path}", "Write to an image file instead.")
         if kind == "permit" and (places.is_vital(path, home) or places.is_system_tree(path)):
+            effect = touch.step.effect
+            if isinstance(effect, Permit) and effect.repairs and path.startswith(f"{home}/"):
+                return None
             loses = f"change the owner or mode of everything in {path}, which cannot be undone"
             return Harm("system-permissions", loses, "Change only the files that need it.")
         if touch.step.remote:
@@ -143,6 +148,7 @@ class Destruction:
         if touch.kind == "delete":
             # One named file may be just what the user asked to have deleted.
             sure = _is_sweeping(touch) and not _unknowns(touch, "output", "input", "variable")
+            sure = sure and any(self._is_surely_work(loss) for _, loss in found)
             loses = f"delete {what}, which nothing can bring back"
             yield Harm("delete-unsaved", loses, _KEEP_FIRST + _hint(touch), sure)
         else:
@@ -150,6 +156,10 @@ class Destruction:
             loses = f"{'empty' if empties else 'replace'} {what}, whose content nothing can bring back"
             instead = "Edit or append to it, write to a new file, or make a copy first."
             yield Harm("overwrite-unsaved", loses, instead, sure=empties)
+
+    def _is_surely_work(self, loss: Loss) -> bool:
+        """What git ignores may be output under a name that is not known here."""
+        return loss.why != "ignored by git" or places.is_data(self._scene.names_in(loss.path))
 
     def _lost(self, touch: Touch) -> Iterator[Loss]:
         is_own = self._is_own_scratch if touch.kind == "delete" else self._is_being_worked_on

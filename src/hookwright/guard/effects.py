@@ -68,6 +68,8 @@ class Permit(NamedTuple):
     """The owner or mode of a whole tree changes."""
 
     path: Argument
+    repairs: bool = False
+    """Whether it is of the kind that gives the user their own files back, or shuts others out."""
 
 
 class Search(NamedTuple):

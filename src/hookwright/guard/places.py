@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Sequence
 
 from hookwright.guard import regenerable
 from hookwright.guard.scene import Scene, is_within
@@ -33,7 +35,8 @@ _DISK = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|md\d|dm-\d|r?disk\d|a?da\
 
 def _without_drive(path: str) -> str:
     """Git Bash and WSL show a drive as /c or /mnt/c."""
-    return re.sub(r"^(?:[A-Za-z]:|/mnt/[a-z]|/[a-z])(?=/|$)", "", path).strip("/").lower()
+    drive = "[A-Za-z]:|/mnt/[a-z]" + ("|/[a-z]" if os.name == "nt" else "")
+    return re.sub(f"^(?:{drive})(?=/|$)", "", path).strip("/").lower()
 
 
 def is_vital(path: str, home: str) -> bool:
@@ -80,6 +83,11 @@ def is_history(path: str) -> bool:
 def is_data_file(path: str) -> bool:
     """Whether `path` is a database, a state file or a document that is not written as text."""
     return path.endswith(_DATA_ENDINGS)
+
+
+def is_data(names: Sequence[str]) -> bool:
+    """Whether the path made of `names` is where applications keep what their users gave them."""
+    return is_data_file("/".join(names)) or not _DATA_FOLDERS.isdisjoint(names)
 
 
 def is_agents_note(path: str, home: str) -> bool:

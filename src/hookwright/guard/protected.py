@@ -122,6 +122,12 @@ def is_special_folder(name: str) -> bool:
     return name.lower() in _SPECIAL_FOLDERS
 
 
+def is_secret_folder(path: str) -> bool:
+    """Whether the folder is there to hold secrets."""
+    homes = ("/.ssh", "/.aws", "/.kube", "/.docker", "/.azure", "/.config/gh", "/.config/gcloud")
+    return path.lower().endswith((*homes, *(f"/{name}" for name in _SECRET_FOLDERS)))
+
+
 def grants_access(path: str) -> bool:
     """Whether the file decides who can log in, so that it may be read but not changed."""
     return path.lower().endswith(("/.ssh/authorized_keys", "/etc/sudoers", "/etc/passwd"))

@@ -154,7 +154,7 @@ class Protection:
                     from hookwright.guard.searching import searched
 
                     # Where everything is secret, what the pattern happens to match is beside the point.
-                    within = search._replace(patterns=()) if self._is_secret(f"{path}/x") else search
+                    within = search._replace(patterns=()) if protected.is_secret_folder(path) else search
                     yield from searched(self._scene.real(path), within, scene, self._is_secret, GLANCE)
                 elif self._is_readable_secret(path, step):
                     yield from [path] if step.effect.path.known or _has_match(path, search) else ()

@@ -102,7 +102,7 @@ def is_output_folder(name: str) -> bool:
 
 def is_ignored_output_folder(name: str) -> bool:
     """Whether a folder of this name is regenerable, given that git ignores it."""
-    return name in _IGNORED_OUTPUT_FOLDERS or is_output_folder(name)
+    return name in _IGNORED_OUTPUT_FOLDERS or is_output_folder(name) or "cache" in name.lower()
 
 
 def is_regenerable_name(name: str) -> bool:

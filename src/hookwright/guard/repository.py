@@ -42,7 +42,7 @@ class Save(NamedTuple):
     action: Literal["stage", "commit", "stash", "unstash"]
     paths: Sequence[str] = ()
     """What it is limited to. Absolute, and possibly with wildcards."""
-    reach: Literal["staged", "tracked", "untracked", "ignored"] = "tracked"
+    reach: Literal["staged", "unstaged", "tracked", "untracked", "ignored"] = "tracked"
     """The least known kind of entry that it takes along."""
 
     def takes(self, entry: Entry) -> bool:
@@ -51,6 +51,8 @@ class Save(NamedTuple):
             return False
         if self.reach == "staged":
             return entry.staged
+        if self.reach == "unstaged":
+            return entry.unstaged and not entry.staged
         return entry.tracked or self.reach == "ignored" or (entry.untracked and self.reach == "untracked")
 
 

@@ -42,6 +42,8 @@ class Scene:
         """The text that earlier commands of the line put in files, by path."""
         self.derived: dict[str, list[str]] = {}
         """For each link or filtered copy that the line makes, the files whose content it has."""
+        self.backed_up: set[str] = set()
+        """The files that earlier commands of the line copy with `cp`."""
         self.made: set[str] = set()
         """The folders that earlier commands of the line create."""
         self.sourced: list[str] = []
@@ -97,13 +99,19 @@ class Scene:
         )
 
     @cached_property
+    def _trees(self) -> list[str]:
+        """The project and, if the agent has moved to one outside it, the linked worktree."""
+        root = None if is_within(self.real(self.cwd), self.project) else find_root(self.real(self.cwd))
+        return [self.project, root] if root and os.path.isfile(f"{root}/.git") else [self.project]
+
+    @cached_property
     def _temp_folders(self) -> list[str]:
         named = [posix(self.env[name]) for name in ("TMPDIR", "TEMP", "TMP") if self.env.get(name)]
         return [*_TEMP_FOLDERS, "/var/folders", *named, *map(self.real, named)]
 
     def is_in_project(self, path: str) -> bool:
         """Whether `path` belongs to the project. An agent started in the home folder has none."""
-        return is_within(path, self.project) and not is_within(self.home, self.project)
+        return any(is_within(path, tree) and not is_within(self.home, tree) for tree in self._trees)
 
     def is_temporary(self, path: str, remote: bool = False) -> bool:
         """Whether an absolute path is scratch space. A project or home in the temp folder is not."""
@@ -112,7 +120,7 @@ class Scene:
         folders = [folder for folder in self._temp_folders if is_within(path, folder)]
         if remote or not folders:
             return bool(folders)
-        for kept in (self.project, self.home):
+        for kept in (*self._trees, self.home):
             if is_within(kept, path):
                 return False
             if is_within(path, kept) and any(is_within(kept, f) and kept != f for f in folders):
@@ -132,7 +140,7 @@ class Scene:
 
     def names_in(self, path: str) -> list[str]:
         """The names that make up `path`, less those of the project's own place, which mean nothing."""
-        base = self.project if is_within(path, self.project) else self.home
+        base = next((tree for tree in self._trees if is_within(path, tree)), self.home)
         return [name for name in path.removeprefix(base + "/").split("/") if name] if path != base else []
 
     def show(self, path: str) -> str:

@@ -52,7 +52,8 @@ _TOKEN = re.compile(
     rf"""(?P<skip> [ \t\r]+ | `\r?\n | <\#.*?\#> | \#[^\n]* )
        | (?P<redirect> [\d*]?>>?(?:&\d)? )
        | (?P<mark> && | \|\| | [$@]?\( | @?\{{ | [;\n|&,)}}=] )
-       | (?P<word> \$[\w:]+(?==) | (?: {_STRING} | \$\{{[^}}]*\}} | `. | [^\s;|&,(){{}}>'"`] )++ )""",
+       | (?P<word> \$[\w:]+(?==)
+           | (?: {_STRING} | \$\{{[^}}]*\}} | `. | (?!@['"]\r?\n|\$\{{|<\#) [^\s;|&,(){{}}>'"`] )++ )""",
     re.VERBOSE | re.DOTALL,
 )
 _PIECE = re.compile(rf"{_STRING} | [^'\"@]+ | @", re.VERBOSE | re.DOTALL)
@@ -81,7 +82,7 @@ def _nested(line: str) -> _Block:
     while at < len(line):
         found = _TOKEN.match(line, at)
         if found is None:
-            raise ParseError("a quote is not closed", line, at)
+            raise ParseError("a quote or comment is not closed", line, at)
         kind, text = found.lastgroup or "", found[0]
         if kind == "mark" and text[-1] in _CLOSERS:
             if len(closers) > MAX_DEPTH:

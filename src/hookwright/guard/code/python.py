@@ -225,6 +225,8 @@ class _Follower(ast.NodeVisitor):
             self.effects += calls.on_files("run", line.texts, (), self._command, recursive=False)
         elif name == "chdir" and args and len(args[0].texts) == 1:
             self._command = self._command.with_args((), self._command.path(args[0].texts[0]))
+        elif module == "fileinput":
+            return self._act("append" if "inplace" in keywords else "read", args, node)
         elif name == "open":
             args = [subject, *args] if subject.texts else args
             mode = "".join(keywords.get("mode", args[1] if len(args) > 1 else Value()).texts)

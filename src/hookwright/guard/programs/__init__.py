@@ -59,7 +59,7 @@ RULES = {
         gh glab aws gcloud az kubectl oc vault bao op bw pass gopass security secret-tool heroku doppler
         infisical sops ansible-vault terraform tofu pulumi openssl gpg rails npm docker docker-compose
     """,
-    "git:git": "git",
+    "git:git": "git hub",
     "vcs:discard": "hg sl svn bzr brz fossil p4 dvc jj repo",
     "code:interpreter": """
         python python2* python3* pypy pypy3 py ipython node nodejs tsx ts-node bun deno ruby perl php lua

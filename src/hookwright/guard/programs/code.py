@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hookwright.guard import programs, services
-from hookwright.guard.effects import Change, Effect
+from hookwright.guard.effects import Change, Effect, Harm, Reveal
 from hookwright.guard.output import is_shown
 from hookwright.guard.programs.filters import printed
 from hookwright.guard.scene import Scene
@@ -21,10 +21,12 @@ _CODE_OPTIONS = {
 }
 _DEFAULT_CODE_OPTIONS = ("-e", "--eval", "-p", "--print")
 _VALUED = ("-W", "-X", "-M", "-I", "--require", "--import", "--loader")
+_LONGEST_CODE = 300_000
+_PRINTS_ENVIRONMENT = r"(?:print\((?:dict\()?os\.environ|log\(process\.env)\)"
 # Code with none of these words does nothing that is looked for, and is not parsed.
 _SIGNS = """
     rm remove unlink delete empty truncate write append put_contents rename replace move mv copy cp open read
-    require .git. set_key file_get system exec spawn subprocess passthru ` env ENV
+    require inplace .git. set_key file_get system exec spawn subprocess passthru ` env ENV
 """.split()
 
 
@@ -75,6 +77,12 @@ def _of_code(code: str, language: str, command: Command, scene: Scene) -> Iterat
     yield from services.in_code(code, command, scene)
     if not any(sign in code for sign in _SIGNS):
         return
+    if len(code) > _LONGEST_CODE:
+        yield Harm.unchecked(f"its inline code is longer than {_LONGEST_CODE:,} characters")
+        return
+    loads = "dotenv" in code or any("dotenv" in word or "--env-file" in word for word in command.args)
+    if loads and re.search(_PRINTS_ENVIRONMENT, code) and is_shown(command):
+        yield Reveal(command.path(".env"))
     if language == "python":
         from hookwright.guard.code import python
 

@@ -54,6 +54,8 @@ def copy(command: Command, scene: Scene) -> Iterator[Effect]:
         if source == "/dev/null" and replaces:
             yield Overwrite(command.path(target), "nothing")
         elif target not in ("/dev/stdout", "/dev/stderr") or is_shown(command):
+            if not (command.remote or target.startswith("/dev/") or command.program.endswith("mv")):
+                scene.backed_up.add(command.path(source))
             into = not (merges or source.endswith("/.") or source == ".")
             yield Copy(
                 command.path(source), command.path(target), command.program.endswith("mv"), into, replaces

@@ -108,7 +108,10 @@ def dd(command: Command, scene: Scene) -> Iterator[Effect]:
 def permit(command: Command, scene: Scene) -> Iterator[Effect]:
     """`chmod -R` and `chown -R`. A mode or an owner is not a path that matters, so it can stay in."""
     if command.has_flag("-R", "--recursive"):
-        yield from map(Permit, paths(command))
+        how = "".join(command.operands()[:1])
+        user = re.escape(scene.env.get("USER", "$USER"))
+        repairs = re.fullmatch(rf"0?[67]00|u\+\w+|(?:go|og)[-=]\w*|(?:{user}|\$\(whoami\))(?::.*)?", how)
+        yield from (Permit(path, bool(repairs)) for path in paths(command))
     elif finder := next((wrapper for wrapper in command.wrappers if wrapper.program == "find"), None):
         roots = takewhile(lambda word: not word.startswith(("-", "(", "!")), finder.args)
         narrowed = finder.has_flag("-name", "-iname", "-path", "-user", "-perm")

@@ -21,6 +21,8 @@ def printed(command: Command, files: Iterable[Argument], scene: Scene) -> Iterat
     files = list(files)
     inputs = [command.path(word) for word in files if word != "-"]
     inputs += [redirect.path for redirect in command.redirects if redirect.reads]
+    if command.stdin and not command.stdin.known and is_shown(command):
+        yield from substituted(command.stdin, scene, "output")  # in a here-document
     if not inputs:
         return
     if is_shown(command):
@@ -56,7 +58,8 @@ def sed(command: Command, scene: Scene) -> Iterator[Effect]:
     valued = ("-e", "--expression", "-f", "--file", "-l")
     options = [word for word in command.args if word.startswith("-")]
     in_place = any(o.startswith("--in-place") or o.lstrip("-nErsuz").startswith(("i", "I")) for o in options)
-    command = command.with_args([word for word in command.args if word and not word.startswith("-i")])
+    if in_place:
+        command = command.with_args([word for word in command.args if word and not word.startswith("-i")])
     operands = command.operands(valued)
     scripts = command.values(*valued[:4])
     script, files = (scripts[0], operands) if scripts else ("".join(operands[:1]), operands[1:])

@@ -10,7 +10,7 @@ from hookwright.guard.effects import Copy, Delete, Effect, Harm, listed
 from hookwright.guard.programs.git import GitCall
 from hookwright.guard.programs.git_history import moved_branch
 from hookwright.guard.regenerable import is_regenerable_path
-from hookwright.guard.repository import Entry, Save
+from hookwright.guard.repository import Entry, Save, pathspec_test
 from hookwright.protocol.paths import matches_path
 from hookwright.shell import Argument
 
@@ -104,14 +104,14 @@ def _discarded(
         return
     specs = [call.repository.root] if words is None else call.pathspecs(words)
     excluded = [word.lstrip(":!^") for word in words or () if word.startswith((":!", ":^"))]
-    lost = [
-        entry.path
-        for entry in call.entries(specs)
-        if entry.tracked
-        and goes(entry)
-        and not is_regenerable_path(call.scene.names_in(entry.path))
-        and not any(matches_path(pattern, entry.path[len(call.folder) :]) for pattern in excluded)
-    ]
+    scene = call.scene
+    is_backed_up = pathspec_test([scene.located(path) for path in scene.backed_up])
+
+    def is_spared(path: str) -> bool:
+        left_out = any(matches_path(pattern, path[len(call.folder) :]) for pattern in excluded)
+        return left_out or is_backed_up(path) or is_regenerable_path(scene.names_in(path))
+
+    lost = [e.path for e in call.entries(specs) if e.tracked and goes(e) and not is_spared(e.path)]
     if lost:
         # Undoing one named file may be just what the user asked for.
         named = words is not None and set(lost) <= set(specs) and all(word.known for word in words)

@@ -142,8 +142,11 @@ def reflog(call: GitCall) -> Iterator[Effect]:
     """The reflog is the last way back to a dropped commit, and holds all stashes but the newest."""
     command = call.command
     ages = command.values("--expire", "--expire-unreachable")
-    wipes = command.args[:1] == ["drop"] or (
-        command.args[:1] == ["expire"] and {"now", "all", "0"} & set(ages)
+    stash = command.args[:1] == ["delete"] and "stash" in " ".join(command.args)
+    wipes = (
+        stash
+        or command.args[:1] == ["drop"]
+        or (command.args[:1] == ["expire"] and {"now", "all", "0"} & set(ages))
     )
     if wipes and not command.has_flag("-n", "--dry-run") and not call.is_scratch:
         loses = "erase the reflog, the only way back to dropped commits and older stashes"

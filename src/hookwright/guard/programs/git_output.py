@@ -1,11 +1,12 @@
-"""The git commands that can print a secret."""
+"""The git commands whose output matters: it may hold a secret, or be a copy of the changes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Literal
 
 from hookwright.guard.effects import Effect, Reveal
-from hookwright.guard.output import is_shown
+from hookwright.guard.output import is_shown, kept_in
 from hookwright.guard.programs.git import GitCall
 
 
@@ -20,14 +21,16 @@ cat_file = show
 
 
 def diff(call: GitCall) -> Iterator[Effect]:
-    """`git diff --no-index` compares any two files."""
+    """`git diff --no-index` compares any two files, and `git diff > FILE` saves the changes."""
     command = call.command
-    if (
-        "--no-index" in command.args
-        and not command.has_flag("--quiet", "--stat", "--name-only")
-        and is_shown(command)
-    ):
-        yield from (Reveal(command.path(word)) for word in command.operands())
+    if command.args in ([], ["HEAD"]) and set(kept_in(command)) - {"/dev/null"} and call.repository:
+        from hookwright.guard.repository import Save
+
+        if not command.downstream:
+            reach: Literal["tracked", "unstaged"] = "tracked" if command.args else "unstaged"
+            call.scene.saves.append(Save(call.repository.root, "commit", reach=reach))
+    elif "--no-index" in command.args and not command.has_flag("--quiet", "--stat", "--name-only"):
+        yield from (Reveal(command.path(word)) for word in command.operands() if is_shown(command))
 
 
 def grep(call: GitCall) -> Iterator[Effect]:
