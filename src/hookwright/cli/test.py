@@ -46,6 +46,8 @@ def command(path: Path, wanted: str, junit: Path | None, verbose: bool, trust: b
       hookwright test --trust --junit hooks.xml
     """
     project = project_around(path if path.is_dir() else path.parent)
+    if not (path.is_dir() or (project / ".claude").is_dir()):  # a file of cases that is kept elsewhere
+        project = project_around(".")
     cases = _cases(project / FILE if path.is_dir() else path.absolute(), project, wanted)
     require_trust(project, trust)
     reports = []
@@ -92,7 +94,8 @@ def _verdict(report: Report) -> Line:
 
 def _explain(report: Report) -> None:
     table = report.case.table
-    lines = [Line(), Line("-" * 10, "-" * 60, "faint"), _verdict(report)]
+    click.echo("\n" + "-" * 79)
+    lines = [_verdict(report)]
     lines.append(Line("", _relative(f"{table.path}:{table.line()}"), "faint"))
     lines += [Line("because", one_line(failure), "warning") for failure in report.failures]
     print_trace([*lines, Line(), *(report.trial.trace() if report.trial else ())])

@@ -13,6 +13,7 @@ def config_folder(environ: Mapping[str, str] = os.environ) -> str:
 def state_folder() -> str:
     """hookwright's folder for what it remembers: the log, pauses, trust and sessions."""
     base = os.environ.get("XDG_STATE_HOME") or os.path.join(os.path.expanduser("~"), ".local", "state")
+    # `test` and `replay` set this, so that their events neither see nor change the real folder.
     return os.environ.get("HOOKWRIGHT_STATE_DIR") or os.path.join(base, "hookwright")
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hookwright.protocol.events import Json
 from hookwright.recipes import RECIPES
+from hookwright.recipes.log.masking import mask
 from hookwright.runtime import config as configuration
 from hookwright.runtime import places
 from hookwright.runtime.config import Config
@@ -78,7 +79,7 @@ class Others:
         """Whether the settings call hookwright at all."""
         others = [handler for handler in handlers if not is_ours(handler.fields)]
         self.chosen = [handler for handler in others if _wants(handler, included)]
-        self.left_out = [handler.summary for handler in others if handler not in self.chosen]
+        self.left_out = [mask(handler.summary) for handler in others if handler not in self.chosen]
         self._project = project
         self._engine: Engine | None = None
 
@@ -123,4 +124,4 @@ def _result(run: "Run") -> Result:
     verdicts = {"deny": (Verdict("deny", reason),), "ask": (Verdict("ask", reason),)}.get(
         reply.decision or "", ()
     )
-    return Result(run.handler.summary, verdicts, failure_of(run), run.duration_ms / 1000)
+    return Result(mask(run.handler.summary), verdicts, failure_of(run), run.duration_ms / 1000)

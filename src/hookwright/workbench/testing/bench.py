@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import sysconfig
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -81,7 +83,8 @@ class Bench:
         payload, folder, files = scenario.build(self.project), self.project, []
         if not in_place and (watch or scenario.needs_scratch(payload)):
             folder = self._scratch.folder
-            self._scratch.reset()
+            handlers = loader.load(self.project).handlers
+            self._scratch.reset("\n".join(handler.summary for handler in handlers))
             files = [*scenario.stage(payload, self.project, self._scratch), *map(self._scratch.own, watch)]
             payload = relocated(payload, str(self.project), str(folder))
         with tempfile.TemporaryDirectory(dir=self._base) as state, rehearsal.rehearsing(state):
@@ -96,6 +99,8 @@ class Bench:
 
     def _engine(self, folder: Path, answer: Mapping[str, Any] | None) -> Engine:
         environ = {name: value for name, value in os.environ.items() if name not in GIT_LOCATIONS}
+        if not shutil.which("hookwright"):  # the launcher would find no program, and pass every call
+            environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
 
         def load() -> loader.Settings:
             # Plugins and local settings are tied to the real folder, so they are read from there.

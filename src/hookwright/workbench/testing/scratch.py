@@ -27,13 +27,14 @@ class Scratch:
     def __init__(self, project: Path, base: Path) -> None:
         self.folder = base / "copy" / project.name
         self._project = project
+        self._base = base
         self._clone = base / "clone"
         self._has_clone = False
 
-    def reset(self) -> None:
-        """Make the copy equal to the project, less what git ignores."""
+    def reset(self, commands: str) -> None:
+        """Make the copy equal to the project, less what git ignores and the hooks' `commands` do not name."""
         try:
-            wanted = self._listing()
+            wanted = self._listing(commands)
             self.folder.mkdir(parents=True, exist_ok=True)
             _remove_changed(self.folder, "", wanted)
             for name, original in wanted.items():
@@ -56,9 +57,12 @@ class Scratch:
             shutil.copy2(original, place)
         return place
 
-    def _listing(self) -> dict[str, os.DirEntry[str]]:
+    def _listing(self, commands: str) -> dict[str, os.DirEntry[str]]:
         listing, size = {}, 0
-        for name, entry in _walk(self._project, "", self._ignored()):
+        ignored = {name for name in self._ignored() if name not in commands}
+        if self._base.is_relative_to(self._project):  # the project holds the temporary folder
+            ignored.add(self._base.relative_to(self._project).as_posix())
+        for name, entry in _walk(self._project, "", ignored):
             listing[name] = entry
             size += entry.stat(follow_symlinks=False).st_size
             if len(listing) > MAX_FILES or size > MAX_BYTES:
