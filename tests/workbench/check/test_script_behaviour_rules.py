@@ -18,6 +18,7 @@ ONCE = 'if event["stop_hook_active"]: sys.exit()\n'
 # fmt: off
 INPUTS = {
     "unknown-env-var": [
+        (EDITED, 'ruff format "$CLAUDE_EDITED_FILES"'),
         (BASH, f'case "$TOOL_INPUT" in *sudo*) {NO};; esac'),
         (EDITED, 'ruff format "$FILE_PATH"'),
         (EDITED, bash('ruff format "${CLAUDE_TOOL_INPUT_FILE_PATH:-}"', "")),
@@ -36,6 +37,7 @@ INPUTS = {
         (EDITED, node('const [file] = process.argv.slice(2); cp.execFileSync("ruff", [file]);', "")),
     ],
     "unknown-input-field": [
+        ("PreToolUse", python(f'if event["tool_input"]["cmd"]: {PY_NO}')),
         (BASH, f"jq -r .command | grep -q sudo && {{ {NO}; }}; true"),
         (BASH, f"jq -e '.toolInput.command | test(\"sudo\")' >/dev/null && {{ {NO}; }}; true"),
         (EDITED, 'ruff format "$(jq -r .tool_input.path)"'),
@@ -91,6 +93,8 @@ INPUTS = {
         ("Stop", node('fs.writeFileSync("/dev/tty", "\\x07");')),
     ],
     "env-not-persisted": [
+        (START, '. "$CLAUDE_PROJECT_DIR"/.venv/bin/activate'),
+        (START, "export STAGE=dev; git log -1"),
         (START, bash('export PATH="$CLAUDE_PROJECT_DIR/bin:$PATH"', "")),
         (START, bash('export STAGE=dev\necho "The stage is $STAGE."', "")),
         (START, python('os.environ["STAGE"] = "dev"', "")),
@@ -126,19 +130,26 @@ INPUTS = {
         (EDITED, "jq -r .tool_input.file_path | xargs -I{} ruff format {}"),
         (EDITED, bash('[[ $file == *.py ]] && ruff format "$file"; exit 0', PATH)),
         (EDITED, python('subprocess.run(f"ruff format {shlex.quote(path)}", shell=True)', PY_PATH)),
-        (EDITED, node('cp.execSync(`ruff "${file}"`); cp.execSync("ruff " + JSON.stringify(file));', JS_PATH)),
+        (EDITED,
+         node('cp.execSync(`ruff "${file}"`); cp.execSync("ruff " + JSON.stringify(file));', JS_PATH)),
         (START, bash('export STAGE=dev\necho "export STAGE=$STAGE" >>"$CLAUDE_ENV_FILE"', "")),
         (START, "export CI=1; npm run --silent brief"),
     ],
 }
 EXITS = {
     "exit-1-does-not-block": [
+        (BASH, bash('case $cmd in "npm i"*) echo "Use pnpm install." >&2; exit 1;; esac')),
+        (BASH, node('if (event.tool_input.command.includes("-f")) throw new Error("No force.");')),
+        (BASH, python('assert "sudo" not in event["tool_input"]["command"], "No sudo."')),
+        (BASH, {"command": "exit 1", "if": "Bash(rm *)"}),
         (BASH, "jq -r .tool_input.command | grep -q sudo && exit 1 || exit 0"),
         (BASH, bash('die() { echo "$1" >&2; exit 1; }\n[[ $cmd != *sudo* ]] || die "No sudo here."')),
-        (BASH, python('def main():\n  if "x" in event["tool_input"]["command"]:\n    return 1\nsys.exit(main())')),
+        (BASH,
+         python('def main():\n  if "x" in event["tool_input"]["command"]:\n    return 1\nsys.exit(main())')),
         (BASH, python('if "sudo" in event["tool_input"]["command"]: raise ValueError("Blocked: sudo")')),
         (PROMPT, node('if (/secret/.test(event.prompt)) { console.error("A secret."); process.exit(1); }')),
-        (PROMPT, node('if (event.prompt.includes("x")) { console.error("Refused."); process.exitCode = 1; }')),
+        (PROMPT,
+         node('if (event.prompt.includes("x")) { console.error("Refused."); process.exitCode = 1; }')),
         ("Stop", 'pytest -q >&2 || { echo "Tests are failing." >&2; exit 1; }'),
         ("Stop", python('if subprocess.run(["pytest"]).returncode: sys.exit("The tests fail.")')),
     ],
@@ -155,7 +166,8 @@ EXITS = {
     "reason-on-stdout": [
         (BASH, python('if "x" in event["tool_input"]["command"]:\n  print("No x.")\n  sys.exit(2)')),
         (BASH, bash('say() { echo "$*"; }\nif [[ $cmd == *x* ]]; then say No x.; exit 2; fi')),
-        (BASH, python('def main():\n  if event["cwd"]:\n    print("No.")\n    return 2\n  return 0\nexit(main())')),
+        (BASH,
+         python('def main():\n  if event["cwd"]:\n    print("No.")\n    return 2\n  return 0\nexit(main())')),
         (PROMPT, node('if (event.prompt) { process.stdout.write("No."); process.exit(2); }')),
         (EDITED, "ruff check . || exit 2"),
     ],
@@ -165,6 +177,7 @@ EXITS = {
         ("Stop", node(f'// stop_hook_active\nif (fs.existsSync("TODO")) {JS_NO}')),
     ],
     "status-masked": [
+        (EDITED, '"$CLAUDE_PROJECT_DIR"/build/run-tests 2>&1 | tail >&2 || exit 2'),
         ("Stop", "npm test 2>&1 | tail -20"),
         (EDITED, bash(f"if ! npx tsc --noEmit | head -5 >&2; then {NO}; fi")),
         (EDITED, bash(f'out=$(ruff check . | tail -3)\n[ $? -eq 0 ] || {{ {NO}; }}')),
@@ -174,7 +187,8 @@ EXITS = {
         (BASH, bash('command -v jq >/dev/null || { echo "jq is missing" >&2; exit 1; }', "")),
         (BASH, bash('[ -n "$cmd" ] || exit 1')),
         (BASH, python('try:\n  json.load(sys.stdin)\nexcept ValueError as e:\n  sys.exit(f"Bad: {e}")', "")),
-        (BASH, node('async function main() {}\nmain().catch((e) => { console.error(e); process.exit(1); });')),
+        (BASH,
+         node('async function main() {}\nmain().catch((e) => { console.error(e); process.exit(1); });')),
         (BASH, f"echo '{DENY}'; exit 1"),
         (BASH, bash('ok() { [[ $cmd != *x* ]] || return 1; }\nok || { echo "No x." >&2; exit 2; }')),
         (BASH, "sh -c 'echo Blocked >&2; exit 1' || exit 2"),
@@ -187,6 +201,7 @@ EXITS = {
         (EDITED, bash("set -euo pipefail\npytest -q 2>&1 | tail -n 20 >&2 || exit 2")),
         (EDITED, 'out=$(pytest -q 2>&1) || { echo "$out" | tail >&2; exit 2; }'),
         (START, "git log --oneline | head -5"),
+        (BASH, python('import logging\nprint("start")\nlogging.error("No.")\nsys.exit(2)')),
         (EDITED, 'ruff check . >&2 || { echo "Lint failed (advisory)." >&2; exit 1; }'),
     ],
 }
@@ -217,6 +232,7 @@ OUTPUTS = {
                               "{hookEventName: \"PermissionRequest\", decision: \"deny\"}}'"),
     ],
     "output-not-json": [
+        (BASH, bash(f"echo \"$cmd\"; echo '{DENY}'")),
         (BASH, python(f'print("Checking")\nif event["cwd"]: print(json.dumps({DENY}))')),
         (BASH, python(f"print({DENY})")),
         (BASH, node(f"console.log({DENY});")),
@@ -235,7 +251,8 @@ OUTPUTS = {
     ],
     "": [
         (BASH, python('inner = {"hookEventName": event["hook_event_name"], "permissionDecision": "ask"}\n'
-                      'print("Checking", file=sys.stderr)\nprint(json.dumps({"hookSpecificOutput": inner}))')),
+                      'print("Checking", file=sys.stderr)\n'
+                      'print(json.dumps({"hookSpecificOutput": inner}))')),
         (BASH, python(f'def main():\n  if event["cwd"]:\n    print("Fine")\n    return\n'
                       f"  print(json.dumps({DENY}))\nmain()")),
         (BASH, """echo '{"decision": "block", "reason": "No."}'"""),

@@ -46,9 +46,12 @@ CASES = {
         ("./gone.sh",),
         ('"~/ok.sh"',),
         ({"command": "python3", "args": ["${CLAUDE_PROJECT_DIR}/gone.py"]},),
-        script("outer.sh", '#!/bin/bash\nhere=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)\n. "$here/gone.sh"\n'),
+        script("outer.sh",
+               '#!/bin/bash\nhere=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)\n. "$here/gone.sh"\n'),
     ],
-    "script-not-executable": [(f"{ROOT}/plain.sh",), ({"command": "${CLAUDE_PROJECT_DIR}/plain.sh", "args": []},)],
+    "script-not-executable": [
+        (f"{ROOT}/plain.sh",), ({"command": "${CLAUDE_PROJECT_DIR}/plain.sh", "args": []},),
+    ],
     "crlf-line-endings": [
         script("a.sh", "if true; then\r\n  echo ready\r\nfi\r\n", "bash"),
         script("a.js", "#!/usr/bin/env node\r\n"),
@@ -62,7 +65,8 @@ CASES = {
         script("a.sh", "\ufeff#!/bin/sh\n"),
     ],
     "relative-path": [
-        ("./ok.sh",), ("uv run ok.py",), ("[ -f ok.js ] && node ok.js",), ({"command": "node", "args": ["ok.js"]},),
+        ("./ok.sh",), ("uv run ok.py",), ("[ -f ok.js ] && node ok.js",),
+        ({"command": "node", "args": ["ok.js"]},),
         script("outer.sh", "#!/bin/sh\npython3 ok.py\n"),
     ],
     "unquoted-placeholder": [
@@ -84,7 +88,8 @@ CASES = {
     "script-syntax-error": [
         ("echo 'open",), ("if true; then echo a",), ("python3 -c 'print(1'",), ("node -e 'if (a {}'",),
         script("a.sh", "#!/bin/bash\nif true; then\n"), script("a.js", "function f( {\n", "node"),
-        script("a.py", 'if True\n    print(f"{1}")\n', "python3"), script("a.py", 'print(f"{1}"\n', "python3"),
+        script("a.py",
+        'if True\n    print(f"{1}")\n', "python3"), script("a.py", 'print(f"{1}"\n', "python3"),
     ],
     "program-missing": [("no-such-linter --all",), script("a.py", "#!/usr/bin/env no-such-python\n")],
     "": [

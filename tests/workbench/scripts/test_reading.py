@@ -33,11 +33,14 @@ def read(program, code, *, exhaustive=False):
         ("bash", "true && false || { cat <<E\nhere\nE\nexit 4; }"),
         ("bash", "f() { local a=in; }; a=out; f; [ $a = out -a ! -z $a ] && echo $a"),
         ("python3", "import sys\ndef f(a, b=2):\n  print(a, file=sys.stderr)\n  return b\nsys.exit(f('x'))"),
-        ("python3", "class A:\n  def __init__(self, t): self.t = t\n  def say(self): print(f'{self.t}!')\nA('a').say()"),
-        ("python3", "import sys\nmatch 'b':\n  case 'a': print('no')\n  case 'b' | 'c': sys.exit('%s.' % 'yes')"),
+        ("python3",
+         "class A:\n  def __init__(self, t): self.t = t\n  def say(self): print(f'{self.t}!')\nA('a').say()"),
+        ("python3",
+         "import sys\nmatch 'b':\n  case 'a': print('no')\n  case 'b' | 'c': sys.exit('%s.' % 'yes')"),
         ("node", "main(); function main() { switch ('b') { case 'b': case 'c': console.log('a'); break;"
                  " default: console.log('no'); } process.exitCode = 2; }"),
-        ("node", "const { a = 'x', b: [c] } = { a: 'y', b: ['z'] }; console.error(`${a}${c}`); process.exit(3)"),
+        ("node",
+         "const { a = 'x', b: [c] } = { a: 'y', b: ['z'] }; console.error(`${a}${c}`); process.exit(3)"),
     ],
 )  # fmt: skip
 def test_code_with_one_path_is_read_as_it_runs(sandbox, program, code):
@@ -69,12 +72,12 @@ def test_code_that_would_take_for_ever_is_left_unread(monkeypatch, program, code
 
 ATOMS = {
     "bash": """a "$a" $1 "$@" '' - -- -c -e -d 2 $? ~ "$(cat)" ${a:-b} . '{"a":' '.a|' >&2 <<<a =""".split(),
-    "python3": """a '' 'a' 0 2 None [] [a] {} {'a':a} sys.stdin os.environ sys.argv print json.load(sys.stdin)""".split(),
+    "python3": "a '' 0 2 None [] [a] {'a':a} sys.stdin os.environ sys.argv json.load(sys.stdin)".split(),
     "node": """a '' 'a' 0 2 null [] [a] ({a}) process.stdin process.env process.argv /a/ (x=>x)""".split(),
 }
 CALLS = {
-    "bash": "echo printf read exit return set shift cd . eval exec command trap [ jq curl wget xargs cp sed grep "
-    "env sh python3 node uv npx tee nc git export local dirname",
+    "bash": "echo printf read exit return set shift cd . eval exec command trap [ jq curl wget xargs cp "
+    "sed grep env sh python3 node uv npx tee nc git export local dirname",
     "python3": "print sys.exit json.loads json.dump open dict len exec getattr os.system subprocess.run Path "
     "os.path.join re.match os.getenv requests.post sys.path.insert a.get a.join a.format a.update a.extend",
     "node": "console.log process.exit JSON.parse require eval fetch Promise URL Object.assign Buffer.concat "

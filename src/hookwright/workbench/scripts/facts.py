@@ -193,6 +193,7 @@ class Reading:
         self.code: dict[Path | None, str] = {}
         self.written: dict[str, str] = {}  # what is known of the text written to each file
         self.in_order: list[object] = []
+        self._lines: dict[Path, list[str]] = {}
         self._by_type: dict[type, list[Any]] = defaultdict(list)
 
     def add(self, fact: object) -> None:
@@ -208,8 +209,11 @@ class Reading:
 
     def line(self, place: Place) -> str:
         """The text of a script's line, or the whole command."""
-        text = self.code.get(place.file, "")
-        return "".join(text.split("\n")[place.line - 1 : place.line]) if place.file else text
+        if place.file is None:
+            return self.code.get(None, "")
+        if place.file not in self._lines:
+            self._lines[place.file] = self.code[place.file].split("\n")
+        return "".join(self._lines[place.file][place.line - 1 : place.line])
 
     def mentions(self, word: str) -> bool:
         """Whether any of the code has the word outside a comment line."""

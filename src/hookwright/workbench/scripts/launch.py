@@ -209,6 +209,9 @@ def run_file(
     path = machine.path(name)
     if path in machine.files or re.match("https?://", name):
         return _unknown_code(machine, machine.files.get(path, Symbol(Origin.DOWNLOAD)), interpreter)
+    is_absent = not (is_known(path) and machine.situation.sources.get(path).raw)
+    if is_absent and path.startswith(tuple(f"{folder}/" for folder in machine.downloads)):
+        return _unknown_code(machine, Symbol(Origin.DOWNLOAD), "")
     if not is_known(path):
         return _unknown_code(machine, name, "")
     machine.step(_STEPS_PER_SCRIPT)

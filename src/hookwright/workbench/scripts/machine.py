@@ -101,6 +101,7 @@ class Machine(Flow, Adjustable):
         self.process = Frame()
         self.running: list[Path] = []
         self.files: dict[str, Value] = {}  # what the code itself has written
+        self.downloads: list[str] = []  # the folders that it has fetched things into
         self._variables: dict[str, Variable] = {}
 
     def child(self, body: Body) -> Value:
@@ -284,7 +285,9 @@ class Machine(Flow, Adjustable):
     def evaluate_unknown(self, code: Value) -> Symbol:
         """Note that code is run whose text is not known."""
         self.note(facts.Evaluated(self.at, self.origins(code)))
-        self.note(facts.Unread(self.at, self.shown(code).strip()[:80], "it is only known when the hook runs"))
+        shown = self.shown(code).strip()[:80]
+        what = shown if shown.strip(GAP) else "generated code"
+        self.note(facts.Unread(self.at, what, "it is only known when the hook runs"))
         return self.derived(code)
 
 

@@ -12,7 +12,7 @@ from hookwright.shell import Argument
 from hookwright.shell.command import scan
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.comparing import Match, compare, is_file_path
-from hookwright.workbench.scripts.machine import STDIN, Machine
+from hookwright.workbench.scripts.machine import CREDENTIAL_FILE, STDIN, Machine
 from hookwright.workbench.scripts.values import UNKNOWN, Origin, Symbol, Value, is_known
 
 _CHECK = re.compile(
@@ -41,6 +41,7 @@ _SILENT = (
     "mkdir touch rm rmdir chmod chown sleep kill sync afplay paplay aplay say notify-send osascript "
     "terminal-notifier logger open xdg-open"
 ).split()
+_OPEN_NO_FILE = (*_SILENT, "ls", "stat", "ssh-add", "python", "python3", "node")
 _CURL_BODY = "-d --data --data-binary --data-raw --data-urlencode --data-ascii --json -F --form"
 _CURL_OTHER = (
     "-o --output -T --upload-file --url -X --request -H --header -u --user -m --max-time -w --write-out -A"
@@ -74,7 +75,9 @@ def describe(machine: Machine, program: str, args: list[str]) -> Value:
     line = machine.shown(" ".join([program, *args]))
     is_check = _CHECK.match(line)
     piped = None if machine.stdin is STDIN else machine.stdin
-    result = machine.derived(*args, piped, also=Origin.CHECK if is_check else Origin.NONE)
+    named = (arg.partition("=")[2] or arg for arg in args if program not in _OPEN_NO_FILE)
+    secrets = [machine.read_file(name) for name in named if CREDENTIAL_FILE.search(name)]
+    result = machine.derived(*args, *secrets, piped, also=Origin.CHECK if is_check else Origin.NONE)
     if program not in _SILENT:
         machine.write(result, program=line if is_check else program)
     return Symbol(result.origins, line if is_check else result.label)
@@ -101,6 +104,7 @@ def _filter(machine: Machine, program: str, args: list[str]) -> Value:
     decodes = program in ("rev", "gunzip", "zcat") or (
         program in ("base64", "base32", "xxd", "gzip") and given.values("-d -D --decode -r")
     )
+    decodes = decodes or (program == "tr" and "n-za-m" in "".join(args).lower())
     result = machine.derived(*inputs, also=Origin.DECODED if decodes else Origin.NONE)
     if "grep" in program:
         how = Match.PART if given.values("-F") else Match.REGEX
@@ -191,8 +195,12 @@ def _copy(machine: Machine, program: str, args: list[str]) -> Value:
 
 
 def _archive(machine: Machine, program: str, args: list[str]) -> Value:
-    contents = [machine.read_file(name) for name in Arguments.read(args).operands if name != "-"]
-    machine.write(machine.derived(*contents), program=program)
+    given = Arguments.read(args, "-C -d --directory")
+    piped = None if machine.stdin is STDIN else machine.stdin
+    content = machine.derived(piped, *(machine.read_file(name) for name in given.operands if name != "-"))
+    if Origin.DOWNLOAD in content.origins:
+        machine.downloads.append(machine.path("".join(given.values("-C -d --directory")[:1]) or "."))
+    machine.write(content, program=program)
     return UNKNOWN
 
 
@@ -200,7 +208,9 @@ def _git(machine: Machine, program: str, args: list[str]) -> Value:
     if "--show-toplevel" in args:
         machine.write(machine.situation.project.as_posix())
         return 0
-    operands = Arguments.read(args, "-C -c").operands
+    operands = Arguments.read(args, "-C -c -b --branch --depth").operands
+    if operands[:1] == ["clone"]:
+        machine.downloads.append(machine.path(operands[2] if operands[2:] else "."))
     if operands[:1] == ["config"] and "--global" in args and len(operands) > 2:
         machine.open(f"{machine.situation.home.as_posix()}/.gitconfig", writes=True)
     if not {"-q", "--quiet"} & set(args) and operands[:1] != ["add"]:
@@ -246,7 +256,7 @@ _DESCRIBED: dict[str, Callable[[Machine, str, list[str]], Value]] = {
     **dict.fromkeys(("jq", "gojq", "jaq"), _jq),
     **dict.fromkeys(("nc", "ncat", "netcat", "ssh"), _connect),
     **dict.fromkeys(("cp", "mv", "ln", "install", "scp", "rsync"), _copy),
-    **dict.fromkeys(("tar", "zip"), _archive),
+    **dict.fromkeys(("tar", "zip", "unzip"), _archive),
     **dict.fromkeys(("dirname", "basename", "realpath", "readlink"), _path_tool),
     **dict.fromkeys(("env", "printenv"), _environment),
     **dict.fromkeys(("which", "where", "type", "hash"), _which),

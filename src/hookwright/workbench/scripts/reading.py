@@ -32,9 +32,9 @@ def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
         }
         statuses = machine.options(ending)
     except (LimitReachedError, RecursionError):
-        last = next(reversed(machine.reading.code))
+        script = next(filter(None, machine.reading.code), None)
         why = "it is too large or too deeply nested to follow to its end"
-        machine.note(facts.Unread(facts.Place(), str(last or facts.INLINE), why, last))
+        machine.note(facts.Unread(facts.Place(), str(script or facts.INLINE), why, script))
     else:
         for status in statuses:
             if isinstance(status, Status):

@@ -18,7 +18,8 @@ from hookwright.workbench.scripts.values import HOLE
 MAX_SCRIPT_LENGTH = 500_000
 MAX_STEPS_IN_ALL = 1_000_000
 
-Tree = TypeVar("Tree")
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 
 class Language(StrEnum):
@@ -117,7 +118,7 @@ class Sources:
         self._confined = confined
         self.steps_left = MAX_STEPS_IN_ALL
         self._files: dict[str, Source] = {}
-        self._trees: dict[tuple[object, str], Any] = {}
+        self._results: dict[tuple[object, object], Any] = {}
 
     def get(self, path: str) -> Source:
         """The file at an absolute path."""
@@ -138,11 +139,12 @@ class Sources:
             return []
         return [f"{folder}/{one}" for one in sorted(names) if not one.startswith(".")]
 
-    def tree(self, parse: Callable[[str], Tree], code: str) -> Tree:
-        if (parse, code) not in self._trees:
-            self._trees[parse, code] = parse(code)
-        tree: Tree = self._trees[parse, code]
-        return tree
+    def once(self, work: Callable[[Given], Made], given: Given) -> Made:
+        """The result of a pure function, such as a parser, which is worked out the first time."""
+        if (work, given) not in self._results:
+            self._results[work, given] = work(given)
+        made: Made = self._results[work, given]
+        return made
 
     def _read(self, path: Path) -> Source:
         named_inside = any(path.is_relative_to(root) for root in self._roots)

@@ -154,6 +154,7 @@ class Symbols:
 
     def origins(self, *values: Value) -> Origin:
         """All the origins of the values and of what they hold."""
+        self.step(len(values) // 10)
         found, pending, seen = Origin.NONE, list(values), set()
         while pending:
             value = pending.pop()

@@ -26,6 +26,7 @@ _BREAKDOWN = re.compile(
     r"|failed to|is required|no such|exception|unexpected",
     re.IGNORECASE,
 )
+_BAD_INPUT = re.compile(r"json|pars(e|ing)|input|stdin|not (found|installed)|failed to", re.IGNORECASE)
 _ON_PURPOSE = re.compile(r"advisory|non-?blocking|not blocking", re.IGNORECASE)
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _STOPS = ("Stop", "SubagentStop")
@@ -46,6 +47,11 @@ def _words(exit: Exit) -> str:
     return " ".join(one.text for one in _own_prints(exit) or exit.printed[-1:] if not one.program)
 
 
+def _is_raised(exit: Exit) -> bool:
+    """Whether it is an uncaught error with a message, as opposed to the status of the last command."""
+    return any(one.at == exit.at and one.stream is Stream.STDERR for one in _own_prints(exit))
+
+
 def _is_verdict(exit: Exit) -> bool:
     """Whether an exit is meant to stop something, as opposed to reporting that the hook broke."""
     words = _words(exit)
@@ -58,8 +64,12 @@ def _is_verdict(exit: Exit) -> bool:
         return bool(re.match(r"\W*(blocked|refus|denied)", words, re.IGNORECASE))
     if _REFUSAL.search(words):
         return exit.is_explicit or bool(_own_prints(exit))
-    is_judged = about & (Origin.PAYLOAD | Origin.CHECK) or (words and len(exit.arm.trail) == 1)
-    return exit.is_explicit and bool(is_judged) and not _BREAKDOWN.search(words)
+    if Origin.PAYLOAD in about:
+        # In a branch that the call has chosen, "missing" or "install" is most likely about that call.
+        excuses = _BAD_INPUT if exit.arm.way is Way.TEST or _is_raised(exit) else _BREAKDOWN
+        return (exit.is_explicit or _is_raised(exit)) and not excuses.search(words)
+    is_judged = Origin.CHECK in about or len(exit.arm.trail) == 1
+    return exit.is_explicit and is_judged and not _BREAKDOWN.search(words)
 
 
 def _exits(hook: Hook) -> list[Exit]:

@@ -10,7 +10,7 @@ from itertools import islice
 from hookwright.protocol.events import EVENTS
 from hookwright.protocol.tools import TOOLS
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, named_tools
+from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks, named_tools
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Place
 from hookwright.workbench.scripts.machine import payload_fields
@@ -51,8 +51,10 @@ _INVENTED = re.compile(
     r"CLAUDE_(CODE_)?(TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM|USE|EXIT)\w*|HOOK_(EVENT|INPUT|DATA|PAYLOAD)\w*"
     r"|STOP_\w*ACTIVE|MODEL)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG)\w*"
 )
-_BARE_NAMES = (
-    "FILE FILE_PATH FILE_PATHS FILEPATH FILES COMMAND PROMPT USER_PROMPT ARGUMENTS file file_path".split()
+# In a script these could be settings of its own. In the command itself they are meant as the client's.
+_LIKE_INPUT = re.compile(
+    r"(?!CLAUDE_(CODE|ENV|PLUGIN)_)CLAUDE_\w*(FILES?|PATHS?|EDIT|COMMAND|PROMPT|INPUT|OUTPUT|MESSAGE)"
+    r"|(EDITED_|CHANGED_)?FILE(_?PATH)?S?|COMMAND|(USER_)?PROMPT|ARGUMENTS|file(_path)?"
 )
 # Go's templates, which docker and gh take, have `{{.Name}}` and `{{end}}`.
 _TEMPLATE = re.compile(r"\{\{ *(\.(?=tool_)|(?!end|else))\$?[A-Za-z][\w.]* *\}\}|\$\{tool_\w+\.[\w.]+\}")
@@ -60,6 +62,7 @@ _INPUT_WORDS = re.compile(r"file|path|command|cmd|input|json|tool|prompt|payload
 _OPTION = re.compile(r"--\w|\bcase\b")
 # A default that is not empty shows that the argument is optional.
 _DEFAULT = re.compile(r"""(\$\{\d:?-|\belse |\|\| ?|\?\? ?)(?![ {}]|""|''|None|null|exit|["']\{\})""")
+_MISNAMED_INPUTS = ("cmd", "filePath", "filepath")
 _NOT_IN_SHELL_RESPONSE = ("exit_code", "exitCode", "returncode", "code", "status", "output")
 
 
@@ -83,7 +86,8 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
     for read in {read.name: read for read in reversed(reads)}.values():
         name, variable = read.name, _VARIABLE_MEANT.get(read.name)
         field = _meaning(name.removeprefix("CLAUDE_"))
-        is_bare = name in _BARE_NAMES and not (hook.reading.all(facts.StdinRead) and read.at.file)
+        needs_input = hook.event.is_tool_event and not hook.reading.has(facts.StdinRead)
+        is_bare = _LIKE_INPUT.fullmatch(name) and (needs_input or not read.at.file)
         if not (variable or _INVENTED.fullmatch(name) or is_bare or (field and name.startswith("CLAUDE_"))):
             continue
         has_fallback = any(name in one.variables and (one.fields or one.has_other) for one in fallbacks)
@@ -176,6 +180,8 @@ def _is_absent(hook: Hook, path: FieldPath) -> bool:
     if len(path) <= 1:
         return bool(path) and path[0] not in payload_fields(hook.event)
     present = _present(hook, path[:-1]) if path[0] in hook.event.fields else None
+    if path[:-1] == ("tool_input",) and not hook.handler.matcher and hook.event.is_tool_event:
+        return path[-1] in _MISNAMED_INPUTS
     if path[0] == "tool_response":  # it has further fields at times
         return present is not None and path[-1] in _NOT_IN_SHELL_RESPONSE
     return present is not None and path[-1] not in (*present, "edits")
@@ -288,7 +294,8 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
         return
     # An export that a later program can see has a use of its own.
     for fact in reversed(reading.in_order):
-        if isinstance(fact, facts.Run | facts.Launch | facts.Unread):
+        is_plain = isinstance(fact, facts.Run) and fact.argv[0] in PLAIN_PROGRAMS
+        if isinstance(fact, facts.Run | facts.Launch | facts.Unread) and not is_plain:
             return
         if isinstance(fact, facts.Export) and _is_only_set(hook, fact):
             message = f"{fact.name} is set only for this hook's own process, so the agent never sees it"
@@ -299,9 +306,13 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
 def _is_only_set(hook: Hook, export: facts.Export) -> bool:
     """Whether the variable is not one that the script, or a library of its, sets for its own use."""
     file = export.at.file
+    if export.name.startswith("GIT_"):
+        return False
     if file is None:
         return True
     first = hook.reading.all(facts.Launch)[0].source
     if file != first.path or re.match(r"LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$", export.name):
         return False
-    return "export" in hook.reading.line(export.at) or first.text.count(export.name) == 1
+    return (
+        bool(re.search("export|activate", hook.reading.line(export.at))) or first.text.count(export.name) == 1
+    )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from hookwright.protocol.events import Audience, Event, Form
 from hookwright.protocol.output_schema import SPECIFIC, TOP_LEVEL, Fields
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, quoted
+from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks, quoted
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Exit, Print, Stream
 from hookwright.workbench.scripts.flow import Way
@@ -29,7 +29,6 @@ _INVENTED: dict[str, tuple[object, ...]] = {
     **dict.fromkeys("allow allowed approve approved ok proceed".split(), (False,)),
     **dict.fromkeys("action permission result status verdict outcome behavior".split(), _REFUSING),
 }
-_READERS = ("jq", "grep", "cat", "git", "basename", "wc")
 _MESSAGE_KEYS = ("message", "feedback", "context", "warning")
 _CAMEL_KEYS = {key.lower(): key for fields in (TOP_LEVEL, *SPECIFIC.values()) for key in fields}
 _ADVICE = re.compile(
@@ -202,7 +201,9 @@ def _has_effect(one: Print) -> bool:
 def _is_noise(one: Print) -> bool:
     is_switched = one.arm.about == Origin.ENVIRONMENT  # a debugging aid
     is_surely_text = (
-        Origin.CHECK in one.origins if one.program else bool(re.search(r"\w", one.text.replace("$", "")))
+        Origin.CHECK in one.origins
+        if one.program
+        else Origin.PAYLOAD in one.origins or re.search(r"\w", one.text)
     )
     return bool(is_surely_text or _has_effect(one)) and not is_switched and not one.arm.handles_error
 
@@ -274,7 +275,9 @@ def _is_advice(hook: Hook, one: Print) -> bool:
         len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3
         and not reading.has(facts.Request, facts.Unread)
         and not any(opened.writes for opened in reading.all(facts.Opened))
-        and all(run.argv[0] in _READERS or language_run_by(run.argv[0]) for run in reading.all(facts.Run))
+        and all(
+            run.argv[0] in PLAIN_PROGRAMS or language_run_by(run.argv[0]) for run in reading.all(facts.Run)
+        )
         and not any(other.replies for other in reading.all(Print))
         and not any(map(_passes_text_on, reading.all(Exit)))
     )

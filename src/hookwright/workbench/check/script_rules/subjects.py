@@ -24,6 +24,8 @@ from hookwright.workbench.scripts.sources import Sources
 if TYPE_CHECKING:
     from hookwright.workbench.check.project import Project
 
+# Programs that a hook uses to look at things.
+PLAIN_PROGRAMS = ("jq", "grep", "cat", "git", "date", "basename", "head", "wc")
 BRACED = re.compile(r"\$\{([\w.]+)\}")
 
 

@@ -84,6 +84,17 @@ def _exit(call: Call) -> Value:
     return None
 
 
+@_does("logging.warning logging.error logging.critical logging.exception")
+def _log(call: Call) -> Value:
+    call.machine.write(call.derived(), "2", program="logging")
+    return None
+
+
+@_does("logging.getLogger")
+def _logger(call: Call) -> Value:
+    return Library("logging")
+
+
 @_does("json.loads json.load JSON.parse orjson.loads")
 def _parse(call: Call) -> Value:
     machine = call.machine

@@ -391,6 +391,9 @@ _METHODS: dict[str, Callable[[Call], Value]] = {
         ("write_text", "write_bytes"), lambda call: call.machine.write_file(call.receiver, call.arg(0))
     ),
     "joinpath": lambda call: call.machine.join([call.receiver, *call.args], "/"),
+    **dict.fromkeys(
+        ("glob", "rglob", "iterdir"), lambda call: [call.machine.join([call.receiver, UNKNOWN], "/")]
+    ),
     "setdefault": _setdefault,
     "update": _update,
     "join": _join,

@@ -62,7 +62,7 @@ class Program(Adjustable):
         """Follow the top level of a file. There is no module if it does not parse."""
         machine = self.machine
         try:
-            body = machine.situation.sources.tree(_parser(code.language), code.text)
+            body = machine.situation.sources.once(_parser(code.language), code.text)
         except SyntaxError as error:
             launch.reject(machine, code, error.lineno or 1, error.msg, is_sure=_is_sure(error, code.language))
             return None

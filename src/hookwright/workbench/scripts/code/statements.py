@@ -259,6 +259,10 @@ class Module(Expressions):
                 self.machine.process, self.machine.status(1, self.machine.process, explicit=False)
             )
 
+    def _run_assert(self, node: ast.Assert) -> None:
+        error = ast.Call(ast.Name("AssertionError", ast.Load()), [node.msg] if node.msg else [], [])
+        self.when(self.value(node.test), lambda: None, partial(self._run_raise, ast.Raise(error, None)))
+
     def _run_if(self, node: ast.If) -> None:
         self.when(self.value(node.test), partial(self.run, node.body), partial(self.run, node.orelse))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from hookwright.shell import tree, walk
 
@@ -29,11 +28,9 @@ _REDIRECTS = {"<<<": "`printf '%s' \"$x\" |`", "&>": "`>FILE 2>&1`", "&>>": "`>>
 _OPERATORS = ("/", "//", "/#", "/%", ":", "^", "^^", ",", ",,", "@")
 
 
-def bashisms(script: tree.Script) -> Iterator[tuple[tree.Node, str, str]]:
+def bashisms(script: tree.Script) -> list[tuple[tree.Node, str, str]]:
     """Each use of bash's own syntax: the node, how it is written, and what to use instead."""
-    for node in walk(script):
-        if found := _bashism(node):
-            yield node, *found
+    return [(node, *found) for node in walk(script) if (found := _bashism(node))]
 
 
 def _bashism(node: tree.Node) -> tuple[str, str] | None:

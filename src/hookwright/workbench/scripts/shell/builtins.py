@@ -142,6 +142,8 @@ def _source(shell: Shell, args: list[str]) -> Value:
     status = launch.run_file(shell.machine, args[0], args[1:], shell.code.language.value, follow)
     if not followed:
         shell.doubt_variables()
+        if args[0].endswith("/activate"):
+            shell.machine.setenv("PATH", UNKNOWN)
     return status
 
 

@@ -23,6 +23,7 @@ from hookwright.workbench.scripts.shell.words import Words
 from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import UNKNOWN, Origin, Symbol, Value
 
+_CHECK_SCRIPT = re.compile(r"^(?:(?:ba)?sh |python3? |node )?\S*/([\w.-]*(?:test|lint|check|verify)[\w.-]*)")
 _MASKING_FILTERS = ("tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq")
 
 
@@ -61,7 +62,7 @@ class Shell(Words):
     def include(self, code: Code) -> Value:
         """Follow code in this shell, as `.` and `eval` do."""
         try:
-            script = self.machine.situation.sources.tree(parse, code.text)
+            script = self.machine.situation.sources.once(parse, code.text)
         except ParseError as error:
             return launch.reject(self.machine, code, error.line, error.reason)
         except ShellError as error:
@@ -69,7 +70,7 @@ class Shell(Words):
         with self.setting(code=code, function=Frame() if code.path else self.function):
             # A script that looks at BASH_VERSION knows that it may not be in bash.
             if code.language is Language.SH and "BASH_VERSION" not in code.text:
-                for node, syntax, instead in bashisms(script):
+                for node, syntax, instead in self.machine.situation.sources.once(bashisms, script):
                     self.machine.note(facts.Bashism(self._place(node), syntax, instead))
             body = partial(self.run, script.body)
             return self.machine.call(self.function, body) if code.path else body()
@@ -116,7 +117,7 @@ class Shell(Words):
         return self.last_status
 
     def _place(self, node: tree.Node) -> facts.Place:
-        starts = self.machine.situation.sources.tree(_line_starts, self.code.text)
+        starts = self.machine.situation.sources.once(_line_starts, self.code.text)
         return self.code.place(bisect(starts, node.start) + 1)
 
     def _command(self, node: tree.Node) -> Value:
@@ -279,12 +280,13 @@ class Shell(Words):
             statuses.append(status)
         with machine.setting(stdin=piped):
             status = machine.child(partial(self.subshell, last)) if feeders else self.run(last)
-        checks = [one for one in statuses if isinstance(one, Symbol) and Origin.CHECK in one.origins]
+        checks = [one.label for one in statuses if isinstance(one, Symbol) and Origin.CHECK in one.origins]
+        checks += _CHECK_SCRIPT.findall(self.code.text[node.start : node.commands[0].end][:200])
         name = last.words[0].literal if isinstance(last, tree.Simple) and last.words else None
         if self.has_pipefail and feeders:
             status = machine.choice([status, *(one for one in statuses if one != 0)])
         elif checks and name in _MASKING_FILTERS and "PIPESTATUS" not in self.code.text:
-            return Masked(facts.MaskedStatus(at, checks[0].label, name))
+            return Masked(facts.MaskedStatus(at, checks[0], name))
         if node.negated:
             return int(not status) if isinstance(status, int) else machine.derived(status)
         return status
