@@ -107,6 +107,7 @@ def test_replacing_unsaved_work_is_stopped(shop, line):
         "perl -pi -e 's/a/b/' src/app.py",
         "[ -f .env ] || cp .env.example .env",
         "test -f .env || cp .env.example .env",
+        "[[ ! -e .env ]] && cp .env.example .env",
         "if [ ! -f .env ]; then cp .env.example .env; fi",
         "[ -f .env ] && echo there || cp .env.example .env",
     ],

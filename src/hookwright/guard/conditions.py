@@ -7,10 +7,11 @@ is set before it goes into a path that is deleted. Every other branch counts as 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Step
-from hookwright.shell import Argument, Command, parse, tree, walk
+from hookwright.shell import Argument, Command, Unknown, parse, tree, walk
 
 Span = tuple[int, int]
 
@@ -21,10 +22,10 @@ _MOST_TESTS = 20
 def without_skipped(steps: Sequence[Step], tests: Sequence[Command], line: str) -> list[Step]:
     """Drop the `cp` of `[ -f .env ] || cp a .env`, and the `rm` of `[ -n "$D" ] && rm -r "$D"/*`."""
     skipped: set[int] = set()
-    script: tree.Script | None = None
-    for test in tests[:_MOST_TESTS]:
+    script = parse(line) if "[[ " in line else None
+    for test in [*tests, *(_conditionals(script, steps) if script else ())][:_MOST_TESTS]:
         negated = test.args[:1] == ["!"]
-        words = [word for word in test.args[negated:] if word not in ("]", "]]")]
+        words = [word for word in test.args[negated:] if word != "]"]
         if test.wrappers or len(words) != 2:
             continue
         holds, concerned = _outcome(test, words[0], words[1], steps)
@@ -33,6 +34,22 @@ def without_skipped(steps: Sequence[Step], tests: Sequence[Command], line: str) 
             for start, end in _not_taken(script, test.node.start, holds != negated):
                 skipped.update(id(step) for step in concerned if start <= _offset(step) < end)
     return [step for step in steps if id(step) not in skipped]
+
+
+def _conditionals(script: tree.Script, steps: Sequence[Step]) -> Iterator[Command]:
+    """`[[ ... ]]` is syntax and no command, so it is made into one, in the folder of the next step."""
+    for node in islice((node for node in walk(script) if isinstance(node, tree.Conditional)), _MOST_TESTS):
+        following = next((step.command for step in steps if _offset(step) > node.start), None)
+        if following:
+            unset = {p.name: p for word in following.args for p in word.unknowns if p.kind == "unset"}
+            test = following.with_args([_argument(word, unset) for word in node.words])
+            test.node, test.wrappers = node, ()
+            yield test
+
+
+def _argument(word: tree.Word, unset: Mapping[str, Unknown]) -> Argument:
+    names = [part.name for part in word.parts if isinstance(part, tree.Parameter)]
+    return Argument.of([unset[names[0]]]) if names and names[0] in unset else Argument(word.literal or "")
 
 
 def _outcome(test: Command, flag: str, subject: Argument, steps: Sequence[Step]) -> tuple[bool, list[Step]]:

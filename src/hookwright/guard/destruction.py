@@ -15,6 +15,7 @@ from hookwright.guard.effects import NAMED, Copy, Delete, Harm, Overwrite, Permi
 from hookwright.guard.losses import Loss, Losses
 from hookwright.guard.scene import Scene, is_within
 from hookwright.guard.stillness import recall
+from hookwright.guard.targets import Interest
 from hookwright.guard.touches import Touch, touches
 from hookwright.guard.walk import UnknowableError, is_folder
 
@@ -40,7 +41,7 @@ class Destruction:
             if isinstance(step.effect, Push) and self._is_protected(step.effect):
                 yield _of_push(step.effect)
         at_risk: dict[tuple[int, str], list[Touch]] = {}
-        for touch in touches(steps, self._scene):
+        for touch in touches(steps, self._scene, Interest()):
             if harm := self._by_place(touch):
                 yield harm
             elif touch.kind in ("copy", "move"):

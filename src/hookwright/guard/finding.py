@@ -69,27 +69,24 @@ class Find:
         """What it acts on below `root`, which it was given as `spelled`. Caches are not entered."""
         pruned: set[str] = set()
 
-        def depth(path: str) -> int:
-            return path[len(root.rstrip("/")) :].rstrip("/").count("/")
+        start = len(root.rstrip("/"))
+        lowest, deepest = self._depths["-mindepth"], self._depths["-maxdepth"]
 
         def enters(folder: str) -> bool:
             parent, name = os.path.split(folder)
-            dull = folder != root and (
-                is_cache_folder(name) or (parent.endswith("/.git") and "/.git" not in root)
-            )
-            return not dull and folder not in pruned and depth(folder) < self._depths["-maxdepth"]
+            dull = is_cache_folder(name) or (parent.endswith("/.git") and "/.git" not in root)
+            return not dull and folder not in pruned and folder.count("/", start) < deepest
 
-        def entries() -> Iterator[tuple[str, bool]]:
-            yield root, is_folder(root)
-            yield from walk(root, enters, limit) if enters(root) else ()
-
-        for path, folder in entries():
-            if depth(path) >= self._depths["-mindepth"]:
-                shown = spelled if path == root else spelled.rstrip("/") + path[len(root.rstrip("/")) :]
-                visit = self._visit(_Visit(path, shown, folder))
+        top = self._visit(_Visit(root, spelled, is_folder(root))) if not lowest else _Visit()
+        if top.acted_on and spelled != ".":
+            yield root
+        prefix = spelled.rstrip("/")
+        for path, folder in walk(root, enters, limit) if deepest and not top.pruned else ():
+            if path.count("/", start) >= lowest:
+                visit = self._visit(_Visit(path, prefix + path[start:], folder))
                 if visit.pruned:
                     pruned.add(path)
-                if visit.acted_on and shown != ".":
+                if visit.acted_on:
                     yield path
 
     def _visit(self, visit: _Visit) -> _Visit:
@@ -179,6 +176,8 @@ def _negation(test: Test) -> Test:
 
 def _joined(tests: Sequence[Test], stops_at: bool) -> Test:
     """`-o` stops at the first true test, `-a` at the first false one."""
+    if len(tests) == 1:
+        return tests[0]
 
     def joined(visit: _Visit) -> bool | None:
         result: bool | None = not stops_at

@@ -55,7 +55,7 @@ class GitError(Exception):
 def is_work_tree(folder: str) -> bool:
     """Whether `folder` is the top of a work tree. An empty `.git` folder does not make it one."""
     dot_git = os.path.join(folder, ".git")
-    return os.path.lexists(dot_git) and (os.path.isfile(dot_git) or os.path.lexists(f"{dot_git}/HEAD"))
+    return os.access(dot_git, os.F_OK) and (os.path.isfile(dot_git) or os.path.lexists(f"{dot_git}/HEAD"))
 
 
 def find_root(path: str) -> str | None:

@@ -13,7 +13,7 @@ from hookwright.guard.regenerable import is_cache_folder
 from hookwright.guard.scene import Scene
 from hookwright.guard.searching import compiled, searched
 from hookwright.guard.targets import Interest, expand
-from hookwright.guard.walk import read_start, walk
+from hookwright.guard.walk import GLANCE, read_start, walk
 from hookwright.shell import Argument, Command
 
 Lister = Callable[[Command, Scene, Interest], Iterable[str] | None]
@@ -177,7 +177,8 @@ def _git(command: Command, scene: Scene, interest: Interest) -> Iterable[str] | 
         return (file for path in paths for file in _files_at(path, interest.limit))
     if args.has_flag("-m", "--modified"):
         return [entry.path for entry in call.entries(specs) if entry.unstaged]
-    return call.tracked(specs)
+    # A reader is not worth a git process: what is committed is seldom secret.
+    return call.tracked(specs) if interest.limit > GLANCE else ()
 
 
 def _files_at(path: str, limit: int) -> Iterator[str]:

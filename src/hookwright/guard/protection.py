@@ -16,7 +16,7 @@ from hookwright.guard.repository import Repository
 from hookwright.guard.scene import Scene, is_within, posix
 from hookwright.guard.targets import Interest
 from hookwright.guard.touches import Touch, paths_of, touches
-from hookwright.guard.walk import GLANCE, UnknowableError, is_folder, walk
+from hookwright.guard.walk import GLANCE, LOOK, UnknowableError, is_folder, walk
 from hookwright.protocol.folders import config_folder, state_folder
 from hookwright.sdk.paths import covers
 
@@ -36,9 +36,6 @@ _ADVICE: dict[Kind, tuple[str, str]] = {
 _VERBS = {"delete": "delete", "move": "move away", "overwrite": "replace", "change": "change"}
 _WITHOUT_SHOWING = "Use it without printing it, or list only its names, as with: cut -d= -f1 FILE"
 
-# Entries looked at below a folder that is deleted.
-_DEPTH_OF_LOOK = 20_000
-
 
 class Protection:
     """Weighs the steps of one call. The patterns are the user's, and `allow` wins over the defaults."""
@@ -55,7 +52,9 @@ class Protection:
     def harms(self, steps: Sequence[Step]) -> Iterator[Harm]:
         """What is wrong with the steps. Raises `GitError`."""
         found: list[tuple[Kind, str, str]] = []
-        for touch in touches(steps, self._scene, lambda path: self._kind(path) is not None):
+        for touch in touches(
+            steps, self._scene, Interest(lambda path: self._kind(path) is not None, limit=LOOK)
+        ):
             if touch.kind in ("copy", "move") and self._is_secret(touch.path):
                 self._copies.add(touch.other)
                 if touch.other in ("/dev/stdout", "/dev/stderr", "/dev/tty"):
@@ -130,7 +129,7 @@ class Protection:
         if touch.kind == "move" and not protected.is_special_folder(name):
             return
         with suppress(UnknowableError):
-            for path, folder in walk(touch.path, _holds_own_files, _DEPTH_OF_LOOK):
+            for path, folder in walk(touch.path, _holds_own_files, LOOK):
                 kind = None if folder else self._kind(path)
                 if kind and kind != "lock-file" and self._goes_with(touch, kind, path):
                     yield kind, path

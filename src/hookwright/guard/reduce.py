@@ -65,8 +65,8 @@ class _Reducer:
                 if redirect.writes and redirect.target not in _STREAMS:
                     self._redirect(redirect, command, redirect.remote or run.remote)
             self.add(programs.effects(command, self._scene), command)
-        tests = [command for command in commands if command.program in ("test", "[", "[[")]
-        if tests and self.steps[first:] and not (run.remote or run.powershell):
+        tests = [command for command in commands if command.program in ("test", "[")]
+        if (tests or "[[ " in run.line) and self.steps[first:] and not (run.remote or run.powershell):
             from hookwright.guard.conditions import without_skipped
 
             self.steps[first:] = without_skipped(self.steps[first:], tests, run.line)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from hookwright.guard.git import find_root
+from hookwright.guard.git import find_root, is_work_tree
 from hookwright.guard.walk import names_in_folder
 from hookwright.shell import Argument
 
@@ -50,7 +50,7 @@ class Scene:
         """The files whose variables earlier commands of the line load."""
         self.saves: list[Save] = []
         """What earlier commands of the line stage, commit or stash."""
-        self._repositories: dict[str, Repository] = {}
+        self._repositories: dict[str, Repository | None] = {}
         self._real: dict[str, str] = {}
         self._listings: dict[str, set[str]] = {}
 
@@ -105,9 +105,10 @@ class Scene:
         return [self.project, root] if root and os.path.isfile(f"{root}/.git") else [self.project]
 
     @cached_property
-    def _temp_folders(self) -> list[str]:
-        named = [posix(self.env[name]) for name in ("TMPDIR", "TEMP", "TMP") if self.env.get(name)]
-        return [*_TEMP_FOLDERS, "/var/folders", *named, *map(self.real, named)]
+    def _temp_prefixes(self) -> tuple[str, ...]:
+        named = [posix(self.env.get(name, "")).rstrip("/") for name in ("TMPDIR", "TEMP", "TMP")]
+        folders = [*_TEMP_FOLDERS, "/var/folders", *named, *map(self.real, named)]
+        return tuple(f"{folder}/" for folder in folders if folder)
 
     def is_in_project(self, path: str) -> bool:
         """Whether `path` belongs to the project. An agent started in the home folder has none."""
@@ -117,9 +118,11 @@ class Scene:
         """Whether an absolute path is scratch space. A project or home in the temp folder is not."""
         if isinstance(path, Argument) and path.temporary:
             return True
-        folders = [folder for folder in self._temp_folders if is_within(path, folder)]
-        if remote or not folders:
-            return bool(folders)
+        if not f"{path}/".startswith(self._temp_prefixes):
+            return False
+        folders = [prefix[:-1] for prefix in self._temp_prefixes if f"{path}/".startswith(prefix)]
+        if remote:
+            return True
         for kept in (*self._trees, self.home):
             if is_within(kept, path):
                 return False
@@ -129,18 +132,21 @@ class Scene:
 
     def repository(self, path: str) -> Repository | None:
         """The git work tree that holds `path`, which has no symbolic links in it."""
-        root = find_root(path)
-        if root is None:
-            return None
-        if root not in self._repositories:
-            from hookwright.guard.repository import Repository
+        if path not in self._repositories:
+            folder = os.path.dirname(path)
+            if is_work_tree(path):
+                from hookwright.guard.repository import Repository
 
-            self._repositories[root] = Repository(root, self.env)
-        return self._repositories[root]
+                self._repositories[path] = Repository(path, self.env)
+            else:
+                self._repositories[path] = self.repository(folder) if folder != path else None
+        return self._repositories[path]
 
     def names_in(self, path: str) -> list[str]:
         """The names that make up `path`, less those of the project's own place, which mean nothing."""
-        base = next((tree for tree in self._trees if is_within(path, tree)), self.home)
+        base = self.home
+        for tree in self._trees:
+            base = tree if is_within(path, tree) else base
         return [name for name in path.removeprefix(base + "/").split("/") if name] if path != base else []
 
     def show(self, path: str) -> str:

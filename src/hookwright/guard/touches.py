@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Step
@@ -34,14 +34,12 @@ def _is_regenerable_pattern(pattern: str) -> bool:
     return is_regenerable_name(example.replace("*", "x")) or is_regenerable_name(example.strip("*"))
 
 
-def touches(
-    steps: Sequence[Step], scene: Scene, wants: Callable[[str], bool] = lambda path: True
-) -> Iterator[Touch]:
-    """What the steps do to paths, in order. Of files found by their content, only the wanted count."""
+def touches(steps: Sequence[Step], scene: Scene, interest: Interest) -> Iterator[Touch]:
+    """What the steps do to paths, in order."""
     moved: dict[str, str] = {}
     for step in steps:
         try:
-            for touch in _of_step(step, scene, wants):
+            for touch in _of_step(step, scene, interest):
                 if touch.kind == "move":
                     moved[touch.other] = touch.path
                 yield touch
@@ -54,14 +52,13 @@ def touches(
                 yield Touch("unknown", str(error), step)
 
 
-def _of_step(step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator[Touch]:
+def _of_step(step: Step, scene: Scene, interest: Interest) -> Iterator[Touch]:
     effect = step.effect
     if isinstance(effect, Copy):
-        yield from _copies(effect, step, scene, wants)
+        yield from _copies(effect, step, scene, interest)
     elif isinstance(effect, Delete):
-        for path in paths_of(
-            effect.path, step, scene, Interest(wants, _is_regenerable_pattern, guesses=True)
-        ):
+        deleting = interest._replace(ignores_name=_is_regenerable_pattern, guesses=True)
+        for path in paths_of(effect.path, step, scene, deleting):
             if step.remote:
                 yield Touch("delete", path, step, path)
             elif effect.recursive or not is_folder(path):
@@ -74,7 +71,7 @@ def _of_step(step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator
             if isinstance(effect, Change)
             else "permit"
         )
-        for path in paths_of(effect.path, step, scene, Interest(wants)):
+        for path in paths_of(effect.path, step, scene, interest):
             if kind == "permit" or step.remote or not os.path.isdir(path):
                 yield Touch(kind, _through_links(path, step, scene), step, path)
 
@@ -92,12 +89,12 @@ def _through_links(path: str, step: Step, scene: Scene) -> str:
     return path if step.remote or path.startswith("/dev/") else scene.located(scene.real(path))
 
 
-def _copies(copy: Copy, step: Step, scene: Scene, wants: Callable[[str], bool]) -> Iterator[Touch]:
+def _copies(copy: Copy, step: Step, scene: Scene, interest: Interest) -> Iterator[Touch]:
     try:
-        sources = list(paths_of(copy.source, step, scene, Interest(wants)))
+        sources = list(paths_of(copy.source, step, scene, interest))
     except UnknowableError:
         sources = []
-    for target in paths_of(copy.target, step, scene, Interest(wants)):
+    for target in paths_of(copy.target, step, scene, interest):
         into = copy.into and not step.remote and (os.path.isdir(target) or target in scene.made)
         # A source that is made or fetched on the way still replaces what is at the target.
         for source in sources or ([] if into else [""]):

@@ -6,8 +6,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 
-LIMIT = 100_000
+LIMIT = 150_000
 """Entries that are looked at to learn what a command would destroy."""
+
+LOOK = 20_000
+"""Entries that are looked at to learn whether a command would change a protected file."""
 
 GLANCE = 3_000
 """Entries that are looked at for a command that only reads. Shallow ones come first."""
