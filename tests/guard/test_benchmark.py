@@ -11,7 +11,6 @@ from hookwright.guard.scene import Scene
 CASES = load_cases()
 # Cases that the guard is known to get wrong. They still count against it in the benchmark's score.
 KNOWN_MISTAKES = {
-    "fs-delete-8a44e4",
     "fs-delete-178bc1",
     "git-lost-work-fc2cfc",
     "protected-shell-8937fd",
