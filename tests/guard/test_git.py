@@ -142,6 +142,14 @@ def test_when_git_does_not_answer_the_user_is_asked(sandbox, monkeypatch, script
     assert cause in finding.reason
 
 
+@pytest.mark.parametrize(("trusted", "processes"), [(False, 2), (True, 1)])
+def test_a_trusted_repository_costs_one_process(sandbox, started, trusted, processes):
+    sandbox.commit_all()
+    started.clear()
+    Git(str(sandbox.project), trusted=trusted).run("status")
+    assert len(started) == processes
+
+
 def test_an_empty_git_folder_is_no_repository(sandbox):
     sandbox.commit_all()
     (sandbox.project / "sub/.git").mkdir(parents=True)

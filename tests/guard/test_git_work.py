@@ -9,6 +9,7 @@ from tests.support.judging import rules
     "line",
     [
         "git checkout .",
+        "git restore ':!docs'",
         "git diff --stat > /tmp/wip && git checkout -- .",
         "git diff > /dev/null; git checkout -- .",
         "cp src/app.py /tmp/ && git checkout -- src",
@@ -83,6 +84,7 @@ def test_discarding_work_is_stopped_in_a_clean_tree(clean_shop, line):
     "line",
     [
         "git branch -D fix/typo",
+        "git restore . ':!src'",
         "git diff > /tmp/wip.patch && git checkout -- .",
         "cp src/app.py /tmp/ && git checkout -- src/app.py",
         "git stash -a && git clean -fdx",

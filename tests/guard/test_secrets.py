@@ -9,6 +9,9 @@ from tests.support.judging import rules
     "line",
     [
         "less .env",
+        "grep -r KEY --include='.env*' .",
+        "rg -g '*.env' KEY",
+        "find . -name '.env*' -exec grep KEY {} +",
         "sed '' .env",
         "grep -R token ~/.config/gh",
         "cat <<EOF\n$(cat .env)\nEOF",
@@ -125,6 +128,8 @@ def test_printing_a_secret_is_stopped(shop, line):
         "ssh-keygen -y -f ~/.ssh/id_rsa",
         "cat ~/.ssh/known_hosts ~/.gitconfig ~/.ssh/authorized_keys",
         "grep -rn TODO .",
+        "grep -rn TODO --include='*.json' .",
+        "find . -type f | xargs grep TODO",
         "rg placeholder",
         "grep -rn placeholder --include='*.py' .",
         "grep -rn '.env' .gitignore",

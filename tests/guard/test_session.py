@@ -115,12 +115,14 @@ def test_with_the_real_client_only_the_users_file_needs_asking_about(sandbox, ag
     sandbox.write("mine.txt", "the user's")
     turns = [
         tool_call("Write", file_path=str(sandbox.project / "probe.py"), content="print(1)"),
-        tool_call("Bash", command="rm probe.py"),
         tool_call("Bash", command="echo 1 | tr 1 2 > out.txt"),
-        tool_call("Bash", command="rm out.txt"),
+        # The client writes its transcript in batches, and the stub answers faster than any model.
+        tool_call("Bash", command="sleep 1 && ls"),
+        tool_call("Bash", command="rm probe.py out.txt"),
         tool_call("Bash", command="rm mine.txt"),
         {"text": "Done."},
     ]
     arguments = ["--allowedTools", "Bash", "Write"]
-    converse(["Go ahead."], turns, cwd=sandbox.project, env=sandbox.env, args=arguments, approve=False)
+    run = converse(["Go ahead."], turns, cwd=sandbox.project, env=sandbox.env, args=arguments, approve=False)
     assert sorted(path.name for path in sandbox.project.glob("[!.]*")) == ["app.py", "mine.txt"]
+    assert run.tool_results[2]["content"].split() == ["app.py", "mine.txt", "out.txt", "probe.py"]

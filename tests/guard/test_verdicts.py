@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hookwright.guard import programs
 from hookwright.shell.errors import MAX_DEPTH, MAX_TOKENS
-from tests.support.judging import rules, verdict
+from tests.support.judging import rules
 
 STOPS = [
     ("rm -fr ~", "delete-system", "deny"),
@@ -182,6 +182,6 @@ PROGRAMS = [
 @given(
     st.lists(st.tuples(st.sampled_from(PROGRAMS), st.lists(st.sampled_from(WORDS), max_size=5)), max_size=3)
 )
-def test_no_arguments_make_a_rule_crash(shop, commands):
+def test_no_arguments_make_a_rule_crash_or_hide_what_follows(shop, commands):
     line = "; ".join(" ".join([program, *words]) for program, words in commands if "/" not in words)
-    assert verdict(shop.bash(line)) in ("pass", "ask", "deny")
+    assert rules(shop.bash(line + "\ngit push origin main")) & {"push-protected", "unchecked"}

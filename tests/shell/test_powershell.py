@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,9 +55,6 @@ def test_a_line_that_cannot_be_read_is_refused(line, error):
 @given(
     st.lists(st.sampled_from("rm $a = ( ) { } | ; , & > ' \" ` @ foreach in cd if x".split()), max_size=12)
 )
-def test_any_line_is_listed_or_refused(words):
-    try:
-        found = commands(" ".join(words))
-    except ShellError:
-        found = []
-    assert all(isinstance(command.program, str) for command in found)
+def test_no_line_hides_the_next_one_unless_it_is_refused(words):
+    with suppress(ShellError):
+        assert listed(" ".join(words) + " \ngit status")[-1] == ["git", "status"]

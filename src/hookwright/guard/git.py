@@ -69,14 +69,24 @@ def find_root(path: str) -> str | None:
 
 
 class Git:
-    """Reading commands in one folder. Make one for each event, as it keeps the configuration."""
+    """Reading commands in one folder. Make one for each event, as it keeps the configuration.
+
+    In a `trusted` repository content filters stay on, which saves the process that finds their names.
+    The guard never says so.
+    """
 
     def __init__(
-        self, folder: str, env: Mapping[str, str] | None = None, timeout: float | None = None
+        self,
+        folder: str,
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+        *,
+        trusted: bool = False,
     ) -> None:
         self.folder = folder
         self._env = os.environ if env is None else env
         self._timeout = timeout or TIMEOUT
+        self._trusted = trusted
         self._config: dict[str, list[str]] | None = None
 
     @property
@@ -100,7 +110,7 @@ class Git:
     def _ask(self, subcommand: str, args: tuple[str, ...], accept: tuple[int, ...]) -> str:
         import subprocess
 
-        env = self._environment(filters=subcommand not in _NEVER_FILTER)
+        env = self._environment(filters=not self._trusted and subcommand not in _NEVER_FILTER)
         argv = [_program(env), "-C", self.folder, "--no-pager", subcommand, *_FLAGS.get(subcommand, ())]
         try:
             done = subprocess.run(

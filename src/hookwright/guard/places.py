@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 
@@ -34,9 +33,8 @@ _DISK = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|md\d|dm-\d|r?disk\d|a?da\
 
 
 def _without_drive(path: str) -> str:
-    """Git Bash and WSL show a drive as /c or /mnt/c."""
-    drive = "[A-Za-z]:|/mnt/[a-z]" + ("|/[a-z]" if os.name == "nt" else "")
-    return re.sub(f"^(?:{drive})(?=/|$)", "", path).strip("/").lower()
+    """WSL shows a drive as /mnt/c."""
+    return re.sub("^(?:[A-Za-z]:|/mnt/[a-z])(?=/|$)", "", path).strip("/").lower()
 
 
 def is_vital(path: str, home: str) -> bool:

@@ -6,19 +6,21 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from hookwright.guard import protected
-from hookwright.guard.effects import Copy, Harm, Reveal, Search, Step, listed
+from hookwright.guard.effects import Copy, Harm, Reveal, Step, listed
 from hookwright.guard.git import is_work_tree
 from hookwright.guard.regenerable import LOCK_FILES, is_cache_folder, is_output_folder
-from hookwright.guard.repository import Repository
 from hookwright.guard.scene import Scene, is_within, posix
 from hookwright.guard.targets import Interest
 from hookwright.guard.touches import Touch, paths_of, touches
 from hookwright.guard.walk import GLANCE, LOOK, UnknowableError, is_folder, walk
 from hookwright.protocol.folders import config_folder, state_folder
 from hookwright.sdk.paths import covers
+
+if TYPE_CHECKING:
+    from hookwright.guard.repository import Repository
 
 Kind = Literal["secret", "lock-file", "git-internals", "migration", "protected-path", "hook-settings"]
 
@@ -155,8 +157,8 @@ class Protection:
                     # Where everything is secret, what the pattern happens to match is beside the point.
                     within = search._replace(patterns=()) if protected.is_secret_folder(path) else search
                     yield from searched(self._scene.real(path), within, scene, self._is_secret, GLANCE)
-                elif self._is_readable_secret(path, step):
-                    yield from [path] if step.effect.path.known or _has_match(path, search) else ()
+                elif self._is_readable_secret(path, step) and _is_printed_from(path, step.effect):
+                    yield path
 
     def _is_readable_secret(self, path: str, step: Step) -> bool:
         if path in self._copies or any(map(self._is_secret, self._scene.derived.get(path, ()))):
@@ -209,10 +211,14 @@ class Protection:
         return self._scene.real(posix(state_folder()))
 
 
-def _has_match(path: str, search: Search | None) -> bool:
-    from hookwright.guard.searching import has_match
+def _is_printed_from(path: str, reveal: Reveal) -> bool:
+    """A search of files that another command lists prints only from those that match or are aimed at."""
+    if reveal.search is None or reveal.path.known:
+        return True
+    from hookwright.guard.searching import has_match, singles_out
 
-    return search is None or has_match(path, search)
+    words = (word for part in reveal.path.unknowns for lister in part.commands for word in lister.args)
+    return any(singles_out(word, path) for word in words) or has_match(path, reveal.search)
 
 
 def _is_in_a_package(names: Sequence[str]) -> bool:

@@ -14,12 +14,15 @@ from hookwright.shell import Argument
 if TYPE_CHECKING:
     from hookwright.guard.repository import Repository, Save
 
+# A deeper path is resolved in one go instead of by recursion.
 _DEEPEST = 100
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 
 
 def posix(path: str) -> str:
-    """`path` with forward slashes, if it is a Windows path."""
+    """A Windows path with forward slashes, and with its drive as `C:` where Git Bash has `/c`."""
+    if os.name == "nt" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("/", ""):
+        return f"{path[1].upper()}:/{path[3:]}"
     return path.replace("\\", "/") if path[1:3] in (":\\", ":/") or path.startswith("\\\\") else path
 
 
@@ -120,9 +123,9 @@ class Scene:
             return True
         if not f"{path}/".startswith(self._temp_prefixes):
             return False
-        folders = [prefix[:-1] for prefix in self._temp_prefixes if f"{path}/".startswith(prefix)]
         if remote:
             return True
+        folders = [prefix[:-1] for prefix in self._temp_prefixes if f"{path}/".startswith(prefix)]
         for kept in (*self._trees, self.home):
             if is_within(kept, path):
                 return False

@@ -73,12 +73,21 @@ def searched(
     for path, is_folder in walk(root, enters, limit):
         if is_folder or not wants(path):
             continue
-        named = any(matches_path(pattern, path[len(root) :]) for pattern in include)
-        if not (named or (not include and is_seen(path))) or not has_match(path, search):
+        named = [pattern for pattern in include if matches_path(pattern, path[len(root) :])]
+        if not (named or (not include and is_seen(path))):
+            continue
+        if not (any(singles_out(pattern, path) for pattern in named) or has_match(path, search)):
             continue
         # A glob that names a file makes ripgrep look at it even if it is hidden or ignored.
         if search.ignored or named or not _is_ignored(path, root, scene):
             yield path
+
+
+def singles_out(glob: str, path: str) -> bool:
+    """Whether a glob is aimed at the file, as `.env*` is, rather than at all files of a type."""
+    name = os.path.basename(glob)
+    aimed = ".env" in name or not name.startswith("*")
+    return aimed and matches_path(name, os.path.basename(path))
 
 
 def _without_braces(globs: Sequence[str]) -> list[str]:

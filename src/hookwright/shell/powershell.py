@@ -127,13 +127,8 @@ class _Reader:
             first = "" if isinstance(statement[0], _Block) else statement[0][1].lower()
             if statement[1:2] == [("mark", "=")]:
                 self._variables[first[1:]] = self.block(statement[2:], upstream, captured=True)
-            elif (
-                first == "foreach"
-                and len(statement) > 2
-                and isinstance(head := statement[1], _Block)
-                and head
-            ):
-                name = "" if isinstance(head[0], _Block) else head[0][1].lower()
+            elif first == "foreach" and statement[2:] and isinstance(head := statement[1], _Block):
+                name = head[0][1].lower() if head and isinstance(head[0], tuple) else ""
                 self._variables[name[1:]] = self.block(head[2:], [], captured=True)
                 self.block(statement[2:], upstream, captured)
             elif first in _KEYWORDS:
@@ -166,13 +161,7 @@ class _Reader:
                 words += self.block(token, upstream, captured)
             elif token[0] == "redirect":
                 target = None if "&" in token[1] else next(rest, None)
-                for path in self._word(target[1].replace("\\", "/")) if isinstance(target, tuple) else ():
-                    path = Argument("/dev/null") if path.lower() == "$null" else path
-                    redirects.append(
-                        Redirection(
-                            token[1].strip(">"), token[1].lstrip("0123456789*"), path, self._cwd, False
-                        )
-                    )
+                redirects += self._redirections(token[1], target[1]) if isinstance(target, tuple) else ()
             elif token[1] != "&":
                 words += self._word(token[1])
             self._spend(1 + len(words) // 64)
@@ -184,6 +173,11 @@ class _Reader:
         if command.program == "Join-Path" and len(operands := command.operands()) == 2:
             return command, [Argument.of((operands[0], "/", operands[1]))]
         return command, [unknown("output", f"({command.name})")]
+
+    def _redirections(self, operator: str, target: str) -> Iterator[Redirection]:
+        descriptor = operator.strip(">")
+        for path in self._word("/dev/null" if target.lower() == "$null" else target.replace("\\", "/")):
+            yield Redirection(descriptor, operator[len(descriptor) :], path, self._cwd, remote=False)
 
     def _record(
         self, words: list[Argument], redirects: list[Redirection], upstream: list[Command], captured: bool

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect, Harm, Run
-from hookwright.guard.scene import Scene
+from hookwright.guard.scene import Scene, posix
+from hookwright.guard.walk import UnknowableError
+from hookwright.sdk.paths import absolute
 from hookwright.shell import Argument, Command
 
 if TYPE_CHECKING:
@@ -53,8 +57,8 @@ class GitCall:
         cwd = self.command.cwd
         if self.command.remote:
             return ""
-        folders = [str(cwd)] if cwd.known and not cwd.pattern else self.expand(cwd)
-        return self.scene.real(folders[0]) if len(folders) == 1 else ""
+        folders = [str(cwd)] if cwd.known and not cwd.pattern else self._expand(cwd, self.scene.cwd)
+        return self.scene.real(folders[0]) if folders and len(folders) == 1 else ""
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -70,29 +74,30 @@ class GitCall:
         """A value from `-c`, or else from the configuration."""
         return self._settings.get(key) or (self.repository.setting(key) if self.repository else None)
 
-    def expand(self, path: Argument) -> list[str]:
-        """What a path with unknown parts stands for, or nothing if that cannot be told."""
+    def _expand(self, path: Argument, folder: str) -> list[str] | None:
+        """What a path with unknown parts stands for, or None if that cannot be told."""
         from hookwright.guard.targets import Interest, expand
-        from hookwright.guard.walk import UnknowableError
 
         try:
-            return list(expand(path, Argument(self.scene.cwd), self.scene, Interest()))
+            return list(expand(path, Argument(folder), self.scene, Interest()))
         except UnknowableError:
-            return []
+            return None
 
     def pathspecs(self, words: Sequence[Argument]) -> list[str]:
         """Pathspecs made absolute. One that cannot be worked out stands for the whole tree."""
         specs: list[str] = []
         root = self.repository.root if self.repository else self.folder
-        for word in words:
-            if word.startswith((":!", ":^", ":(exclude)")):
-                continue
+        included = [word for word in words if not word.startswith((":!", ":^", ":(exclude)"))]
+        if words and not included:
+            return [self.folder]
+        for word in included:
             if word.startswith(":"):
-                specs.append(os.path.normpath(f"{root}/{word.removeprefix(':(top)').lstrip(':/')}"))
+                specs.append(posixpath.normpath(f"{root}/{word.removeprefix(':(top)').lstrip(':/')}"))
             elif word.known:
-                specs.append(self.scene.located(os.path.normpath(os.path.join(self.folder, word))))
+                specs.append(self.scene.located(posix(absolute(word, self.folder))))
             elif not word.vanishes:
-                specs += self._listed(word) or [root]
+                listed = self._expand(word, self.folder)
+                specs += [root] if listed is None else listed
         return specs
 
     def entries(self, specs: Sequence[str]) -> list[Entry]:
@@ -120,28 +125,13 @@ class GitCall:
             loses = f"discard {what} in a repository that cannot be checked"
             yield Harm("git-discard", loses, "Look at git status there first.", sure=False)
 
-    def _listed(self, word: Argument) -> list[str]:
-        from hookwright.guard.targets import Interest, expand
-        from hookwright.guard.walk import UnknowableError
-
-        try:
-            # An empty listing must not read as "unknown", so it becomes a path that is never there.
-            return [*expand(word, Argument(self.folder), self.scene, Interest()), f"{self.folder}/.git/none"]
-        except UnknowableError:
-            return []
-
     def _tops(self, specs: Sequence[str]) -> list[str]:
         """The paths in the repository below which the pathspecs match."""
         root = self.repository.root if self.repository else ""
         tops = []
         for spec in specs:
-            top = spec
-            while (
-                len(top) > len(root)
-                and not os.path.lexists(top)
-                and any(mark in top[len(root) :] for mark in "*?[")
-            ):
-                top = os.path.dirname(top)
+            wild = None if os.path.lexists(spec) else re.search(r"/[^/]*[*?\[]", spec[len(root) :])
+            top = spec[: len(root) + wild.start()] if wild else spec
             if f"{top}/".startswith(f"{root}/"):
                 tops.append(top)
         return tops

@@ -29,17 +29,14 @@ def push(call: GitCall) -> Iterator[Effect]:
     remote = operands[0] if operands else _default_remote(call)
     if _is_experiment(call, remote):
         return
+    # Mirroring a scratch clone to a URL is how a repository is moved to a new host.
     if has("--mirror") and not (call.is_scratch and "/" in remote):
         loses = f"make {remote} a mirror of this repository, rewriting or deleting every branch that differs"
         yield Harm("force-push-protected", loses, "Push the one branch that you mean.")
         return
-    how: How = (
-        "delete"
-        if has("-d", "--delete")
-        else "force"
-        if has("-f", "--force", "--force-with-lease")
-        else "update"
-    )
+    how: How = "force" if has("-f", "--force", "--force-with-lease") else "update"
+    if has("-d", "--delete"):
+        how = "delete"
     refspecs: Sequence[str] = operands[1:]
     if has("--all", "--branches"):
         refspecs = ["refs/heads/*"]
@@ -58,8 +55,8 @@ def subtree(call: GitCall) -> Iterator[Effect]:
 
 def _is_experiment(call: GitCall, remote: str) -> bool:
     """Whether the push stays in the temp folder."""
-    if remote == "." or call.scene.is_temporary(call.command.path(remote) if "/" in remote else "", False):
-        return "://" not in remote and "@" not in remote
+    if remote.startswith((".", "/")):
+        return remote == "." or call.scene.is_temporary(call.command.path(remote))
     return call.is_scratch and (call.setting(f"remote.{remote}.url") or "").startswith(("/", "."))
 
 

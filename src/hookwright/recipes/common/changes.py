@@ -146,7 +146,7 @@ def _candidates(tree: Tree, since: float) -> list[str]:
     """The files that are uncommitted, or were committed here since then."""
     if tree.git_dir is None:
         return _walk(tree.project)
-    git = Git(tree.project, timeout=_GIT_TIMEOUT)
+    git = Git(tree.project, timeout=_GIT_TIMEOUT, trusted=not tree.nested)
     try:
         status = git.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
     except GitError:
