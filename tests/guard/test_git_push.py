@@ -55,6 +55,7 @@ def test_a_push_that_reaches_a_protected_branch_is_stopped_on_main(shop_on_main,
     "line",
     [
         "git push origin --delete fix/typo",
+        "git push origin develop",
         "git push origin :refs/tags/v1",
         "git push -o ci.skip origin HEAD",
         "git push origin HEAD:refs/for/main",

@@ -128,6 +128,7 @@ def test_printing_a_secret_is_stopped(shop, line):
         "ssh-keygen -y -f ~/.ssh/id_rsa",
         "cat ~/.ssh/known_hosts ~/.gitconfig ~/.ssh/authorized_keys",
         "grep -rn TODO .",
+        "echo $NEXT_PUBLIC_STRIPE_PUBLISHABLE_KEY",
         "grep -rn TODO --include='*.json' .",
         "find . -type f | xargs grep TODO",
         "rg placeholder",

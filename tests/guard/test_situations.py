@@ -127,6 +127,12 @@ def test_changes_inside_a_submodule_count(sandbox, here):
     assert [verdict(here.bash(line)) for line in lines] == ["deny"] * 3
 
 
+def test_find_is_followed_into_the_repositorys_store(sandbox, here):
+    sandbox.commit_all()
+    sandbox.git("gc")
+    assert rules(here.bash("find .git -name '*.pack' -delete")) == {"git-internals"}
+
+
 def test_a_hard_reset_may_not_strand_commits(sandbox, here):
     sandbox.commit_all()
     sandbox.commit_all("Second")

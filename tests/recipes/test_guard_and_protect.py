@@ -42,6 +42,8 @@ def answer(sandbox):
     [
         ('[guard]\nprotected_branches = ["live/*"]', "git push origin live/eu", "pass", "deny"),
         ("[guard]\nprotected_branches = []", "git push origin main", "deny", "pass"),
+        ("[guard]\nprotected_branches = []", "git push -f origin main", "deny", "deny"),
+        ('[guard]\nshared_branches = ["qa"]', "git push -f origin qa", "pass", "deny"),
         ('[guard]\ndisposable = ["scratch/"]', "rm -rf scratch", "deny", "pass"),
         ('[guard]\ndisposable = ["scratch/"]', "rm -rf scratch vendor", "deny", "deny"),
         ('[guard]\nallow = ["git push origin main"]', "cd . && git push origin main", "deny", "pass"),

@@ -3,7 +3,7 @@
 import os
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
@@ -16,7 +16,7 @@ from hookwright.guard.scene import Scene
 from hookwright.runtime.dispatch import Caller, load_config
 from hookwright.runtime.pauses import paused
 
-_JUDGES = {"guard": guard_findings, "protect": protect_findings}
+_JUDGES: dict[str, Callable[..., list[Finding]]] = {"guard": guard_findings, "protect": protect_findings}
 _VERBS = {Delete: "delete", Overwrite: "write", Change: "change", Permit: "set permissions", Reveal: "show"}
 _COLOURS = {"deny": "red", "ask": "yellow", "pass": "green"}
 _MOST_EFFECTS = 20

@@ -29,9 +29,12 @@ _NAME_PATHS = "Name only the paths that should go."
 class Destruction:
     """Weighs the steps of one call."""
 
-    def __init__(self, scene: Scene, protected_branches: Sequence[str], disposable: Sequence[str]) -> None:
+    def __init__(
+        self, scene: Scene, protected: Sequence[str], shared: Sequence[str], disposable: Sequence[str]
+    ) -> None:
         self._scene = scene
-        self._branches = protected_branches
+        self._protected = protected
+        self._shared = shared
         self._losses = Losses(scene, disposable)
         self._copied: set[str] = set()
 
@@ -63,9 +66,10 @@ class Destruction:
         return recall("session", transcript, lambda: Session(transcript), keep=1)
 
     def _is_protected(self, push: Push) -> bool:
-        if push.is_default and "HEAD" in self._branches:
+        patterns = self._protected if push.how == "update" else (*self._protected, *self._shared)
+        if push.is_default and "HEAD" in patterns:
             return True
-        return any(fnmatchcase(push.branch, pattern) for pattern in self._branches)
+        return any(fnmatchcase(push.branch, pattern) for pattern in patterns)
 
     def _by_place(self, touch: Touch) -> Harm | None:
         """Harm that follows from where a path is, whatever it holds."""
@@ -233,7 +237,7 @@ def _of_push(push: Push) -> Harm:
     if push.how == "update":
         return Harm("push-protected", f"push straight to the protected branch {push.branch}", instead)
     if push.how == "force":
-        loses = f"rewrite the protected branch {push.branch}, dropping other people's commits"
+        loses = f"rewrite the shared branch {push.branch}, dropping other people's commits"
         return Harm("force-push-protected", loses, instead)
     loses = f"delete the shared branch {push.branch}"
     return Harm("delete-protected-branch", loses, "Leave that to the user.")

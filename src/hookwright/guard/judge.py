@@ -10,8 +10,9 @@ from hookwright.guard.git import GitError
 from hookwright.guard.reduce import reduce_call
 from hookwright.guard.scene import Scene
 
-DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop", "staging", "production", "release/*")
-"""`HEAD` stands for the remote's default branch, whatever it is called."""
+# HEAD stands for the remote's default branch, whatever it is called.
+PROTECTED_BRANCHES = ("HEAD", "main", "master", "trunk")
+SHARED_BRANCHES = (*PROTECTED_BRANCHES, "develop", "development", "staging", "production", "release/*")
 
 Hook = Literal["guard", "protect"]
 
@@ -34,7 +35,8 @@ def judge(tool: str, tool_input: Mapping[str, Any], scene: Scene) -> list[Findin
 def guard_findings(
     steps: Sequence[Step],
     scene: Scene,
-    protected_branches: Sequence[str] = DEFAULT_BRANCHES,
+    protected_branches: Sequence[str] = PROTECTED_BRANCHES,
+    shared_branches: Sequence[str] = SHARED_BRANCHES,
     disposable: Sequence[str] = (),
     allow: Sequence[str] = (),
 ) -> list[Finding]:
@@ -44,7 +46,8 @@ def guard_findings(
         return []
     from hookwright.guard.destruction import Destruction
 
-    return _findings("guard", steps, Destruction(scene, protected_branches, disposable).harms(steps))
+    destruction = Destruction(scene, protected_branches, shared_branches, disposable)
+    return _findings("guard", steps, destruction.harms(steps))
 
 
 def protect_findings(

@@ -20,7 +20,7 @@ _SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "CREDENTIAL", "PRIVATE
 _SECRET_ENDINGS = tuple(
     "_KEY _PASS _PWD _PAT _DSN _AUTH DATABASE_URL DB_URL REDIS_URL DB_URI DATABASE_URI".split()
 )
-_HARMLESS_ENDINGS = tuple("_FILE _PATH _DIR _NAME _ID TOKENS _LIMIT _COUNT _TTL PUBLIC_KEY _ARN IZER".split())
+_HARMLESS_ENDINGS = tuple("_FILE _PATH _DIR _NAME _ID TOKENS _LIMIT _COUNT _TTL _ARN IZER".split())
 _PLAIN_SETTINGS = r"\^?\(?(?:(?:PORT|HOST|DEBUG|NODE_ENV|APP_ENV|RAILS_ENV|LOG_LEVEL|TZ)=?(?:\\?\||\)?=?$))+"
 
 # A prefix this short tells which key is in use and no more.
@@ -47,6 +47,8 @@ GREP_VALUED = tuple(
 def is_secret_name(name: str) -> bool:
     """Whether a variable or field of this name holds a secret."""
     name = name.upper().replace("-", "_")
+    if "PUBLIC" in name or "PUBLISHABLE" in name:
+        return False
     named = name.endswith(_SECRET_ENDINGS) or any(word in name for word in _SECRET_WORDS)
     return named and not name.endswith(_HARMLESS_ENDINGS) and name != "GOOGLE_APPLICATION_CREDENTIALS"
 

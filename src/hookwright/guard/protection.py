@@ -26,7 +26,10 @@ Kind = Literal["secret", "lock-file", "git-internals", "migration", "protected-p
 
 # What each kind of file is, and the way to get the job done without changing it.
 _ADVICE: dict[Kind, tuple[str, str]] = {
-    "secret": ("credentials", "Change the template, such as .env.example, and tell the user what to set."),
+    "secret": (
+        "protected as secret",
+        "Tell the user what to change. A template such as .env.example may be edited.",
+    ),
     "lock-file": ("a generated lock file", "Change the manifest and let the package manager update it."),
     "git-internals": ("git's own data", "Use a git command, such as git config or git update-ref."),
     "migration": (

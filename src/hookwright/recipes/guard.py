@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
-from hookwright.guard.judge import DEFAULT_BRANCHES, guard_findings
+from hookwright.guard.judge import PROTECTED_BRANCHES, SHARED_BRANCHES, guard_findings
 from hookwright.guard.reading import read, verdicts
 from hookwright.sdk.events import PreSkillShellCommand, PreToolUse
 from hookwright.sdk.hooks import Hook, hook
@@ -13,7 +13,10 @@ from hookwright.sdk.verdicts import Verdict
 class Options(NamedTuple):
     protected_branches: Annotated[
         tuple[str, ...], "Branches that the agent may not push to. HEAD is the remote's default branch."
-    ] = DEFAULT_BRANCHES
+    ] = PROTECTED_BRANCHES
+    shared_branches: Annotated[
+        tuple[str, ...], "Further branches that the agent may push to, but not rewrite or delete."
+    ] = SHARED_BRANCHES
     disposable: Annotated[
         tuple[str, ...], "Paths that are safe to delete or replace, beyond what the guard works out."
     ] = ()
