@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 CAP = 10_000  # UTF-16 units of one text, past which the model gets a file and a preview
 _PREVIEW = 2_000
 
+MAX_DELIVERIES = 1000
+
 
 class Runner:
     """Lives on the engine's loop, and is only used there."""
@@ -145,6 +147,7 @@ class Runner:
         texts = [f'Stop hook blocking error from command "{name}": {reply.reason}'] if wakes else []
         texts += [f"{name} hook additional context: {context}"] if context else []
         self._deliveries.append(Delivery(run, firing.session_id, tuple(texts), wakes))
+        del self._deliveries[:-MAX_DELIVERIES]  # those of sessions that have ended are never collected
 
 
 async def _judge(handler: Handler, firing: Firing, started: float) -> Run:

@@ -48,7 +48,7 @@ def take_apart(reply: Json) -> Said:
         message=reply.get("systemMessage", ""),
         halt=reply.get("stopReason", ""),
         new_input=specific.get("updatedInput"),
-        new_output=None if output is None else _output_text(output),
+        new_output=None if output is None else output_text(output),
     )
 
 
@@ -75,7 +75,8 @@ def shell_output(text: str) -> Json:
     return {"stdout": text, "stderr": "", "interrupted": False}
 
 
-def _output_text(output: object) -> str:
+def output_text(output: object) -> str:
+    """A tool's result as one text."""
     if isinstance(output, dict) and "stdout" in output:
         return joined(output["stdout"], output.get("stderr", ""))
     return output if isinstance(output, str) else json.dumps(output)

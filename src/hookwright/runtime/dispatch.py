@@ -2,14 +2,13 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from hookwright.hosts import dialect
-from hookwright.protocol.events import EVENTS, Json
+from hookwright.protocol.events import Json
 from hookwright.runtime import config as configuration
 from hookwright.runtime import places, sessions
 from hookwright.runtime.claims import claim
@@ -18,7 +17,15 @@ from hookwright.runtime.roster import Roster, assemble
 from hookwright.sdk import Event, SessionStart, warn
 from hookwright.sdk.base import Surroundings
 from hookwright.sdk.replies import build_reply
-from hookwright.sdk.running import AnyHook, PayloadError, Result, failure, read_event, run_hooks
+from hookwright.sdk.running import (
+    AnyHook,
+    PayloadError,
+    Result,
+    failure,
+    presumed_event,
+    read_event,
+    run_hooks,
+)
 
 MAX_PAYLOAD = 64_000_000
 # A hook that allows itself no more seconds than this may run inside the resident server itself.
@@ -170,11 +177,10 @@ class Call:
                 yield Result(OURSELVES, (warn(f"hookwright: {notice}", once=True),))
 
     def _event_name(self) -> str:
-        """The event that a failed call was about. In doubt it is a tool call, which must not pass."""
+        """The event that a failed call was about."""
         if self._events:
             return self._events[0].hook_event_name
-        named = re.search(rb'"hook_event_name"\s*:\s*"(\w+)"', self._data)
-        return named[1].decode() if named and named[1].decode() in EVENTS else "PreToolUse"
+        return presumed_event(self._data)
 
 
 def load_config(caller: Caller, cwd: str) -> configuration.Config:

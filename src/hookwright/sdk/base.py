@@ -28,6 +28,8 @@ class Surroundings(NamedTuple):
     trusted: bool = True
     testing: bool = False
     host: str = "claude"
+    remote: paths.Remote | None = None
+    """Set on a central server, whose disk and environment are not the developer's."""
 
 
 class Event(Record):
@@ -57,6 +59,8 @@ class Event(Record):
     @property
     def project(self) -> str:
         """The folder that the configuration belongs to. Work may be going on in another tree."""
+        if self.surroundings.remote and not self.surroundings.project:
+            raise LookupError("the request does not say which folder is the project's")
         return self.surroundings.project or self.cwd
 
     @property
@@ -72,6 +76,8 @@ class Event(Record):
     @cached_property
     def state_folder(self) -> str:
         """A private folder in which to remember things for the rest of this session."""
+        if self.surroundings.remote:
+            raise LookupError("a central server keeps no state, so it has no state_folder")
         return make_state_folder(SESSIONS, re.sub(r"[^\w-]", "_", self.session_id[:80], flags=re.A) or "_")
 
 
@@ -98,13 +104,14 @@ class ToolEvent(Event):
         """Every command that the line would run. Raises `ShellError` if it cannot be parsed."""
         if self.command is None:
             return ()
+        env, is_dir = (None, None) if self.surroundings.remote else (os.environ, os.path.isdir)
         if isinstance(self.tool, tools.PowerShell):
             from hookwright.shell import powershell
 
-            return powershell.commands(self.command, cwd=self.cwd or None, env=os.environ)
+            return powershell.commands(self.command, cwd=self.cwd or None, env=env)
         from hookwright import shell
 
-        return shell.commands(self.command, cwd=self.cwd or None, env=os.environ, is_dir=os.path.isdir)
+        return shell.commands(self.command, cwd=self.cwd or None, env=env, is_dir=is_dir)
 
     def runs(self, *patterns: str) -> bool:
         """Whether the line would run a command like `make deploy*`. A commit message does not count."""
@@ -113,11 +120,16 @@ class ToolEvent(Event):
     @cached_property
     def path(self) -> str | None:
         """The absolute path of the file or folder that the tool is given, if it is given one."""
-        return paths.absolute(self.tool.target, self.cwd) if self.tool.target else None
+        target = self.tool.target
+        return paths.absolute(target, self.cwd, self.surroundings.remote) if target else None
 
     def touches(self, *patterns: str) -> bool:
         """Whether `path` fits a pattern as in .gitignore, seen from the project or from its worktree."""
-        return self.path is not None and paths.covers(patterns, self.path, self.project)
+        if self.path is None:
+            return False
+        if remote := self.surroundings.remote:
+            return paths.covers_remotely(patterns, self.path, self.project, remote)
+        return paths.covers(patterns, self.path, self.project)
 
     @property
     def content(self) -> str | None:

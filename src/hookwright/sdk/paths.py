@@ -2,13 +2,32 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from hookwright.protocol.paths import matches_path
 
 
-def absolute(path: str, cwd: str) -> str:
+class Remote(NamedTuple):
+    """The developer's machine, when a hook runs on another."""
+
+    home: str = ""
+
+    def expand(self, path: str) -> str:
+        """`path` with the developer's home folder for a leading `~`."""
+        if path != "~" and not path.startswith("~/"):
+            return path
+        if not self.home:
+            raise LookupError("the request does not say which folder is the user's home")
+        return self.home + path[1:]
+
+
+def absolute(path: str, cwd: str, remote: Remote | None = None) -> str:
     """`path` as seen from `cwd`. A Windows path is kept as it is on any system."""
+    if remote:
+        path = remote.expand(path)
+        return path if _is_windows(path) else posixpath.normpath(posixpath.join(cwd, path))
     return path if _is_windows(path) else os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
 
 
@@ -19,6 +38,20 @@ def covers(patterns: Iterable[str], path: str, project: str) -> bool:
         spellings.add((os.path.realpath(path), os.path.realpath(project)))
     blind = _is_windows(path) or _ignores_case(project)
     return any(_covers(pattern, *spelling, blind) for pattern in patterns for spelling in spellings)
+
+
+def covers_remotely(patterns: Iterable[str], path: str, project: str, remote: Remote) -> bool:
+    """`covers` by spelling alone. Worktrees are known by their usual place, and macOS by `/Users`."""
+    blind = _is_windows(path) or project.startswith("/Users/")
+    worktree = re.match(r".*[/\\]\.claude[/\\]worktrees[/\\][^/\\]+", path)
+    for pattern in patterns:
+        roots = [project, worktree[0]] if worktree else [project]
+        if pattern.startswith("~/"):
+            pattern, roots = pattern[1:], [remote.expand("~")]
+        inside = (_inside(root, path, blind) for root in roots)
+        if any(matches_path(pattern, rest, ignore_case=blind) for rest in inside if rest):
+            return True
+    return False
 
 
 def _covers(pattern: str, path: str, project: str, ignore_case: bool) -> bool:

@@ -1,6 +1,7 @@
 """Calls hooks one after another, so that none can take the others with it."""
 
 import json
+import re
 import time
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -44,6 +45,12 @@ def read_event(payload: object, surroundings: Surroundings | None = None) -> Eve
     return event
 
 
+def presumed_event(data: bytes) -> str:
+    """The event that an unreadable payload was about. In doubt it is a tool call, which must not pass."""
+    named = re.search(rb'"hook_event_name"\s*:\s*"(\w+)"', data)
+    return named[1].decode() if named and named[1].decode() in EVENTS else "PreToolUse"
+
+
 def call(hook: AnyHook, event: Event) -> tuple[Verdict, ...]:
     """A hook's verdicts. Raises what the hook raises, and `HookError` for a verdict that cannot work."""
     answer = hook.function(event)
@@ -70,7 +77,7 @@ def run_hooks(hooks: Iterable[AnyHook], event: Event) -> Sequence[Result]:
     """Call the hooks that want the event, and add what came of each to `event.results`."""
     for hook in hooks:
         if hook.wants(event.hook_event_name, event.raw):
-            event.results.append(_run(hook, event))
+            event.results.append(run_hook(hook, event))
     return event.results
 
 
@@ -87,16 +94,22 @@ def failure(event_name: str, message: str, *, refuse: bool) -> tuple[Verdict, ..
     return (warn(message, rule="failure", once=True),) if carries(event_name, "warn") else ()
 
 
-def _run(hook: AnyHook, event: Event) -> Result:
+def run_hook(hook: AnyHook, event: Event) -> Result:
+    """Call one hook, whether it wants the event or not."""
     started = time.perf_counter()
     try:
         with deadline(hook.timeout):
             return Result(hook.name, call(hook, event), None, time.perf_counter() - started)
     except (Exception, SystemExit, HookTimeout) as error:
-        cause = _describe(error, hook)
+        return failed(hook, event, error, time.perf_counter() - started)
+
+
+def failed(hook: AnyHook, event: Event, error: BaseException, seconds: float) -> Result:
+    """The result of a hook that ended in `error`."""
+    cause = _describe(error, hook)
     refuse = hook.on_failure == "refuse" and hook.phase == "inline"
     verdicts = failure(event.hook_event_name, f"hookwright: hook {hook.name} failed: {cause}", refuse=refuse)
-    return Result(hook.name, verdicts, cause, time.perf_counter() - started)
+    return Result(hook.name, verdicts, cause, seconds)
 
 
 def _describe(error: BaseException, hook: AnyHook) -> str:
