@@ -47,7 +47,7 @@ def _replay(box, calls):
 
 
 def _peak_megabytes(box, megabytes):
-    file = save(box, _rows(box.project, megabytes * 50, 19_400), "large.jsonl")
+    file = save(box, _rows(box.project, megabytes * 50, 20_000), "large.jsonl")
     assert file.stat().st_size >= megabytes * 1e6
     peak = int(process(box, sys.executable, "-c", PEAK, "hookwright", "replay", "--trust", file)())
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
