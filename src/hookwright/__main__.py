@@ -1,9 +1,14 @@
 """The `hookwright` program."""
 
+import atexit
+import gc
 import sys
 
 
 def main() -> None:
+    # Most of a short run is imports, which make many objects and no garbage, and then the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if sys.argv[1:2] == ["run"] and _run_at_once(sys.argv[2:]):
         return
     from hookwright.cli import cli
