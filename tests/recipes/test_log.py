@@ -49,7 +49,8 @@ def rows(query="SELECT subject, outcome FROM records"):
 
 def everything():
     store.close()
-    return Path(store.path()).read_bytes()
+    files = [Path(store.path()), Path(f"{store.path()}-wal")]
+    return b"".join(file.read_bytes() for file in files if file.exists())
 
 
 def test_a_call_is_one_record_and_an_attempt_is_not_a_run(send, sandbox):
@@ -183,6 +184,7 @@ def test_a_folder_that_cannot_be_made_is_one_warning_and_no_block(send, sandbox)
 def test_a_log_that_cannot_be_used_is_named_and_left_alone(send, fault):
     store.connect().execute("PRAGMA user_version = 2")
     store.close()
+    rows("PRAGMA wal_checkpoint")
     if fault == "damaged":
         Path(store.path()).write_text("not a database " * 100)
     before = everything()
@@ -228,3 +230,23 @@ def test_a_background_entry_for_the_same_call_adds_no_record(send, sandbox):
         call.finish()
     assert rows() == [("ls", "ran")]
     assert rows("SELECT runs FROM tallies WHERE hook = 'a'") == [(1,)]
+
+
+def test_the_journal_stays_short_when_every_call_is_a_new_process(send):
+    sizes = []
+    for _ in range(60):
+        send()
+        store.close()
+        sizes.append(sum(path.stat().st_size for path in Path(store.path()).parent.glob("*-wal")))
+    assert 0 == min(sizes) < max(sizes) < 1_000_000
+    assert len(rows()) == 60
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_deleting_the_file_starts_a_new_log(send, closed):
+    send(command="old")
+    if closed:
+        store.close()
+    os.unlink(store.path())
+    send(command="new")
+    assert (rows("SELECT subject FROM records"), rows("PRAGMA integrity_check")) == ([("new",)], [("ok",)])

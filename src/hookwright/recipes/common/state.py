@@ -32,7 +32,7 @@ def save(path: str, **fields: Any) -> None:
 def locked(path: str, patience: float) -> Iterator[None]:
     """Hold the lock called `path`, which a holder's death frees. `TimeoutError` after `patience` seconds."""
     deadline = time.monotonic() + patience
-    with open(f"{path}.lock", "ab") as file:
+    with open(f"{path}.lock", "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         while not _try_lock(file.fileno()):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{path}.lock was held for over {patience:g} s")

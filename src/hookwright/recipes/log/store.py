@@ -1,18 +1,21 @@
 """The log's SQLite file: its format, adding to it, and keeping it within bounds."""
 
 import atexit
+import contextlib
 import os
 import sqlite3
 import time
 from typing import NamedTuple
 
 from hookwright.protocol.folders import make_state_folder, state_folder
+from hookwright.recipes.common.state import locked
 from hookwright.recipes.log.records import Record
 
 VERSION = 1
 _FILE = "log.db"
 _WAIT_SECONDS = 8
 _PRUNE_EVERY = 500
+_SHORT_JOURNAL_BYTES = 800_000
 # A call is pending until its result is heard of.
 _PENDING = "outcome IN ('attempted', 'asked')"
 
@@ -103,7 +106,9 @@ def connect() -> sqlite3.Connection:
         if version > VERSION:
             database.close()
             raise StoreError(f"{path()} is in format {version}, newer than this hookwright; upgrade it")
-        database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+        database.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 2500"
+        )
         if version < VERSION:
             database.executescript(_SCHEMA)
         _kept[identity] = database
@@ -111,8 +116,23 @@ def connect() -> sqlite3.Connection:
 
 
 def close() -> None:
+    """Close the log. Merging its journal waits for the disk, so a short one is left for next time."""
     while _kept:
-        _kept.popitem()[1].close()
+        _, database = _kept.popitem()
+        reader = None
+        with contextlib.suppress(OSError, sqlite3.Error):
+            if os.path.getsize(f"{path()}-wal") < _SHORT_JOURNAL_BYTES:
+                reader = _open_read_only()
+        database.close()
+        if reader:  # only the last connection to close merges, and this one cannot
+            reader.close()
+
+
+def _open_read_only() -> sqlite3.Connection:
+    address = path().replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    reader = sqlite3.connect(f"file:{address}?mode=ro", uri=True)
+    reader.execute("PRAGMA user_version")  # SQLite opens a file when it is first read
+    return reader
 
 
 atexit.register(close)
@@ -121,18 +141,20 @@ if hasattr(os, "register_at_fork"):
 
 
 def _create() -> None:
-    """Build the file aside and link it in: changing to WAL mode fails when others have it open."""
-    draft = os.path.join(make_state_folder(), f"{_FILE}.{os.urandom(4).hex()}.tmp")
-    os.close(os.open(draft, os.O_CREAT | os.O_EXCL, 0o600))
-    try:
-        database = sqlite3.connect(draft, isolation_level=None)
-        database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA} PRAGMA journal_mode = WAL")
-        database.close()
-        os.link(draft, path())
-    except FileExistsError:
-        pass
-    finally:
-        os.unlink(draft)
+    """Build the file aside and move it in: changing to WAL mode fails when others have it open."""
+    make_state_folder()
+    with locked(path(), patience=_WAIT_SECONDS):
+        if os.path.exists(path()):
+            return
+        draft = f"{path()}.tmp"
+        # The journal of a log that was deleted would be played into the new one.
+        for leftover in (draft, f"{draft}-journal", f"{path()}-wal", f"{path()}-shm"):
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(leftover)
+        os.close(os.open(draft, os.O_CREAT, 0o600))
+        with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as database:
+            database.executescript(f"{_SCHEMA} PRAGMA journal_mode = WAL")
+        os.replace(draft, path())
 
 
 def _store(database: sqlite3.Connection, record: Record) -> int | None:
