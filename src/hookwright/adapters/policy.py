@@ -1,0 +1,104 @@
+"""What a central server serves: the team rules and Python hooks of one configuration file."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+
+from hookwright.adapters.workers import Workers
+from hookwright.protocol.events import EVENTS, Json
+from hookwright.recipes import RECIPES
+from hookwright.runtime.config import Config, add_file
+from hookwright.runtime.roster import Roster, assemble
+from hookwright.runtime.toml import Table, TomlError, read_toml
+from hookwright.sdk import Event, Verdict, block, deny
+from hookwright.sdk.replies import build_reply, carries
+from hookwright.sdk.running import AnyHook, failure
+
+# Besides tool calls, what must not go ahead unjudged. To block a Stop would only keep the model working.
+_BLOCKED_UNJUDGED = ("UserPromptSubmit", "UserPromptExpansion")
+
+log = logging.getLogger("hookwright")
+
+
+class PolicyError(ValueError):
+    """The server cannot start. The text has a line for each reason."""
+
+
+class Policy:
+    """Hooks that are loaded once and then answer any number of events."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._hooks = _load(os.path.abspath(path))
+        self._workers = Workers()
+
+    async def answer(self, event: Event) -> Json:
+        """The reply to an event. The cause of a hook's failure stays in the log, as it may hold a secret."""
+        hooks = self.wanting(event, "inline")
+        await self._workers.run_hooks(hooks, event)
+        name = event.hook_event_name
+        verdicts: list[Verdict] = []
+        for hook, result in zip(hooks, event.results, strict=True):
+            if result.error is None:
+                verdicts += result.verdicts
+                continue
+            log.error("hook %s failed on %s: %r", hook.name, name, result.error)
+            message = f"hookwright: hook {hook.name} failed on the policy server, whose log has the cause"
+            verdicts += refusal(name, message) if hook.on_failure == "refuse" else _warning(name, message)
+        for note in (verdict for verdict in verdicts if verdict.kind == "note"):
+            log.info("%r", note.text)
+        return build_reply(name, event.raw, verdicts)
+
+    async def look_on(self, event: Event) -> None:
+        """Run the hooks that wait for the reply to be sent."""
+        answered = len(event.results)
+        await self._workers.run_hooks(self.wanting(event, "after"), event)
+        for result in (result for result in event.results[answered:] if result.error):
+            log.error("hook %s failed on %s: %r", result.hook, event.hook_event_name, result.error)
+
+    def wanting(self, event: Event, phase: str) -> list[AnyHook]:
+        """The hooks of that phase which listen to the event."""
+        return [h for h in self._hooks if h.phase == phase and h.wants(event.hook_event_name, event.raw)]
+
+
+def refusal(event_name: str, message: str) -> Sequence[Verdict]:
+    """Stops what could not be judged. It does not ask: a developer's "yes" must not outrank the policy."""
+    if EVENTS[event_name].is_tool_event and carries(event_name, "deny"):
+        return [deny(message)]
+    return [block(message)] if event_name in _BLOCKED_UNJUDGED else _warning(event_name, message)
+
+
+def _warning(event_name: str, message: str) -> Sequence[Verdict]:
+    return failure(event_name, message, refuse=False)
+
+
+def _load(path: str) -> list[AnyHook]:
+    try:
+        file = read_toml(path)
+    except TomlError as error:
+        raise PolicyError(str(error)) from None
+    if file is None:
+        raise PolicyError(f"{path} does not exist")
+    folder = os.path.dirname(path)
+    project = os.path.dirname(folder) if os.path.basename(folder) == ".claude" else folder
+    config = add_file(Config(project), file, "project")
+    roster = assemble(config._replace(switches=dict.fromkeys(RECIPES, False)))
+    if reasons := list(_obstacles(file, config, roster)):
+        raise PolicyError("\n".join(reasons))
+    if not roster.hooks:
+        raise PolicyError(f"{path} has nothing to serve; add a [[rule]], or hooks under [python]")
+    return roster.hooks
+
+
+def _obstacles(file: Table, config: Config, roster: Roster) -> Iterator[str]:
+    yield from map(str, (*config.problems, *roster.unloadable))
+    for name in (name for name in config.enabled if name in file.data):
+        cause = f"[{name}] is a ready-made hook, which needs the developer's machine"
+        yield str(file.problem(name, cause, "remove it here, and install it there with `hookwright init`"))
+    for hook in roster.hooks:
+        unsent = [name for name in hook.events if "http" not in EVENTS[name].handlers]
+        if hook.needs_files:
+            yield f"hook {hook.name} needs the developer's files; run it on their machine"
+        elif hook.phase == "background":
+            yield f'hook {hook.name} is a background hook, which an http entry cannot be; use phase="after"'
+        elif unsent:
+            yield f"hook {hook.name} listens to {unsent[0]}, which Claude Code never sends over http"
