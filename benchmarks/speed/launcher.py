@@ -30,7 +30,7 @@ def settle():
 
 def measure(box):
     for module in (_default_hooks, _large_repository, _python_hooks):
-        launcher = _project(type(box)(box.base / module.__name__).create())
+        launcher = _project(box.with_project(module.__name__))
         try:
             yield from module(launcher)
         finally:
@@ -41,7 +41,6 @@ def _project(box):
     box.write("src/committed.py", "print(1)\n")
     box.commit_all()
     process(box, "hookwright", "init")()
-    os.environ.update(box.env)
     return Launcher(box)
 
 
@@ -135,7 +134,7 @@ def _python_hooks(launcher):
     }
     jobs = {"floor": _hook(launcher, HARMLESS, "cat >/dev/null")}
     for name, imports in kinds.items():
-        other = _in_project(launcher, name)
+        other = Launcher(launcher.sandbox.with_project(name))
         other.sandbox.write(".claude/hooks/team.py", PYTHON_HOOK.format(imports=imports))
         other.sandbox.write(".claude/hookwright.toml", '[python]\nhooks = [".claude/hooks/team.py"]\n')
         other.warm_up()
@@ -148,14 +147,3 @@ def _python_hooks(launcher):
         ("A Python hook that imports pydantic", "imports", "one that does not", None),
         ("A Python hook that also defines a model", "defines", "one that does not", None),
     )
-
-
-def _in_project(launcher, name):
-    """Another project of the same user."""
-
-    class Other(type(launcher.sandbox)):
-        project = launcher.sandbox.base / name
-
-    box = Other(launcher.sandbox.base)
-    box.write("src/committed.py")
-    return Launcher(box)

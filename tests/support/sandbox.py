@@ -15,6 +15,7 @@ TOOLS = ROOT / ".tools" / "node_modules" / ".bin"
 @dataclass(frozen=True)
 class Sandbox:
     base: Path
+    name: str = "project"
 
     @property
     def home(self):
@@ -22,7 +23,7 @@ class Sandbox:
 
     @property
     def project(self):
-        return self.base / "project"
+        return self.base / self.name
 
     @property
     def env(self):
@@ -46,6 +47,11 @@ class Sandbox:
         for folder in (self.home / ".claude", self.project, self.base / "run", self.base / "tmp"):
             folder.mkdir(mode=0o700, parents=True)
         return self
+
+    def with_project(self, name):
+        """Another project of the same user."""
+        (self.base / name).mkdir()
+        return Sandbox(self.base, name)
 
     def write(self, name, content=""):
         """Write text as it is and anything else as JSON; a `#!` line makes the file executable."""

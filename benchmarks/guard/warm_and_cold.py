@@ -1,0 +1,52 @@
+"""Sends every labelled case through the launcher with the server and without it, and compares the replies."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from benchmarks.guard.fixture import build_fixture
+from benchmarks.guard.labelled import load_cases
+from hookwright.runtime.server.control import folder_of
+from tests.support.launching import Launcher
+from tests.support.sandbox import Sandbox
+
+
+def differences(cases, fixture, base):
+    box = Sandbox(base).create()
+    env = {**box.env, **fixture.env, "PATH": box.env["PATH"], "HOOKWRIGHT_SERVER": ""}
+    with mock.patch.dict(os.environ, env, clear=True):
+        # The launcher lies outside the fixture, where it would be one more file to lose.
+        launcher = Launcher(box)
+        launcher.env |= {**env, "CLAUDE_PROJECT_DIR": str(box.project)}
+        entry = f'hookwright_project="{fixture.project}"; . "$CLAUDE_PROJECT_DIR/.claude/hookwright.sh"'
+        try:
+            for case in cases:
+                payload = json.dumps(fixture.payload(case.tool, case.input))
+                options = {"entry": entry, "cwd": fixture.project}
+                cold = launcher.call(payload, **options, HOOKWRIGHT_SERVER="off")
+                while not any(Path(folder_of(str(fixture.project))).glob("slot.*")):
+                    launcher.call(payload, **options)
+                # With this variable Python cannot start, so only the server can have answered.
+                if (warm := launcher.call(payload, **options, PYTHONIOENCODING="none")) != cold:
+                    yield f"{case.id}: warm {warm}, cold {cold}"
+        finally:
+            launcher.stop()
+
+
+def main():
+    cases, found = load_cases(), []
+    for state in {case.state for case in cases}:
+        with tempfile.TemporaryDirectory() as folder:
+            root = Path(folder).resolve()
+            (root / "fixture").mkdir()
+            fixture = build_fixture(root / "fixture", state)
+            found += differences([case for case in cases if case.state == state], fixture, root / "sandbox")
+    print(*found, f"{len(cases) - len(found)} of {len(cases)} replies are identical", sep="\n")
+    sys.exit(bool(found))
+
+
+if __name__ == "__main__":
+    main()
