@@ -26,7 +26,8 @@ def session():
         box.write("src/billing.py", "an afternoon's work\n")
         for line in LINES:
             yield f"$ hookwright explain {shlex.quote(line)}"
-            yield from box.hookwright("explain", line).stdout.replace("\n\n", "\n").splitlines()
+            done = box.hookwright("explain", line, env={"COLUMNS": "78"})
+            yield from done.stdout.replace("\n\n", "\n").splitlines()
             yield ""
 
 

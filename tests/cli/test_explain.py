@@ -16,7 +16,8 @@ def explain(sandbox):
     return lambda *args, **options: CliRunner().invoke(cli, ["explain", *args], **options)
 
 
-def test_the_manuals_example(explain, sandbox):
+def test_the_manuals_example(explain, sandbox, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "78")
     page = (ROOT / "docs/hooks/guard.md").read_text()
     line, shown = re.search(r"\$ hookwright explain '(.*?)'\n(.*?)```", page, re.DOTALL).groups()
     result = explain(line)

@@ -87,7 +87,7 @@ def test_a_partial_payload_on_stdin_is_completed(sandbox):
         ([], "", "name an event"),
         ([], "{", "stdin is not valid JSON"),
         (["-"], "[]", "must be a JSON object"),
-        (["Stopp"], None, "did you mean Stop?"),
+        (["Stopp"], None, 'did you mean "Stop"?'),
         (["Stop", "--set", "oops"], None, "FIELD=VALUE"),
         (["--tool", "Glob", "--input", "{"], None, "--input is not valid JSON"),
         (["Stop", "--skill", "absent"], None, "absent"),

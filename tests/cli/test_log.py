@@ -94,7 +94,8 @@ def test_the_text_says_what_came_of_each_call(logged, monkeypatch):
     assert "--limit shows more" in verb("log", "-n", 1)
 
 
-def test_stats_count_hooks_rules_and_trials(logged):
+def test_stats_count_hooks_rules_and_trials(logged, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     stats = verb_json("log", "--stats")
     counts = {hook["hook"]: (hook["runs"], hook["stopped"], hook["noted"]) for hook in stats["hooks"]}
     assert [counts[name] for name in ("pnpm", "no-make", "protect")] == [(4, 1, 0), (4, 0, 1), (5, 1, 0)]

@@ -254,7 +254,7 @@ def test_a_user_level_install_runs_the_projects_hooks_in_the_copy(sandbox):
         ('[[case]]\nbash = "ls"\nexpect = "denied"', ":3: expect is 'denied'; use one of deny"),
         ('[[case]]\nbash = 1\nexpect = "deny"', ":2: bash has a wrong value"),
         ('[[case]]\nexpect = "deny"', "name an event"),
-        ('[[case]]\nevent = "stop"\nexpect = "pass"', "did you mean Stop?"),
+        ('[[case]]\nevent = "stop"\nexpect = "pass"', 'did you mean "Stop"?'),
         ('[[case]]\nbash = "ls"\nread = "a"\nexpect = "deny"', "give one"),
         ('[[case]]\nbash = "ls"\nmodel = {}\nexpect = "deny"', "model needs ok"),
         ('[[case]]\nbash = "ls"\npayload.at = 2026-01-01\nexpect = "deny"', "in quotes"),

@@ -1,19 +1,12 @@
 import pytest
-from click.testing import CliRunner
 
-from hookwright.cli import cli
+from tests.support import verbs
 
 
 @pytest.fixture
 def verb(sandbox):
-    """Runs a verb in this process, checks its exit status and returns what it printed."""
-
-    def run(*args, status=0):
-        result = CliRunner().invoke(cli, list(map(str, args)), catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result.output
-
-    return run
+    """`verbs.verb`, in a sandbox."""
+    return verbs.verb
 
 
 @pytest.fixture

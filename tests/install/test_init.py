@@ -107,7 +107,7 @@ def test_a_dry_run_shows_the_changes_and_makes_none(sandbox, verb):
 
 
 def test_with_and_without_change_the_configuration_and_the_entries(sandbox, verb, snapshot):
-    assert "fire Notification" in verb("init", "--with", "notify", "--without", "format, LOG")
+    assert "fire --trust Notification" in verb("init", "--with", "notify", "--without", "format, LOG")
     assert enabled(sandbox) == {"guard", "protect", "context", "notify"}
     assert "Notification" in our_events(sandbox.project)
     verb("init", "--without", "notify")

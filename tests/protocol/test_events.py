@@ -37,7 +37,7 @@ def test_shorthands_choose_the_event_and_make_paths_absolute(sandbox):
     ("options", "message"),
     [
         ({}, "name an event"),
-        ({"event": "pretooluse"}, "did you mean PreToolUse"),
+        ({"event": "pretooluse"}, 'did you mean "PreToolUse"'),
         ({"event": "Stop", "bash": "ls"}, "carries no tool call"),
         ({"bash": "ls", "prompt": "Hi"}, "carries no prompt"),
         ({"bash": "ls", "edit": "a"}, "give one"),

@@ -1,10 +1,20 @@
 """The command line. Each verb is the `command` of the module with its name, imported when used."""
 
+import errno
+import io
+import os
+import sys
 from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hookwright import __version__
+from hookwright.cli._shared import FailureError, WrongUseError
+from hookwright.cli._terminal import wrapped
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # The summaries stand here so that `--help` and completion import no verb.
 SECTIONS = {
@@ -30,11 +40,14 @@ SECTIONS = {
     },
 }
 VERBS = {verb: summary for section in SECTIONS.values() for verb, summary in section.items()}
+INTERRUPTED = 130
 
 
-class LazyGroup(click.Group):
+class Verbs(click.Group):
+    """Imports a verb only to run it, and gives all of them one way to end."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(VERBS)
+        return [*VERBS]  # here `list` is also the name of a verb's module
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in VERBS else None
@@ -44,10 +57,46 @@ class LazyGroup(click.Group):
             with formatter.section(title):
                 formatter.write_dl([(f"{verb:9}", summary) for verb, summary in verbs.items()])
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
 
-@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+        verbs = [CompletionItem(verb, help=VERBS[verb]) for verb in VERBS if verb.startswith(incomplete)]
+        return [*verbs, *click.Command.shell_complete(self, ctx, incomplete)]
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in VERBS and not ctx.resilient_parsing:
+            from hookwright.protocol.spelling import suggest
+
+            raise WrongUseError(f'There is no command "{args[0]}"; {suggest(args[0], VERBS)}')
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would say "Aborted!" and exit as if there were findings
+            ctx.exit(INTERRUPTED)
+        except FailureError as error:
+            raise type(error)(wrapped(error.message, len("Error: "))) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # as in `| head`, which click ends quietly
+                raise
+            raise FailureError(_in_words(error)) from error
+
+
+def _in_words(error: OSError) -> str:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return "The current folder has been deleted. Change to one that exists."
+    return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+
+
+@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, "-V", "--version")
-def cli() -> None:
+@click.pass_context
+def cli(ctx: click.Context) -> None:
     """Hooks for coding agents that can be trusted.
 
     \b
@@ -55,3 +104,7 @@ def cli() -> None:
       hookwright init
       hookwright explain 'git reset --hard'
     """
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False
+    if isinstance(sys.stdout, io.TextIOWrapper):  # for a terminal or pipe that is not UTF-8
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._shared import printable
+from hookwright.cli._shared import counted, one_line
+from hookwright.cli._terminal import say, wrapped
 from hookwright.workbench.check.framework import Finding, Severity
 from hookwright.workbench.check.report import counts, shown_path
 
@@ -18,25 +19,16 @@ def print_findings(findings: Sequence[Finding], root: Path) -> None:
         at = finding.at
         place = one_line(f"{shown_path(at.file, root)}:{at.line}:{at.column}:")
         label = click.style(f"{finding.severity}[{finding.rule}]:", fg=_COLOURS[finding.severity], bold=True)
-        click.echo(f"{place} {label} {one_line(finding.message)}")
+        head = f"{place} {label} "
+        click.echo(head + wrapped(one_line(finding.message), 2, after=len(click.unstyle(head))))
         if finding.fix:
-            click.echo(f"  fix: {one_line(finding.fix)}")
+            say(one_line(finding.fix), "  fix: ")
 
 
 def tally(findings: Sequence[Finding]) -> str:
     """Such as "2 errors, 1 warning"."""
     nouns = {"error": "error", "warning": "warning", "info": "note"}
     return ", ".join(counted(count, nouns[name]) for name, count in counts(findings).items() if count)
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 hook" or "2 hooks"."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def one_line(text: str) -> str:
-    """Someone else's text, which cannot pass for a line of our own."""
-    return printable(text).replace("\n", "\\n")
 
 
 def exit_status(findings: Sequence[Finding]) -> int:

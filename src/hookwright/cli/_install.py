@@ -2,21 +2,20 @@
 
 import contextlib
 import os
-import shutil
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from hookwright.cli._shared import WrongUseError, printable
+from hookwright.cli._shared import FailureError, WrongUseError, printable
+from hookwright.cli._terminal import width
 from hookwright.install.errors import HalfwayError, InstallError
 from hookwright.install.hosts import HOSTS
 from hookwright.install.plan import Plan
 from hookwright.install.site import Site
 from hookwright.protocol.events import Json
-from hookwright.runtime.toml import suggest
+from hookwright.protocol.spelling import suggest
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -69,9 +68,9 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except HalfwayError as error:
-        raise click.ClickException(printable(str(error))) from None
+        raise FailureError(str(error)) from None
     except InstallError as error:
-        raise click.ClickException(printable(f"{error}\nNothing was changed.")) from None
+        raise FailureError(f"{error}\nNothing was changed.") from None
 
 
 def plan_as_json(site: Site, plan: Plan, dry_run: bool) -> Json:
@@ -89,28 +88,15 @@ def plan_as_json(site: Site, plan: Plan, dry_run: bool) -> Json:
 def print_files(plan: Plan, dry_run: bool) -> None:
     """A line for each file and, in a dry run, the lines that would change in those of the user."""
     rows = [(action, short(path), about) for action, path, about in _rows(plan)]
-    width = max(len(path) for _, path, _ in rows)
+    longest = max(len(path) for _, path, _ in rows)
     for action, path, about in rows:
         word = _WOULD.get(action, action) if dry_run else action
-        note = styled(about, dim=True) if 14 + width + len(about) <= _columns() else ""
-        click.echo(f"  {styled(f'{word:9}', fg=_COLOURS.get(action))} {path:{width}}  {note}".rstrip())
+        label = click.style(f"{word:9}", fg=_COLOURS.get(action))
+        remark = click.style(about, dim=True) if about and 14 + longest + len(about) <= width() else ""
+        click.echo(f"  {label} {path:{longest}}  {remark}".rstrip())
     for change in plan.changes if dry_run else ():
         if change.action == "updated":
             _print_difference(short(change.path), change.before or "", change.after or "")
-
-
-def say(text: str, mark: str = "", colour: str | None = None) -> None:
-    """A paragraph, wrapped, after an optional mark."""
-    indent = " " * len(mark)
-    lines = textwrap.wrap(
-        printable(text), _columns() - len(mark), break_long_words=False, break_on_hyphens=False
-    )
-    click.echo(styled(mark, fg=colour, bold=True) + f"\n{indent}".join(lines))
-
-
-def styled(text: str, **style: Any) -> str:
-    """`click.style`, which does not know NO_COLOR."""
-    return text if os.environ.get("NO_COLOR") or not text else click.style(text, **style)
 
 
 def short(path: Path) -> str:
@@ -131,8 +117,4 @@ def _print_difference(name: str, before: str, after: str) -> None:
 
     click.echo()
     for line in unified_diff(before.splitlines(), after.splitlines(), name, name, n=0, lineterm=""):
-        click.echo(styled(printable(line), fg={"+": "green", "-": "red"}.get(line[0])))
-
-
-def _columns() -> int:
-    return min(shutil.get_terminal_size().columns, 100)
+        click.secho(printable(line), fg={"+": "green", "-": "red"}.get(line[0]))

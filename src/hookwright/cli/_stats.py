@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import click
+
 from hookwright.cli._shared import print_json
-from hookwright.cli._tables import bar, echo, note, span, table
+from hookwright.cli._tables import bar, span, table
+from hookwright.cli._terminal import note
 from hookwright.recipes.log import queries
 from hookwright.recipes.log.records import Tally
 from hookwright.workbench import transcripts
@@ -36,11 +39,11 @@ def print_stats(project: Path | None, since: float | None, as_json: bool) -> Non
         table(heads, list(_own_rows(ours, rules, most)), bars=True)
     else:
         note("Nothing is logged of hookwright's own hooks" + (" in that time." if since else " yet."))
-    echo()
+    click.echo()
     if others:
         heads = ["other hook", "seen", "stopped", "failed", "mean", "total", ""]
         table(heads, [_other_row(command, trace, most) for command, trace in others], bars=True)
-        echo()
+        click.echo()
     note(_NOT_RECORDED)
 
 

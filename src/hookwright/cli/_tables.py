@@ -1,44 +1,13 @@
 """Columns that fit the terminal."""
 
-import os
-import shutil
 import sys
-import textwrap
 from collections.abc import Sequence
 
 import click
 
-from hookwright.cli._findings import one_line
+from hookwright.cli._terminal import fitted, width
 
-COLOURS = {"deny": "red", "denied": "red", "blocked": "red", "block": "red", "halt": "red"}
-COLOURS |= dict.fromkeys(("ask", "asked", "error", "failed"), "yellow")
 _BAR = 10
-
-
-def width() -> int:
-    """The terminal's columns, or 80 without one."""
-    return max(shutil.get_terminal_size().columns, 60)
-
-
-def echo(text: str = "") -> None:
-    """Print, with styles only on a terminal and without NO_COLOR."""
-    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
-
-
-def fitted(text: str, columns: int) -> str:
-    """Someone else's text on one line of at most this many columns. A cut is marked."""
-    text = one_line(text.strip()).replace("\t", " ")
-    return text if len(text) <= columns else text[: columns - 3] + "..."
-
-
-def last_column(text: str, indent: int) -> str:
-    """Cut to the rest of the line on a terminal, and left whole in a pipe, where it may be searched."""
-    return fitted(text, width() - indent if sys.stdout.isatty() else sys.maxsize)
-
-
-def note(text: str) -> None:
-    """A remark, wrapped."""
-    echo(click.style(textwrap.fill(one_line(text), width() - 1, break_on_hyphens=False), dim=True))
 
 
 def bar(value: float, most: float) -> str:
@@ -56,7 +25,7 @@ def table(heads: Sequence[str], rows: Sequence[Sequence[str]], *, bars: bool = F
         indent = " " * (len(row[0]) - len(row[0].lstrip()))
         cells = [(indent + fitted(row[0], names - len(indent))).ljust(names)]
         cells += [row[column].rjust(widths[column]) for column in figures]
-        echo(click.style("  ".join([*cells, row[-1] if bars else ""]).rstrip(), bold=row is heads or None))
+        click.secho("  ".join([*cells, row[-1] if bars else ""]).rstrip(), bold=row is heads or None)
 
 
 def span(milliseconds: float) -> str:

@@ -1,16 +1,12 @@
 """What the verbs that run hooks share: printing a trace, and ending the hooks on a signal."""
 
 import contextlib
-import os
-import shutil
 import signal
-import sys
-import textwrap
 from collections.abc import Iterable, Iterator
 
 import click
 
-from hookwright.cli._shared import printable
+from hookwright.cli._terminal import say
 from hookwright.engine.trace import Line
 
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow"}
@@ -29,12 +25,6 @@ def terminate_as_interrupt() -> Iterator[None]:
 def print_trace(lines: Iterable[Line]) -> None:
     """Wrapped under its own column on a terminal, and left whole in a pipe."""
     indent = len(str(Line(text="x"))) - 1
-    width = max(shutil.get_terminal_size().columns - indent, 30)
     for line in lines:
-        text = printable(line.text)
-        pieces = textwrap.wrap(text, width, break_on_hyphens=False) if sys.stdout.isatty() else [text]
         label = click.style(line.label.ljust(indent), fg=_COLOURS.get(line.tone), bold=line.tone in _COLOURS)
-        body = click.style(("\n" + " " * indent).join(pieces), dim=line.tone == "faint")
-        click.echo(
-            label + body if line.label or text else "", color=False if os.environ.get("NO_COLOR") else None
-        )
+        say(line.text, label if line.label or line.text else "", dim=line.tone == "faint")

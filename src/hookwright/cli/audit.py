@@ -1,6 +1,5 @@
 """`hookwright audit`: what a stranger's repository would make the agent run."""
 
-import shutil
 import textwrap
 from itertools import groupby
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Any
 
 import click
 
-from hookwright.cli._findings import counted, exit_status, one_line, print_findings, tally
-from hookwright.cli._shared import folder_argument, json_option, print_json
+from hookwright.cli._findings import exit_status, print_findings, tally
+from hookwright.cli._shared import counted, folder_argument, json_option, one_line, print_json
+from hookwright.cli._terminal import width
 from hookwright.workbench.audit.inventory import Inventory, Item, Kind, inventory
 from hookwright.workbench.audit.risks import AUDIT, unread_code
 from hookwright.workbench.check.project import Project
@@ -83,9 +83,8 @@ def _row(found: Inventory, item: Item) -> dict[str, Any]:
 
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:
-    width = max(shutil.get_terminal_size().columns, 40)
     wrapper = textwrap.TextWrapper(
-        width,
+        width(),
         " " * 4,
         " " * 6,
         break_on_hyphens=False,
@@ -102,5 +101,5 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
                 *(f"{label}: {', '.join(row[key])}" for key, label in _DETAILS if row[key]),
             ]
             for text in details:
-                click.echo(wrapper.fill(one_line(text[: width * _LINES_SHOWN * 2])))
+                click.echo(wrapper.fill(one_line(text[: width() * _LINES_SHOWN * 2])))
         click.echo()

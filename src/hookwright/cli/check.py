@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._findings import counted, exit_status, print_findings, tally
-from hookwright.cli._shared import WrongUseError, folder_argument, json_option, print_json, printable
+from hookwright.cli._findings import exit_status, print_findings, tally
+from hookwright.cli._shared import WrongUseError, counted, folder_argument, json_option, print_json, printable
 from hookwright.workbench.check import report
 from hookwright.workbench.check.framework import CHECK, Finding
 from hookwright.workbench.check.project import Project

@@ -2,13 +2,18 @@
 
 import os
 import sys
-import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
-from hookwright.cli._shared import WrongUseError, json_option, print_json, printable
+from hookwright.cli._shared import (
+    WrongUseError,
+    json_option,
+    one_line,
+    print_json,
+)
+from hookwright.cli._terminal import VERDICT_COLOURS, say, wrapped
 from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Push, Reveal, Step
 from hookwright.guard.judge import Finding, guard_findings, protect_findings
 from hookwright.guard.reduce import reduce_call
@@ -18,7 +23,6 @@ from hookwright.runtime.pauses import paused
 
 _JUDGES: dict[str, Callable[..., list[Finding]]] = {"guard": guard_findings, "protect": protect_findings}
 _VERBS = {Delete: "delete", Overwrite: "write", Change: "change", Permit: "set permissions", Reveal: "show"}
-_COLOURS = {"deny": "red", "ask": "yellow", "pass": "green"}
 _MOST_EFFECTS = 20
 
 
@@ -82,25 +86,20 @@ def _describe(step: Step, scene: Scene) -> str | None:
 
 
 def _print(verdict: str, findings: Sequence[Finding], effects: Sequence[str], notes: Sequence[str]) -> None:
-    def indented(text: str) -> str:
-        return textwrap.fill(
-            printable(text), 78, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
-        )
-
-    def headline(word: str, text: str) -> None:
-        colour = False if os.environ.get("NO_COLOR") else None
-        click.echo(f"{click.style(word, fg=_COLOURS[word], bold=True)}: {text}", color=colour)
-
     for finding in findings:
-        headline(finding.decision, f"{finding.rule} ({finding.hook})")
-        click.echo(indented(finding.reason.partition(": ")[2]))
+        _headline(finding.decision, f"{finding.rule} ({finding.hook})")
+        say(finding.reason.partition(": ")[2], "  ")
     if not findings:
-        headline(verdict, "nothing that the guard knows of would be lost")
+        _headline(verdict, "nothing that the guard knows of would be lost")
     if effects:
         click.echo("\nEffects:")
         for effect in effects[:_MOST_EFFECTS]:
-            click.echo(indented(effect))
+            say(one_line(effect), "  ")
         if len(effects) > _MOST_EFFECTS:
             click.echo(f"  and {len(effects) - _MOST_EFFECTS} more")
-    for note in notes:
-        click.echo(printable(f"note: {note}"), err=True)
+    for remark in notes:
+        click.echo(wrapped(f"note: {remark}", 6, after=0), err=True)
+
+
+def _headline(word: str, text: str) -> None:
+    click.echo(f"{click.style(word, fg=VERDICT_COLOURS[word], bold=True)}: {text}")

@@ -8,15 +8,13 @@ from typing import Any
 
 import click
 
-from hookwright.cli._shared import WrongUseError, json_option, print_json
+from hookwright.cli._shared import FOLDER, WrongUseError, json_option, print_json
 from hookwright.cli._trace import print_trace, terminate_as_interrupt
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.engine import Delivery, Engine, Outcome, PayloadError, Plan, build_payload
 from hookwright.engine.trace import Line, trace, trace_delivery
 from hookwright.protocol.events import Json
 from hookwright.protocol.payloads import event_named, event_of
-
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command("fire")
@@ -30,9 +28,9 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--input", "tool_input", metavar="JSON", help="The tool's input, as an object.")
 @click.option("--prompt", metavar="TEXT", help="A prompt from the user.")
 @click.option("--set", "assignments", metavar="FIELD=VALUE", multiple=True, help="Set a payload field.")
-@click.option("--project", type=_FOLDER, default=".", help="The project, if not this folder.")
+@click.option("--project", type=FOLDER, default=".", help="The project, if not this folder.")
 @click.option("--settings", metavar="FILE|JSON", help="More settings, as for claude.")
-@click.option("--plugin-dir", "plugin_dirs", type=_FOLDER, multiple=True, help="Load this plugin too.")
+@click.option("--plugin-dir", "plugin_dirs", type=FOLDER, multiple=True, help="Load this plugin too.")
 @click.option("--mcp-config", "mcp_configs", metavar="FILE|JSON", multiple=True, help="More MCP servers.")
 @click.option("--skill", "skills", metavar="NAME", multiple=True, help="Put this skill's hooks in force.")
 @click.option("--agent", metavar="NAME", help="Fire inside this subagent, with its hooks.")

@@ -10,12 +10,16 @@ from hookwright.cli._install import (
     plan_as_json,
     print_files,
     refusals,
-    say,
     site_of,
     site_options,
-    styled,
 )
-from hookwright.cli._shared import WrongUseError, folder_argument, json_option, print_json, printable
+from hookwright.cli._shared import (
+    WrongUseError,
+    folder_argument,
+    json_option,
+    print_json,
+)
+from hookwright.cli._terminal import say
 from hookwright.install.commands import init
 from hookwright.install.plan import Plan
 from hookwright.install.site import Site
@@ -73,21 +77,22 @@ def _report(site: Site, plan: Plan, config: Config, dry_run: bool) -> None:
     changed = any(change.action != "unchanged" for change in plan.changes)
     state = "is up to date" if not changed else "would be installed" if dry_run else "is installed"
     hosts = ", ".join(host.title for host in plan.hosts)
-    click.echo(styled(f"hookwright {state} {_WHERE[site.level]} ({hosts}).", bold=True) + "\n")
+    say(f"hookwright {state} {_WHERE[site.level]} ({hosts}).", bold=True)
+    click.echo()
     print_files(plan, dry_run)
     click.echo()
     for name, summary in _hooks(config):
-        click.echo(f"  {styled(f'{name:13}', bold=True)} {printable(summary)}")
+        say(summary, click.style(f"  {name:13} ", bold=True))
     for warning in plan.warnings:
         click.echo()
-        say(warning, "! ", "yellow")
+        say(warning, click.style("! ", fg="yellow", bold=True))
     if changed and not dry_run:
-        click.echo("\n" + styled("Next", bold=True))
+        click.secho("\nNext", bold=True)
         for step in _steps(site, plan):
             say(step, "  - ")
-        click.echo("\n" + styled("Try", bold=True))
+        click.secho("\nTry", bold=True)
         for line, purpose in _trials(site, config):
-            click.echo(f"  {styled(f'{line:44}', fg='cyan')} {styled(f'# {purpose}', dim=True)}")
+            say(f"# {purpose}", click.style(f"  {line:44} ", fg="cyan"), dim=True)
 
 
 def _hooks(config: Config) -> Iterator[tuple[str, str]]:
@@ -108,7 +113,7 @@ def _steps(site: Site, plan: Plan) -> Iterator[str]:
 def _trials(site: Site, config: Config) -> Iterator[tuple[str, str]]:
     yield "hookwright explain 'git push -f origin main'", "ask the guard"
     if calls := [name for name in ("notify", "sound") if config.is_on(name)]:
-        yield "hookwright fire Notification", f"try {' and '.join(calls)}"
+        yield "hookwright fire --trust Notification", f"try {' and '.join(calls)}"
     else:
         level = "" if site.level == "project" else f" --{site.level}"
         yield f"hookwright init{level} --with notify,sound", "be called when needed"

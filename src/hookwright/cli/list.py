@@ -1,6 +1,5 @@
 """`hookwright list`: every hook in force, with its source."""
 
-import shutil
 import time
 from collections.abc import Iterator
 from itertools import groupby
@@ -9,8 +8,8 @@ from typing import Any
 
 import click
 
-from hookwright.cli._findings import counted, one_line
-from hookwright.cli._shared import folder_argument, json_option, print_json
+from hookwright.cli._shared import FOLDER, counted, folder_argument, json_option, one_line, print_json
+from hookwright.cli._terminal import last_column, wrapped
 from hookwright.protocol.events import Json
 from hookwright.workbench.listing import list_hooks
 
@@ -24,7 +23,7 @@ _SHOWN_FIELDS = ("if", "timeout", "onFailure", "async", "asyncRewake", "once")
     "--plugin-dir",
     "plugin_dirs",
     multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Load a plugin from its folder. May be repeated.",
 )
 @json_option
@@ -58,21 +57,21 @@ def _events(hooks: list[Json]) -> Iterator[str]:
 
 
 def _hook(hook: Json) -> Iterator[str]:
-    width = max(shutil.get_terminal_size().columns - 4, 20)
     runs = (
         f"hookwright: {', '.join(hook['runs']) or 'upkeep'}" if hook["runs"] is not None else hook["summary"]
     )
-    line = one_line(f"[{hook['type']}] {runs}")
-    yield line if len(line) <= width else f"{line[: width - 3]}..."
+    yield last_column(f"[{hook['type']}] {runs}", 4)
     owner = " ".join(filter(None, [hook["level"], hook["owner"]]))
     fields = [_field(name, hook["fields"][name]) for name in _SHOWN_FIELDS if hook["fields"].get(name)]
-    yield click.style(
-        one_line("  " + ", ".join([f"{hook['file']}:{hook['line']} ({owner})", *fields])), dim=True
-    )
+    yield click.style(_detail(", ".join([f"{hook['file']}:{hook['line']} ({owner})", *fields])), dim=True)
     if hook["off"]:
-        yield click.style(f"  OFF: {one_line(hook['off'])}", fg="red", bold=True)
+        yield click.style(_detail(f"OFF: {hook['off']}"), fg="red", bold=True)
     elif hook["note"]:
-        yield f"  {hook['note']}"
+        yield _detail(hook["note"])
+
+
+def _detail(text: str) -> str:
+    return f"  {wrapped(one_line(text), 6)}"
 
 
 def _field(name: str, value: Any) -> str:
@@ -82,7 +81,8 @@ def _field(name: str, value: Any) -> str:
 def _problem(problem: Json) -> str:
     label = click.style("NOT LOADED", fg="red", bold=True)
     place = one_line(f"{problem['file']}:{problem['line']}:{problem['column']}")
-    return f"{label} {place}\n  {one_line(problem['message'])}\n  fix: {one_line(problem['fix'])}"
+    message, fix = wrapped(one_line(problem["message"]), 2), wrapped(one_line(problem["fix"]), 7)
+    return f"{label} {place}\n  {message}\n  fix: {fix}"
 
 
 def _footer(listing: Json) -> str:
@@ -97,4 +97,4 @@ def _footer(listing: Json) -> str:
         lines.append(f"hookwright's resident server {server}.")
     if not listing["trusted"] and any(hook["level"] in ("project", "local") for hook in listing["hooks"]):
         lines.append("Not trusted yet: accept the folder in Claude Code, or run `hookwright trust`.")
-    return "\n".join(lines)
+    return wrapped("\n".join(lines))

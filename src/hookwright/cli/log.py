@@ -10,8 +10,12 @@ from typing import Any
 import click
 
 from hookwright.cli._duration import duration
-from hookwright.cli._shared import WrongUseError, json_option, print_json
-from hookwright.cli._tables import COLOURS, echo, last_column, note
+from hookwright.cli._shared import (
+    WrongUseError,
+    json_option,
+    print_json,
+)
+from hookwright.cli._terminal import VERDICT_COLOURS, last_column, note
 from hookwright.protocol.tools import TOOLS
 from hookwright.recipes.log import queries
 from hookwright.recipes.log.store import StoreError
@@ -96,15 +100,15 @@ def _as_json(record: Mapping[str, Any]) -> dict[str, Any]:
 def _print(records: Sequence[Mapping[str, Any]]) -> None:
     """Oldest first, under a heading for each day and session."""
     for number, (heading, run) in enumerate(itertools.groupby(records, _heading)):
-        echo("\n" * bool(number) + click.style(last_column(heading, 0), bold=True))
+        click.echo("\n" * bool(number) + click.style(last_column(heading, 0), bold=True))
         for record in run:
             clock = time.strftime("%H:%M:%S", time.localtime(record["time"]))
-            outcome = click.style(record["outcome"].ljust(9), fg=COLOURS.get(record["outcome"]))
+            outcome = click.style(record["outcome"].ljust(9), fg=VERDICT_COLOURS.get(record["outcome"]))
             what = record["tool"] or record["event"].replace("UserPromptSubmit", "prompt")
             subject = record["subject"].replace(os.path.join(record["project"], ""), "")
-            echo(f"{clock}  {outcome}  {last_column(f'{what:<6} {subject}', _INDENT)}")
+            click.echo(f"{clock}  {outcome}  {last_column(f'{what:<6} {subject}', _INDENT)}")
             for verdict in record["verdicts"]:
-                echo(" " * _INDENT + click.style(last_column(_verdict(**verdict), _INDENT), dim=True))
+                click.echo(" " * _INDENT + click.style(last_column(_verdict(**verdict), _INDENT), dim=True))
 
 
 def _heading(record: Mapping[str, Any]) -> str:

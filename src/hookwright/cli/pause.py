@@ -6,10 +6,16 @@ from datetime import datetime
 import click
 
 from hookwright.cli._duration import duration
-from hookwright.cli._shared import WrongUseError, json_option, print_json, printable
+from hookwright.cli._shared import (
+    FailureError,
+    WrongUseError,
+    json_option,
+    print_json,
+)
+from hookwright.cli._terminal import say
 from hookwright.install.hooks import hook_names
+from hookwright.protocol.spelling import suggest
 from hookwright.runtime import pauses
-from hookwright.runtime.toml import suggest
 
 _LONGEST = 30 * 86400
 
@@ -42,10 +48,10 @@ def command(name: str, seconds: float, as_json: bool) -> None:
     try:
         end = datetime.fromtimestamp(pauses.pause(name, seconds)).astimezone()
     except OSError as error:
-        raise click.ClickException(printable(f"{name} is not paused: {error}")) from None
+        raise FailureError(f"{name} is not paused: {error}") from None
     if as_json:
         print_json({"paused": name, "until": end.isoformat(timespec="seconds")})
         return
     day = "" if end.date() == datetime.now().date() else f" on {end:%b %d}"
-    click.echo(printable(f"{name} is paused until {end:%H:%M}{day}, in all your projects."))
-    click.echo("`hookwright resume` switches it back on sooner.")
+    say(f"{name} is paused until {end:%H:%M}{day}, in all your projects.")
+    say("`hookwright resume` switches it back on sooner.")

@@ -9,17 +9,21 @@ from pathlib import Path
 import click
 
 from hookwright.cli._duration import duration
-from hookwright.cli._findings import counted
-from hookwright.cli._shared import WrongUseError, json_option, print_json
-from hookwright.cli._tables import COLOURS, echo, fitted, note, span, table, width
+from hookwright.cli._shared import (
+    FOLDER,
+    WrongUseError,
+    counted,
+    json_option,
+    print_json,
+)
+from hookwright.cli._tables import span, table
+from hookwright.cli._terminal import VERDICT_COLOURS, fitted, note, say, width
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.workbench import transcripts
 from hookwright.workbench.folders import project_around, relocated
 from hookwright.workbench.replay.panel import PanelError
 from hookwright.workbench.replay.run import Replay, replay
 from hookwright.workbench.replay.tally import Tally
-
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command("replay")
@@ -41,7 +45,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "--examples", type=click.IntRange(0), default=3, metavar="N", help="Calls to show for each rule."
 )
-@click.option("--project", type=_FOLDER, help="The project, if not the one around this folder.")
+@click.option("--project", type=FOLDER, help="The project, if not the one around this folder.")
 @trust_option
 @json_option
 def command(
@@ -71,7 +75,7 @@ def command(
     files = [file for file in files if since is None or file.stat().st_mtime >= time.time() - since]
     if not files:
         where = ", ".join(map(str, paths or [project])) + (" from that time" if since else "")
-        raise WrongUseError(f"there is no transcript of {where}. Name a .jsonl file, or a folder of them.")
+        raise WrongUseError(f"There is no transcript of {where}. Name a .jsonl file, or a folder of them.")
     require_trust(project, trust)
     size = sum(file.stat().st_size for file in files)
     bar = click.progressbar(
@@ -103,19 +107,19 @@ def _print_tally(tally: Tally, files: Sequence[Path], project: Path, candidate: 
     totals = (
         f"{counted(calls, 'call')} in {counted(len(files), 'transcript')}: {denied} denied, {asked} asked"
     )
-    echo(click.style(totals + share, bold=True))
+    say(totals + share, bold=True)
     if candidate:
-        echo(f"That is with {fitted(candidate.name, 30)}, which changes {counted(tally.changed, 'call')}.")
+        say(f"That is with {fitted(candidate.name, 30)}, which changes {counted(tally.changed, 'call')}.")
     for topic, group in tally.groups():
         verdict = f"{topic.was} -> {topic.verdict}" if topic.was else topic.verdict
         who = fitted(" / ".join(filter(None, (topic.hook, topic.rule))), width() - 32)
-        styled = click.style(verdict.ljust(5), fg=COLOURS.get(topic.verdict), bold=True)
-        echo(f"\n{styled}  {who}: {counted(group.calls, 'call')}")
+        styled = click.style(verdict.ljust(5), fg=VERDICT_COLOURS.get(topic.verdict), bold=True)
+        click.echo(f"\n{styled}  {who}: {counted(group.calls, 'call')}")
         for call, reason in group.examples.items():
             shown = f"{reason}: {call}" if topic.verdict == "error" else call
-            echo(" " * 7 + fitted(_short(shown, project), width() - 8))
+            click.echo(" " * 7 + fitted(_short(shown, project), width() - 8))
     if tally.times:
-        echo()
+        click.echo()
         rows = [
             [hook, str(times.runs), span(times.milliseconds(0.5)), span(times.milliseconds(0.95))]
             for hook, times in tally.times.items()
@@ -124,7 +128,7 @@ def _print_tally(tally: Tally, files: Sequence[Path], project: Path, candidate: 
 
 
 def _print_remarks(result: Replay, reader: transcripts.Reader, project: Path) -> None:
-    echo()
+    click.echo()
     note("Files and git are judged as they are today, not as they were then.")
     if not result.installed:
         note("hookwright's hooks are not switched on here; `hookwright init` does that.")
@@ -135,7 +139,7 @@ def _print_remarks(result: Replay, reader: transcripts.Reader, project: Path) ->
     if result.left_out:
         note("Not asked, as they may have side effects (add them with --with TEXT|all):")
         for name in result.left_out:
-            echo("  " + fitted(_short(name, project), width() - 3))
+            click.echo("  " + fitted(_short(name, project), width() - 3))
 
 
 def _short(text: str, project: Path) -> str:

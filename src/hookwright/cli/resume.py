@@ -2,7 +2,8 @@
 
 import click
 
-from hookwright.cli._shared import json_option, print_json, printable
+from hookwright.cli._shared import FailureError, json_option, print_json
+from hookwright.cli._terminal import say
 from hookwright.runtime import pauses
 
 
@@ -19,7 +20,7 @@ def command(name: str | None, as_json: bool) -> None:
     try:
         resumed = pauses.resume(name)
     except OSError as error:
-        raise click.ClickException(printable(f"Nothing was resumed: {error}")) from None
+        raise FailureError(f"Nothing was resumed: {error}") from None
     still = list(pauses.paused())
     if as_json:
         print_json({"resumed": resumed, "paused": still})
@@ -28,4 +29,4 @@ def command(name: str | None, as_json: bool) -> None:
         f"{name} is not paused." if name else "Nothing is paused."
     ]
     lines += [f"{each} is still paused." for each in still]
-    click.echo(printable("\n".join(lines)))
+    say("\n".join(lines))

@@ -7,8 +7,14 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._findings import counted, one_line
-from hookwright.cli._shared import WrongUseError, json_option, print_json
+from hookwright.cli._shared import (
+    WrongUseError,
+    counted,
+    json_option,
+    one_line,
+    print_json,
+)
+from hookwright.cli._terminal import width
 from hookwright.cli._trace import print_trace, terminate_as_interrupt
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.engine.trace import Line
@@ -94,7 +100,7 @@ def _verdict(report: Report) -> Line:
 
 def _explain(report: Report) -> None:
     table = report.case.table
-    click.echo("\n" + "-" * 79)
+    click.echo("\n" + "-" * (width() - 1))
     lines = [_verdict(report)]
     lines.append(Line("", _relative(f"{table.path}:{table.line()}"), "faint"))
     lines += [Line("because", one_line(failure), "warning") for failure in report.failures]

@@ -4,7 +4,13 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._shared import WrongUseError, folder_argument, json_option, print_json, printable
+from hookwright.cli._shared import (
+    WrongUseError,
+    folder_argument,
+    json_option,
+    print_json,
+)
+from hookwright.cli._terminal import say
 from hookwright.cli._trust import record_trust
 from hookwright.settings import trust
 from hookwright.settings.places import state_file
@@ -39,8 +45,8 @@ def command(folder: Path, revoke: bool, status: bool, as_json: bool) -> None:
         print_json({"folder": trust.scope(folder), **state, "revoked": revoked})
     else:
         for name in revoked:
-            click.echo(printable(f"Removed the record of {name}."))
-        click.echo(printable(_describe(folder, recorded, accepted)))
+            say(f"Removed the record of {name}.")
+        say(_describe(folder, recorded, accepted))
     raise SystemExit(int(is_trusted if revoke else not is_trusted))
 
 

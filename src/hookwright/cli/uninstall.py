@@ -9,13 +9,16 @@ from hookwright.cli._install import (
     plan_as_json,
     print_files,
     refusals,
-    say,
     short,
     site_of,
     site_options,
-    styled,
 )
-from hookwright.cli._shared import folder_argument, json_option, print_json
+from hookwright.cli._shared import (
+    folder_argument,
+    json_option,
+    print_json,
+)
+from hookwright.cli._terminal import say
 from hookwright.install.commands import uninstall
 from hookwright.install.errors import InstallError
 from hookwright.install.site import Site
@@ -44,7 +47,7 @@ def command(folder: Path, user: bool, local: bool, hosts: list[str], dry_run: bo
         print_json(plan_as_json(site, plan, dry_run))
         return
     if plan.changes:
-        click.echo(styled("hookwright would be removed." if dry_run else "hookwright is removed.", bold=True))
+        say("hookwright would be removed." if dry_run else "hookwright is removed.", bold=True)
         click.echo()
         print_files(plan, dry_run)
     else:

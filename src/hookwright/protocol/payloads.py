@@ -9,6 +9,7 @@ from typing import Any
 
 from hookwright.protocol.events import EVENTS, Event, Json
 from hookwright.protocol.folders import config_folder
+from hookwright.protocol.spelling import suggest
 
 # The input of a shorthand's tool, beside the value that the shorthand gives.
 _SHORTHANDS: Mapping[str, tuple[str, str, Json]] = {
@@ -32,12 +33,7 @@ def event_named(name: object) -> Event:
     """The event of that name. The error suggests the nearest one."""
     if isinstance(name, str) and name in EVENTS:
         return EVENTS[name]
-    import difflib
-
-    by_lower_case = {known.lower(): known for known in EVENTS}
-    nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1)
-    hint = f"did you mean {by_lower_case[nearest[0]]}?" if nearest else f"the events are {', '.join(EVENTS)}"
-    raise PayloadError(f"{name!r} is not an event; {hint}")
+    raise PayloadError(f"{name!r} is not an event; {suggest(str(name), EVENTS)}")
 
 
 def event_of(payload: Mapping[str, Any]) -> Event:

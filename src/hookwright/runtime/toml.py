@@ -7,6 +7,8 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, get_type_hints
 
+from hookwright.protocol.spelling import suggest
+
 MAX_BYTES = 1_000_000
 
 
@@ -122,14 +124,6 @@ def parse_toml(path: str, text: str) -> Table:
         cause, _, place = str(error).partition(" (at ")
         line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(text.splitlines())
         raise TomlError(Problem(path, line, f"invalid TOML ({cause})", "correct that line")) from None
-
-
-def suggest(word: str, known: Collection[str]) -> str:
-    """How to mend a misspelt name."""
-    from difflib import get_close_matches
-
-    close = get_close_matches(word.lower(), known, n=1)
-    return f'did you mean "{close[0]}"?' if close else f"use one of {', '.join(known)}"
 
 
 @lru_cache

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hookwright.protocol.events import EVENTS
+from hookwright.protocol.spelling import closest
 from hookwright.settings.model import Document, Drop, Fault, Handler, JsonPath, Level, Problem
 from hookwright.settings.schema import HANDLERS
 from hookwright.settings.shapes import Misfit, describe, members, misfits, quote
@@ -69,19 +70,6 @@ def dotted(path: JsonPath) -> str:
     """A path as people write it, in quotes."""
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     return quote("".join(steps).removeprefix("."))
-
-
-def closest(word: str, known: Iterable[str]) -> str | None:
-    """The known name that `word` was probably meant to be."""
-    from difflib import get_close_matches
-
-    by_letters = {_letters(name): name for name in known}
-    found = get_close_matches(_letters(word[:100]), by_letters, n=1, cutoff=0.75)
-    return by_letters[found[0]] if found else None
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name)).lower()
 
 
 def _is_group(value: Any) -> bool:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from hookwright.protocol.events import EVENTS
 from hookwright.protocol.matchers import parse_matcher
 from hookwright.protocol.rules import TOOLS_WITH_CONDITIONS, Call, Rule, condition_holds, parse_rule
+from hookwright.protocol.spelling import closest
 from hookwright.protocol.tools import ALIASES, FILE_TOOLS, TOOLS
-from hookwright.settings.entries import closest
 from hookwright.settings.model import Handler, Level
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from hookwright.protocol.events import EVENTS, Event
 from hookwright.protocol.matchers import Matcher, parse_matcher
+from hookwright.protocol.spelling import closest
 from hookwright.protocol.tools import ALIASES, TOOLS
-from hookwright.settings.entries import closest
 from hookwright.settings.model import Handler
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate
