@@ -15,8 +15,8 @@ from hookwright.sdk.base import Surroundings
 from hookwright.sdk.replies import build_reply
 from hookwright.sdk.running import AnyHook, read_event
 
-# The client is past these by the time the SDK registers its callbacks.
-_TOO_EARLY = ("Setup", "SessionStart")
+# The client is not connected to the SDK at these.
+_OUT_OF_REACH = ("Setup", "SessionStart", "SessionEnd")
 _GRACE_SECONDS = 10
 
 
@@ -26,9 +26,9 @@ def callbacks(*hooks: AnyHook, project: str | os.PathLike[str] = ".") -> dict[An
         from claude_agent_sdk import HookMatcher
 
     for hook in hooks:
-        if hook.phase == "background" or set(hook.events).intersection(_TOO_EARLY):
+        if hook.phase == "background" or set(hook.events).intersection(_OUT_OF_REACH):
             raise HookError(
-                f"hook {hook.name}: no callback runs in the background or on {' or '.join(_TOO_EARLY)}"
+                f"hook {hook.name}: no callback runs in the background or on {', '.join(_OUT_OF_REACH)}"
             )
     surroundings, workers = Surroundings(os.path.abspath(project)), Workers()
     ordered = sorted(hooks, key=lambda hook: hook.phase == "after")

@@ -1,4 +1,8 @@
-"""Calls SDK hooks on threads, so that a slow one holds up neither an event loop nor other events."""
+"""Calls SDK hooks on threads, so that a slow one holds up neither an event loop nor other events.
+
+Waking a thread costs about as much as a usual hook. So the events that arrive together share one
+thread, and each gets its own only if that batch is not done within a moment.
+"""
 
 import asyncio
 import contextlib
@@ -7,7 +11,7 @@ import queue
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hookwright.sdk import Event, HookError
 from hookwright.sdk.deadline import HookTimeout
@@ -15,89 +19,133 @@ from hookwright.sdk.running import AnyHook, Result, failed, run_hook
 
 # A thread that waits in a system call cannot be ended. A hook that has left this many behind fails at once.
 MAX_STUCK = 64
+_SHARED_SECONDS = 0.01
 _IDLE_SECONDS = 60
 
 
 class Workers:
-    """Threads that are started as they are needed. None keeps the program from exiting."""
+    """Runs hooks for any number of events and loops."""
 
     def __init__(self) -> None:
-        self._shifts: queue.SimpleQueue[_Shift] = queue.SimpleQueue()
-        self._lock = threading.Lock()
-        self._idle = 0
+        self._threads = _Threads()
+        self._gathering: dict[asyncio.AbstractEventLoop, _Batch] = {}
         self._stuck: Counter[AnyHook] = Counter()
 
     async def run_hooks(self, hooks: Sequence[AnyHook], event: Event) -> None:
         """Call the hooks in turn, and add one result for each to `event.results`."""
-        waiting = deque(hooks)
+        loop, waiting = asyncio.get_running_loop(), deque(hooks)
         while waiting:
-            shift = _Shift(waiting, event)
-            with self._lock:
-                if self._idle:
-                    self._idle -= 1
-                else:
-                    threading.Thread(target=self._serve, name="hookwright-hook", daemon=True).start()
-            self._shifts.put(shift)
+            if loop not in self._gathering:
+                self._gathering[loop] = _Batch(loop, self._threads)
+                loop.call_soon(lambda: self._gathering.pop(loop).start())
+            shift = _Shift(waiting, event, self._stuck)
+            self._gathering[loop].waiting.append(shift)
             await shift.ended
+
+
+class _Threads:
+    """A pool that grows as it must. Unlike an executor's, its threads never keep the program from exiting."""
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[Callable[[], bool]] = queue.SimpleQueue()
+        self._idle = threading.Semaphore(0)
+
+    def start(self, job: Callable[[], bool]) -> None:
+        """Run `job` now. If it gives False, its thread is not used again."""
+        self._jobs.put(job)
+        if not self._idle.acquire(blocking=False):
+            # At the system's limit the job waits for the next thread that is free.
+            with contextlib.suppress(RuntimeError):
+                threading.Thread(target=self._serve, name="hookwright-hook", daemon=True).start()
 
     def _serve(self) -> None:
         while True:
             try:
-                shift = self._shifts.get(timeout=_IDLE_SECONDS)
+                job = self._jobs.get(timeout=_IDLE_SECONDS)
             except queue.Empty:
-                with self._lock:
-                    if self._idle:
-                        self._idle -= 1
-                        return
+                if self._idle.acquire(blocking=False):
+                    return
                 continue
-            if not shift.work(self._stuck):
-                return  # an interruption may still be on its way to this thread
-            with self._lock:
-                self._idle += 1
-            shift.report()
+            if not job():
+                return
+            self._idle.release()
+
+
+class _Batch:
+    """The shifts that began in one turn of a loop."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, threads: _Threads) -> None:
+        self._loop, self._threads = loop, threads
+        self.waiting: deque[_Shift] = deque()
+        self._done: deque[_Shift] = deque()
+        self._shared = True
+
+    def start(self) -> None:
+        if len(self.waiting) > 1:
+            self._loop.call_later(_SHARED_SECONDS, self._spread)
+        self._threads.start(self._work)
+
+    def _spread(self) -> None:
+        self._shared = False
+        self._settle()
+        for _ in range(len(self.waiting)):
+            self._threads.start(self._work)
+
+    def _work(self) -> bool:
+        while True:
+            try:
+                shift = self.waiting.popleft()
+            except IndexError:
+                return True
+            if not shift.work():
+                return False  # an interruption may still be on its way to this thread
+            self._done.append(shift)
+            if not (self._shared and self.waiting):
+                with contextlib.suppress(RuntimeError):  # the loop is closed
+                    self._loop.call_soon_threadsafe(self._settle)
+
+    def _settle(self) -> None:
+        while self._done:
+            self._done.popleft().end()
 
 
 class _Shift:
     """One thread's work on one event. It lasts until no hook is waiting, or until one is overdue."""
 
-    def __init__(self, waiting: deque[AnyHook], event: Event) -> None:
-        self._waiting, self._event = waiting, event
-        self._loop = asyncio.get_running_loop()
+    def __init__(self, waiting: deque[AnyHook], event: Event, stuck: Counter[AnyHook]) -> None:
+        self._waiting, self._event, self._stuck = waiting, event, stuck
         self._lock = threading.Lock()
         self._began = time.monotonic()
-        self._thread = 0
-        self._stuck: Counter[AnyHook] = Counter()
+        self._thread: int | None = None
         self._overdue: AnyHook | None = None
         self._shortest = min(hook.timeout for hook in waiting)
-        self._timer = self._loop.call_later(self._shortest, self._check)
-        self.ended: asyncio.Future[None] = self._loop.create_future()
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._check_in(self._shortest)
 
-    def work(self, stuck: Counter[AnyHook]) -> bool:
+    def work(self) -> bool:
         """Run on the thread. Gives False if the shift was ended for it."""
-        try:
+        with contextlib.suppress(HookTimeout):
             with self._lock:
-                self._thread, self._stuck = threading.get_ident(), stuck
-                self._began = time.monotonic()
+                self._thread, self._began = threading.get_ident(), time.monotonic()
             while self._waiting:
                 result = self._call(self._waiting[0])
                 with self._lock:
                     if self._overdue:
                         break
                     self._take(result)
-        except HookTimeout:
-            pass
         if self._overdue:
-            stuck[self._overdue] -= 1
+            self._stuck[self._overdue] -= 1
         return not self._overdue
 
-    def report(self) -> None:
-        """Tell the loop, if it is still there, that the work is done."""
-        with contextlib.suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._end)
+    def end(self) -> None:
+        """Run on the loop. Wakes whoever waits for the shift."""
+        self._timer.cancel()
+        if not self.ended.done():
+            self.ended.set_result(None)
 
     def _call(self, hook: AnyHook) -> Result:
         try:
-            if self._stuck[hook] >= MAX_STUCK:
+            if self._stuck.get(hook, 0) >= MAX_STUCK:
                 raise HookError(f"{MAX_STUCK} of its earlier calls have not returned")
             return run_hook(hook, self._event)
         except BaseException as error:  # such as the CancelledError of an async hook
@@ -108,25 +156,21 @@ class _Shift:
         self._waiting.popleft()
         self._began = time.monotonic()
 
+    def _check_in(self, seconds: float) -> None:
+        self._timer = self.ended.get_loop().call_later(seconds, self._check)
+
     def _check(self) -> None:
         with self._lock:
             if not self._waiting:
                 return
             hook, spent = self._waiting[0], time.monotonic() - self._began
-            if spent < hook.timeout or not self._thread:
-                delay = min(max(hook.timeout - spent, 0.001), self._shortest)
-                self._timer = self._loop.call_later(delay, self._check)
+            if self._thread is None or spent < hook.timeout:
+                self._check_in(min(max(hook.timeout - spent, _SHARED_SECONDS), self._shortest))
                 return
             self._overdue = hook
             self._stuck[hook] += 1
             self._take(failed(hook, self._event, HookTimeout(), spent))
             # Otherwise a hook that loops would compete with every later one for good.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(self._thread), ctypes.py_object(HookTimeout)
-            )
-        self._end()
-
-    def _end(self) -> None:
-        self._timer.cancel()
-        if not self.ended.done():
-            self.ended.set_result(None)
+            thread, error = ctypes.c_ulong(self._thread), ctypes.py_object(HookTimeout)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+        self.end()
