@@ -68,3 +68,33 @@ def test_a_missing_launcher_blocks_tool_calls_only(launcher, sandbox):
     assert groups["PreToolUse"]["hooks"][0]["onFailure"] == "block"
     assert statuses.pop("PreToolUse") != 0
     assert statuses == {"Stop": 1, "UserPromptSubmit": 1}
+
+
+@pytest.mark.parametrize("text", ["#!/no/longer/python\n", "#!/bin/sh\nexit 127\n"], ids=["venv", "shim"])
+def test_a_program_that_cannot_start_is_not_taken_for_absent(launcher, sandbox, text):
+    program = sandbox.write("bin/hookwright", text)
+    reply = launcher.call(launcher.payload(), PATH=f"{program.parent}:{BARE_PATH}")
+    assert "install it again" in reason(reply)
+
+
+def test_inherited_shell_options_and_functions_change_no_answer(launcher):
+    launcher.shell = ("bash",)
+    odd = {"SHELLOPTS": "allexport:errexit:noglob:nounset", "BASH_FUNC_cat%%": "() { echo meow; }"}
+    large = launcher.payload(command=f"echo {'x' * 200_000}")
+    assert launcher.call(large, **odd) == {}
+    launcher.warm_up()
+    # With this variable `hookwright run` could not start.
+    assert launcher.call(large, PYTHONIOENCODING="none", **odd) == {}
+
+
+@pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
+def test_a_launcher_checked_out_with_crlf_names_the_cause(launcher, sandbox, shell):
+    if not shutil.which(shell[0]):
+        pytest.skip(f"{shell[0]} is not installed")
+    path = sandbox.project / ".claude/hookwright.sh"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    launcher.shell = shell
+    process = launcher.start(launcher.payload())
+    (line,) = process.communicate()[1].splitlines()
+    assert "CRLF" in line
+    assert process.returncode == 2

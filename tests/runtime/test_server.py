@@ -35,12 +35,12 @@ def waiting_process(sandbox):
 
 
 def test_racing_calls_start_one_server_and_each_gets_its_own_answer(launcher, python_hook, sandbox):
-    signs_in = f"print(os.getpid(), file=open('{sandbox.base}/servers', 'a'))"
-    python_hook(f"if os.getsid(0) == os.getpid(): {signs_in}\n{WAITS}")
+    signs_in = f"print(os.getppid(), file=open('{sandbox.base}/servers', 'a'), flush=True)"
+    python_hook(f"import sys\nif 'hookwright.runtime.server' in sys.orig_argv: {signs_in}\n{WAITS}")
     calls = [launcher.start(launcher.payload(command=f"echo {number}")) for number in range(12)]
     assert [told(launcher.finish(call)) for call in calls] == [f"echo {number}" for number in range(12)]
     server = launcher.warm_up()
-    assert (sandbox.base / "servers").read_text() == f"{server}\n"
+    assert set((sandbox.base / "servers").read_text().split()) == {str(server)}
 
 
 def test_a_warm_call_needs_no_program_and_takes_a_large_payload(launcher, sandbox):
@@ -176,3 +176,9 @@ def test_one_setting_turns_it_off(launcher, sandbox):
     wait_until(lambda: not is_alive(server))
     launcher.call(launcher.payload())
     assert not os.path.exists(control.run_folder())
+
+
+def test_a_server_started_by_a_call_that_outlived_uninstall_leaves(launcher, sandbox):
+    server = launcher.warm_up()
+    (sandbox.project / ".claude/hookwright.sh").unlink()
+    wait_until(lambda: not is_alive(server), seconds=20)

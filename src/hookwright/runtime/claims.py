@@ -29,7 +29,7 @@ def claim(event: Event, identity: bytes, level: str, wanted: Sequence[str]) -> s
             taken[other] = its_keys
     if level in taken:
         return set()
-    rivals = [other for other in taken if _is_installed(other, event.project)]
+    rivals = [other for other in taken if places.is_installed(other, event.project)]
     return {keys[key] for rival in rivals for key in taken[rival] if key in keys}
 
 
@@ -47,8 +47,3 @@ def _append_and_read(event: Event, digest: str, words: Sequence[str]) -> list[st
     if digest not in earlier:
         return []
     return [other for other in earlier.splitlines() if other.startswith(f"{digest} ") and "." in other]
-
-
-def _is_installed(level: str, project: str) -> bool:
-    launchers = {known: places.launcher_file(known, project) for known in places.LEVELS}
-    return level not in places.LEVELS or os.path.exists(launchers[level])

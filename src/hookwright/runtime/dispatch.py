@@ -154,7 +154,9 @@ class Call:
         if not self._caller.level:
             return list(hooks), True
         # Hooks with different options are different hooks: a project must not outrun the user's guard.
-        keys = {hook: f"{hook.name} {self.config.tables.get(hook.name) or ''}" for hook in hooks}
+        keys = {
+            hook: f"{hook.name} {_origin(hook)} {self.config.tables.get(hook.name) or ''}" for hook in hooks
+        }
         lead = f"{OURSELVES} {self.config.problems}"
         identity = self._caller.phase.encode() + self._data
         taken = claim(self._events[0], identity, self._caller.level, [lead, *keys.values()])
@@ -195,6 +197,11 @@ def load_config(caller: Caller, cwd: str) -> configuration.Config:
         if is_trusted(project):
             return configuration.load(project)
     return config
+
+
+def _origin(hook: AnyHook) -> str:
+    """What tells a hook from another file's hook of the same name."""
+    return str(getattr(hook.function, "__globals__", {}).get("__file__"))
 
 
 def _paced(hooks: Sequence[AnyHook], pace: Pace) -> Iterator[AnyHook]:

@@ -2,7 +2,10 @@
 # hookwright's launcher. `hookwright init` wrote it and may write it again; commit it as it is.
 # The agent's settings source it on each event. It hands the event to a resident hookwright
 # server, or to `hookwright run` when no server answers, and prints the reply.
+hw_cr=
+[ -z "$hw_cr" ] || { echo "hookwright's launcher has CRLF line endings. Run hookwright init, and add '*.sh text eol=lf' to .gitattributes." >&2 && return 2; } # a CR here is harmless
 
+set +aefu # bash takes these options from the environment
 : "${hookwright_host:=claude}" "${hookwright_level:=project}" "${hookwright_phase:=inline}"
 : "${hookwright_project:=${CLAUDE_PROJECT_DIR:-$PWD}}"
 hw_state=${XDG_STATE_HOME:-${HOME:-}/.local/state}/hookwright
@@ -24,7 +27,7 @@ hw_ask_server() {
     {
       printf '%s\0' "$@" "$PWD" >&4 && kill -CONT "${hw_slot##*.}" &&
         export -p >&4 && printf '\0' >&4 &&
-        hw_payload=$(cat) && hw_read=yes && printf '%s\0' "$hw_payload" >&4 &&
+        hw_payload=$(command cat) && hw_read=yes && printf '%s\0' "$hw_payload" >&4 &&
         IFS= read -r hw_reply <&5 || hw_reply=
     } 3<>"$hw_slot/reply" 5<"$hw_slot/reply" 3<>"$hw_slot/request" 4>"$hw_slot/request" 3<&-
     return
@@ -48,8 +51,8 @@ hw_read=
 hw_ask_server "$@" 2>/dev/null
 set +C
 if [ -z "$hw_reply" ]; then
-  [ -n "$hw_read" ] || hw_payload=$(cat)
-  hw_status=127
+  [ -n "$hw_read" ] || hw_payload=$(command cat)
+  hw_status=absent
   if hw_program=$(hw_find_program); then
     hw_reply=$(printf %s "$hw_payload" | "$hw_program" run --launcher-1 "$@")
     hw_status=$?
@@ -62,7 +65,7 @@ case $hw_reply in
   =*) printf '%s\n' "${hw_reply#=}" && exit 0 ;;
 esac
 
-if [ "${hw_status:-0}" = 126 ] || [ "${hw_status:-0}" = 127 ]; then
+if [ "${hw_status:-0}" = absent ]; then
   hw_event_is SessionStart && printf '{"systemMessage": "%s %s"}\n' \
     "hookwright is not installed, so the hooks set up with it are off." \
     "To install it, run this in a clone of hookwright: uv tool install ."

@@ -36,6 +36,11 @@ def has_own_entry(project: str) -> bool:
     return any(os.path.exists(launcher_file(level, project)) for level in LEVELS[1:])
 
 
+def is_installed(level: str, project: str) -> bool:
+    """Whether a caller's launcher is still there. The plugin's is taken to be."""
+    return all(os.path.exists(launcher_file(known, project)) for known in LEVELS if known == level)
+
+
 def program_file() -> str:
     """Holds the program's path on one line, for a launcher whose PATH lacks it."""
     return os.path.join(state_folder(), "program")

@@ -1,6 +1,7 @@
 """Calls hooks one after another, so that none can take the others with it."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
@@ -96,12 +97,17 @@ def failure(event_name: str, message: str, *, refuse: bool) -> tuple[Verdict, ..
 
 def run_hook(hook: AnyHook, event: Event) -> Result:
     """Call one hook, whether it wants the event or not."""
-    started = time.perf_counter()
+    started, process = time.perf_counter(), os.getpid()
     try:
         with deadline(hook.timeout):
             return Result(hook.name, call(hook, event), None, time.perf_counter() - started)
-    except (Exception, SystemExit, HookTimeout) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # exit(), a timeout and a cancelled task are not `Exception`s
         return failed(hook, event, error, time.perf_counter() - started)
+    finally:
+        if os.getpid() != process:  # the hook forked, and its copy must not answer as well
+            os._exit(0)
 
 
 def failed(hook: AnyHook, event: Event, error: BaseException, seconds: float) -> Result:

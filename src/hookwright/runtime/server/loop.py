@@ -13,9 +13,11 @@ import os
 import select
 import shutil
 import signal
+import sys
 import time
 
 from hookwright.protocol.files import replace_file
+from hookwright.runtime import places
 from hookwright.runtime.dispatch import QUICK, Call, Caller, load_config
 from hookwright.runtime.server import control, environment
 from hookwright.runtime.server.slots import HEADER_FIELDS, Slot
@@ -54,6 +56,7 @@ class Server:
         for name in os.listdir(control.LOCK_DESCRIPTOR):  # left by a server that was killed
             shutil.rmtree(os.path.join(self._folder, name), ignore_errors=True)
         replace_file(os.path.join(self._folder, control.PID_FILE), b"%d" % os.getpid(), sync=False)
+        self._watchdog.rest()
         self._warmth = Warmth(load_config(self._caller, self._caller.project))
         gc.freeze()  # a collection in a child would otherwise copy every page
 
@@ -70,7 +73,7 @@ class Server:
                     return
             if time.monotonic() - last_tick >= TICK_SECONDS:
                 last_tick = time.monotonic()
-                if not (self._owns_folder() and os.path.isdir(self._caller.project)):
+                if not (self._owns_folder() and self._is_installed()):
                     return
                 self._sweep()
 
@@ -123,6 +126,8 @@ class Server:
         try:
             self._answer_in_child(slot, call)
         finally:
+            if call.config.python:
+                sys.exit()  # as any script ends: threads are waited for, and open files are flushed
             os._exit(0)
 
     def _answer_in_child(self, slot: Slot, call: Call) -> None:
@@ -140,6 +145,7 @@ class Server:
         signal.signal(signal.SIGIO, signal.SIG_IGN)
         slot.answer(reply)
         call.finish(watchdog.allow)
+        watchdog.allow(0)
 
     def _drop(self, slot: Slot) -> None:
         del self._slots[slot.request]
@@ -153,6 +159,11 @@ class Server:
             self._drop(slot)
         self._silent = silent
         self._children = {child for child in self._children if not _has_ended(child)}
+
+    def _is_installed(self) -> bool:
+        """A call that was running during `uninstall` may have started this server afterwards."""
+        project = self._caller.project
+        return os.path.isdir(project) and places.is_installed(self._caller.level, project)
 
     def _owns_folder(self) -> bool:
         with contextlib.suppress(OSError):

@@ -3,11 +3,13 @@
 Only libraries are kept. The configuration is read, and the user's own files are run, on every call.
 """
 
+import contextlib
 import os
 import pkgutil
 import site
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Iterable
 from importlib import import_module
 
@@ -15,7 +17,10 @@ import hookwright
 from hookwright.recipes import RECIPES
 from hookwright.runtime import places
 from hookwright.runtime.config import Config
+from hookwright.runtime.dispatch import QUICK
 from hookwright.runtime.roster import assemble
+from hookwright.runtime.server import control
+from hookwright.runtime.server.watchdog import Watchdog
 
 Stamp = tuple[int, int, int] | None
 
@@ -32,10 +37,10 @@ class Warmth:
         self._watch([places.config_file(level, config.project) for level in places.LEVELS])
         self._watch([*config.python, self._launch[0] or ""])
         _import_what_forks_need(config)
-        before, path = set(sys.modules), list(sys.path)
-        assemble(config)
-        sys.path[:] = path
-        _forget_user_code(sys.modules.keys() - before)
+        assemble(config, python=False)
+        for name in _libraries_of(config) if config.python else ():
+            with contextlib.suppress(Exception):  # the call that needs it will say what is wrong
+                import_module(name)
         self.watch_new_modules()
 
     def is_stale(self) -> bool:
@@ -69,16 +74,22 @@ def _import_what_forks_need(config: Config) -> None:
             import_module(module.name)
 
 
-def _forget_user_code(names: Iterable[str]) -> None:
-    for name in names:
-        path = _file_of(name)
-        if path and not path.startswith((_OURS, _STANDARD, *_INSTALLED)):
-            del sys.modules[name]
-    sys.path_importer_cache.clear()
-    # A file that sets up logging does so again on each call, and must not find its handlers there.
-    if logging := sys.modules.get("logging"):
-        for logger in [logging.root, *logging.root.manager.loggerDict.values()]:
-            getattr(logger, "handlers", []).clear()
+def _libraries_of(config: Config) -> list[str]:
+    """The installed modules that the user's files import. They run in a fork, to leave no trace here."""
+    with tempfile.TemporaryFile("w+", dir=control.run_folder()) as names:
+        if not (child := os.fork()):
+            try:
+                os.close(control.LOCK_DESCRIPTOR)
+                Watchdog().allow(QUICK * 3)
+                assemble(config)
+                kept = (_OURS, _STANDARD, *_INSTALLED)
+                print(*(name for name in list(sys.modules) if _file_of(name).startswith(kept)), file=names)
+                names.flush()
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        names.seek(0)
+        return names.read().split()
 
 
 def _file_of(module_name: str) -> str:
