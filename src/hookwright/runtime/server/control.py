@@ -33,11 +33,22 @@ def start(caller: Caller) -> None:
         _make_private_run_folder()
         os.makedirs(folder_of(caller.project), exist_ok=True)
         with _lock(folder_of(caller.project)) as lock:
-            # -P keeps a project's files from standing in for modules.
-            argv = [sys.executable, "-P", "-m", "hookwright.runtime.server", *caller]
-            actions: list[tuple[int | str, ...]] = [(os.POSIX_SPAWN_DUP2, lock, LOCK_DESCRIPTOR)]
-            actions += [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
-            os.posix_spawn(sys.executable, argv, os.environ, file_actions=actions, setsid=True)
+            if os.fork() == 0:
+                _become_server(caller, lock)
+
+
+def _become_server(caller: Caller, lock: int) -> None:
+    """Not `posix_spawn`: in Pythons built for an old libc, such as conda's, it cannot start a session."""
+    try:
+        os.setsid()
+        os.set_inheritable(os.dup2(lock, LOCK_DESCRIPTOR), True)
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in range(3):
+            os.dup2(nowhere, stream)
+        # -P keeps a project's files from standing in for modules.
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "hookwright.runtime.server", *caller])
+    finally:
+        os._exit(1)
 
 
 def running(project: str | None = None) -> dict[str, int]:
