@@ -170,3 +170,14 @@ def test_an_agent_that_never_decides_is_stopped_with_a_note(sandbox):
     run = only_run(sandbox, {"type": "agent", "prompt": "Check."}, model=model)
     assert len(requests) == MAX_TURNS
     assert "no verdict" in run.reply.notes[0]
+
+
+def test_a_header_keeps_only_latin_1_as_in_the_client(sandbox):
+    class Listener(LoopbackServer):
+        def respond(self, request):
+            self.folder = request.headers["x-folder"]
+            return Response(200)
+
+    with Listener() as server:
+        only_run(sandbox, {"type": "http", "url": server.url, "headers": {"X-Folder": "/café/项目/a"}})
+    assert server.folder == "/café//a"

@@ -92,9 +92,10 @@ def _headers(handler: Handler, firing: Firing) -> httpx2.Headers:
         name = match[1] or match[2]
         return firing.env.get(name, "") if name in names else ""
 
-    headers = httpx2.Headers({"Content-Type": "application/json"}, encoding="utf-8")
+    headers = httpx2.Headers({"Content-Type": "application/json"}, encoding="latin-1")
     for name, template in handler.fields.get("headers", {}).items():
         if name.lower() not in ("content-length", "transfer-encoding"):
-            # Also keeps the value valid: the library would quote an invalid one, secret and all.
-            headers[name] = re.sub(r"[\x00-\x08\x0a-\x1f\x7f]", "", _VARIABLE.sub(value, template)).strip()
+            # As the client, which drops what is not Latin-1. This also keeps the value valid: the
+            # library would quote an invalid one, secret and all.
+            headers[name] = re.sub(r"[^\t -~\x80-\xff]", "", _VARIABLE.sub(value, template)).strip()
     return headers
