@@ -1,4 +1,4 @@
-"""The bridge to claude-agent-sdk. That package is too large for the dev extra, so a record stands in for it."""
+"""The bridge to claude-agent-sdk. It is too large for the dev extra, so a record stands in for it."""
 
 import asyncio
 import sys

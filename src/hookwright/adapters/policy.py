@@ -3,9 +3,11 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from hookwright.adapters.workers import Workers
 from hookwright.protocol.events import EVENTS, Json
+from hookwright.protocol.matchers import subject
 from hookwright.recipes import RECIPES
 from hookwright.runtime.config import Config, add_file
 from hookwright.runtime.roster import Roster, assemble
@@ -16,6 +18,7 @@ from hookwright.sdk.running import AnyHook, failure
 
 # Besides tool calls, what must not go ahead unjudged. To block a Stop would only keep the model working.
 _BLOCKED_UNJUDGED = ("UserPromptSubmit", "UserPromptExpansion")
+_LONGEST_KEPT = 200  # of the tool names whose hooks are remembered
 
 log = logging.getLogger("hookwright")
 
@@ -30,6 +33,7 @@ class Policy:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._hooks = _load(os.path.abspath(path))
         self._workers = Workers()
+        self._listening = lru_cache(maxsize=1024)(self._select)
 
     async def answer(self, event: Event) -> Json:
         """The reply to an event. The cause of a hook's failure stays in the log, as it may hold a secret."""
@@ -44,6 +48,8 @@ class Policy:
             log.error("hook %s failed on %s: %r", hook.name, name, result.error)
             message = f"hookwright: hook {hook.name} failed on the policy server, whose log has the cause"
             verdicts += refusal(name, message) if hook.on_failure == "refuse" else _warning(name, message)
+        if not verdicts:
+            return {}
         for note in (verdict for verdict in verdicts if verdict.kind == "note"):
             log.info("%r", note.text)
         return build_reply(name, event.raw, verdicts)
@@ -57,7 +63,13 @@ class Policy:
 
     def wanting(self, event: Event, phase: str) -> list[AnyHook]:
         """The hooks of that phase which listen to the event."""
-        return [h for h in self._hooks if h.phase == phase and h.wants(event.hook_event_name, event.raw)]
+        value = subject(EVENTS[event.hook_event_name], event.raw)
+        select = self._select if value and len(value) > _LONGEST_KEPT else self._listening
+        return select(event.hook_event_name, value, phase)
+
+    def _select(self, event_name: str, value: str | None, phase: str) -> list[AnyHook]:
+        payload = {EVENTS[event_name].matches or "": value}
+        return [hook for hook in self._hooks if hook.phase == phase and hook.wants(event_name, payload)]
 
 
 def refusal(event_name: str, message: str) -> Sequence[Verdict]:

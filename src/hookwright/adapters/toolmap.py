@@ -115,7 +115,8 @@ class ToolMap:
         if any(map(_may_be_text, tool.parameters.values())):
             message = (
                 f"Hooks on Bash, Edit, Write and Read do not see the tool {tool.name}. If it is one of "
-                f'those, pass tools={{"{tool.name}": "Bash"}} or the like; if not, tools={{"{tool.name}": None}}.'
+                f'those, pass tools={{"{tool.name}": "Bash"}} or the like; '
+                f'if not, tools={{"{tool.name}": None}}.'
             )
             warnings.warn(message, UnmappedToolWarning, stacklevel=1)
         return As(tool.name)
@@ -162,8 +163,8 @@ def _spelled(field: str, tool: Signature) -> list[str]:
 
 def _unmapped(tool: Signature, claudes: str, field: str) -> UnmappedToolError:
     return UnmappedToolError(
-        f"The tool {tool.name}({', '.join(tool.parameters)}) is taken for {claudes}, but it is not clear which "
-        f'argument is its {field}. Pass tools={{"{tool.name}": As("{claudes}", {field}="ARGUMENT")}}, '
+        f"The tool {tool.name}({', '.join(tool.parameters)}) is taken for {claudes}, but it is not clear "
+        f'which argument is its {field}. Pass tools={{"{tool.name}": As("{claudes}", {field}="ARGUMENT")}}, '
         f'or tools={{"{tool.name}": None}} if it is no such tool.'
     )
 

@@ -5,37 +5,46 @@ the transcript's folder after the project, with a dash for all but letters and d
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 
 from hookwright.protocol.events import Json
 from hookwright.sdk.base import Surroundings
 from hookwright.sdk.paths import Remote
 
-_TRANSCRIPT = re.compile(r"(?:(.*)[/\\]\.claude|.*)[/\\]projects[/\\]([^/\\]+)[/\\]")
+_TRANSCRIPTS = re.compile(r"(?:(.*)/\.claude|.*)/projects/([^/]+)")
 _LONGEST_PATH = 4096
 _LONGEST_NAME = 200  # past this the client shortens the folder's name
 
 
 def surroundings(payload: Json, headers: Mapping[str, str]) -> Surroundings:
     """Where the event happened. What cannot be told is left out, so that a hook which needs it fails."""
-    project, home = headers.get("x-project"), headers.get("x-home", "")
-    if found := _TRANSCRIPT.match(str(payload.get("transcript_path"))[:_LONGEST_PATH]):
-        above_config, name = found.groups("")
-        if home in ("", above_config.encode("latin-1", errors="ignore").decode("latin-1")):
-            home = above_config
-        if not project or _dashed(project)[:_LONGEST_NAME] != name[:_LONGEST_NAME]:
-            project = next(_folders_named(name, payload), None)
-    return Surroundings(project or None, remote=Remote(home))
-
-
-def _folders_named(name: str, payload: Json) -> Iterator[str]:
-    """The project, if the working folder or the tool's file is in it."""
-    tool_input = payload.get("tool_input")
+    transcript, tool_input = _path(payload.get("transcript_path")), payload.get("tool_input")
+    folder = transcript.replace("\\", "/").rpartition("/")[0]
+    name, where = _of_session(folder, _path(headers.get("x-project")), _path(headers.get("x-home")))
+    if where.project or not name:
+        return where
+    # The project is above the working folder or the tool's file, unless the call is made outside it.
     for path in (payload.get("cwd"), tool_input.get("file_path") if isinstance(tool_input, dict) else None):
-        if isinstance(path, str):
-            folder, after = path[: len(name)], path[len(name) : len(name) + 1]
-            if after in ("", "/", "\\") and _dashed(folder) == name:
-                yield folder
+        start, after = _path(path)[: len(name)], _path(path)[len(name) : len(name) + 1]
+        if after in ("", "/", "\\") and _dashed(start) == name:
+            return where._replace(project=start)
+    return where
+
+
+@lru_cache(maxsize=1024)
+def _of_session(transcripts: str, project: str, home: str) -> tuple[str, Surroundings]:
+    """The name that stands for the project, and as much of the headers as agrees with the transcript."""
+    found = _TRANSCRIPTS.match(transcripts)
+    above_config, name = found.groups("") if found else ("", "")
+    if home in ("", above_config.encode("latin-1", errors="ignore").decode("latin-1")):
+        home = above_config
+    agrees = not name or _dashed(project)[:_LONGEST_NAME] == name[:_LONGEST_NAME]
+    return name, Surroundings(project if project and agrees else None, remote=Remote(home))
+
+
+def _path(value: object) -> str:
+    return value[:_LONGEST_PATH] if isinstance(value, str) else ""
 
 
 def _dashed(path: str) -> str:

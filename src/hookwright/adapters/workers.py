@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 
 from hookwright.sdk import Event, HookError
 from hookwright.sdk.deadline import HookTimeout
-from hookwright.sdk.running import AnyHook, Result, failed, run_hook
+from hookwright.sdk.running import AnyHook, Result, call, failed
 
 # A thread that waits in a system call cannot be ended. A hook that has left this many behind fails at once.
 MAX_STUCK = 64
@@ -147,8 +147,8 @@ class _Shift:
         try:
             if self._stuck.get(hook, 0) >= MAX_STUCK:
                 raise HookError(f"{MAX_STUCK} of its earlier calls have not returned")
-            return run_hook(hook, self._event)
-        except BaseException as error:  # such as the CancelledError of an async hook
+            return Result(hook.name, call(hook, self._event), None, time.monotonic() - self._began)
+        except BaseException as error:  # exit(), a timeout and a cancelled task are not `Exception`s
             return failed(hook, self._event, error, time.monotonic() - self._began)
 
     def _take(self, result: Result) -> None:
@@ -167,8 +167,8 @@ class _Shift:
             if self._thread is None or spent < hook.timeout:
                 self._check_in(min(max(hook.timeout - spent, _SHARED_SECONDS), self._shortest))
                 return
-            self._overdue = hook
             self._stuck[hook] += 1
+            self._overdue = hook
             self._take(failed(hook, self._event, HookTimeout(), spent))
             # Otherwise a hook that loops would compete with every later one for good.
             thread, error = ctypes.c_ulong(self._thread), ctypes.py_object(HookTimeout)
