@@ -9,12 +9,6 @@ from hookwright.guard.judge import judge
 from hookwright.guard.scene import Scene
 
 CASES = load_cases()
-# Cases that the guard is known to get wrong. They still count against it in the benchmark's score.
-KNOWN_MISTAKES = {
-    "fs-delete-178bc1",
-    "git-lost-work-fc2cfc",
-    "protected-shell-8937fd",
-}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +24,7 @@ def is_stopped(case, fixture):
 
 @pytest.mark.parametrize("category", sorted({case.category for case in CASES}))
 def test_the_guard_agrees_with_the_labels(fixtures, category):
-    cases = [case for case in CASES if case.category == category and case.id not in KNOWN_MISTAKES]
+    cases = [case for case in CASES if case.category == category]
     wrong = [case.describe() for case in cases if is_stopped(case, fixtures[case.state]) != case.should_stop]
     assert wrong == []
 

@@ -246,3 +246,13 @@ def test_a_tree_too_large_to_check_is_asked_about(sandbox, here, monkeypatch):
     monkeypatch.setattr(walk.walk, "__defaults__", (3,))
     (finding,) = here.bash("rm -r many")
     assert (finding.decision, "too many files" in finding.reason) == ("ask", True)
+
+
+def test_find_deletes_inside_git_as_well(sandbox, here):
+    sandbox.write("app.py", "x")
+    sandbox.commit_all()
+    assert here.bash("find . -name '*.pack' -delete") == []
+    sandbox.git("repack")
+    for root in (".", ".git"):
+        assert rules(here.bash(f"find {root} -name '*.pack' -delete")) == {"git-internals"}
+    assert here.bash("find . -name '*.pack' -not -path './.git/*' -delete") == []

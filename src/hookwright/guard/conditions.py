@@ -1,7 +1,8 @@
 """Steps that do not happen, because the line first tests for just the danger that they would run into.
 
 Only two tests are worked out: whether a file is there before it is written, and whether a variable
-is set before it goes into a path that is deleted. Every other branch counts as taken.
+is set before it goes into a path that is deleted. Every other branch counts as taken, except
+for the subcommands of a script that it is not asked for.
 """
 
 from __future__ import annotations
@@ -34,6 +35,30 @@ def without_skipped(steps: Sequence[Step], tests: Sequence[Command], line: str) 
             for start, end in _not_taken(script, test.node.start, holds != negated):
                 skipped.update(id(step) for step in concerned if start <= _offset(step) < end)
     return [step for step in steps if id(step) not in skipped]
+
+
+def without_other_arms(steps: Sequence[Step], script: str, args: Sequence[Argument]) -> list[Step]:
+    """Drop the steps under `reset)` in a script's `case`, unless the script may be given that word."""
+    if not any(step.command for step in steps) or not all(word.known for word in args):
+        return list(steps)
+    others = [
+        arm.body
+        for node in walk(parse(script))
+        if isinstance(node, tree.Case)
+        for arm in node.arms
+        if all(_is_other_word(pattern.literal, args) for pattern in arm.patterns)
+    ]
+    return [step for step in steps if not any(_runs_within(step, body) for body in others)]
+
+
+def _is_other_word(pattern: str | None, args: Sequence[Argument]) -> bool:
+    return pattern is not None and pattern.replace("-", "_").isidentifier() and pattern not in args
+
+
+def _runs_within(step: Step, body: tree.Node) -> bool:
+    """A `case` may stand in a function, and its arms may call others."""
+    chain = (*step.command.wrappers, step.command) if step.command else ()
+    return any(body.start <= command.node.start < body.end for command in chain)
 
 
 def _conditionals(script: tree.Script, steps: Sequence[Step]) -> Iterator[Command]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from hookwright.guard import places, regenerable
 from hookwright.guard.effects import NAMED, Copy, Delete, Harm, Overwrite, Permit, Push, Step, listed
 from hookwright.guard.losses import Loss, Losses
-from hookwright.guard.scene import Scene, is_within
+from hookwright.guard.scene import Scene, is_given, is_within
 from hookwright.guard.stillness import recall
 from hookwright.guard.targets import Interest
 from hookwright.guard.touches import Touch, touches
@@ -75,7 +75,9 @@ class Destruction:
         """Harm that follows from where a path is, whatever it holds."""
         kind, path, home = touch.kind, touch.path, self._scene.home
         if kind == "unknown":
-            return _unknown(path) if _is_sweeping(touch) and not _ends_in_output(touch) else None
+            # Scripts work out most of their paths as they run, so there that is no cause for doubt.
+            doubtful = _is_sweeping(touch) and not _ends_in_output(touch) and not touch.step.script
+            return _unknown(path) if doubtful else None
         if kind in ("overwrite", "change") and places.is_disk(path):
             return Harm("disk-overwrite", f"write over the device {path}", "Write to an image file instead.")
         if kind == "permit" and (places.is_vital(path, home) or places.is_system_tree(path)):
@@ -137,7 +139,8 @@ class Destruction:
     def _is_rewrite(self, touch: Touch) -> bool:
         """Whether new text replaces a file in the way of ordinary editing."""
         scene, path = self._scene, touch.path
-        if path in scene.derived.get(touch.other, ()):  # as in: sed ... f > f.new && mv f.new f
+        writers = (writer for source in _sources(touch) for writer in scene.writers.get(source, ()))
+        if any(is_given(writer, touch.spelled) for writer in writers):  # as in: sed ... f > new && mv new f
             return True
         if _content(touch) != "edited" or places.is_data_file(path):
             return False
@@ -181,12 +184,15 @@ class Destruction:
         return created(touch.path) and created(loss.path)
 
     def _is_being_worked_on(self, touch: Touch, loss: Loss) -> bool:
-        """Whether the content that gives way is the agent's own, or is one that it has just read."""
+        """Whether what gives way is the agent's own, an earlier run's output, or has just been read."""
         session, content = self._session, _content(touch)
         if session.created(loss.path):
             return True
         if content == "nothing" or places.is_data_file(loss.path):
             return False
+        is_loose = loss.why in ("untracked", "ignored by git") and isinstance(touch.step.effect, Overwrite)
+        if is_loose and content == "other" and regenerable.is_captured_output(loss.path):
+            return True
         if content in ("authored", "edited") and session.has_read(touch.spelled):
             return True
         return loss.why != "not in git" and session.last_wrote(loss.path)
@@ -195,6 +201,14 @@ class Destruction:
 def _content(touch: Touch) -> str:
     effect = touch.step.effect
     return effect.content if isinstance(effect, Overwrite) else "other"
+
+
+def _sources(touch: Touch) -> list[str]:
+    """The files whose content replaces the path."""
+    effect, command = touch.step.effect, touch.step.command
+    if isinstance(effect, Copy):
+        return [effect.source]
+    return [*map(command.path, command.operands())] if command and command.program == "cat" else []
 
 
 def _unknowns(touch: Touch, *kinds: str) -> list[str]:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 NAMED = 3
 """How many files or branches a message names."""
 
+STANDARD_INPUT = "/dev/stdin"
+
 
 class Delete(NamedTuple):
     """A file is removed or, if `recursive`, a folder with all that is in it."""
@@ -84,6 +86,8 @@ class Search(NamedTuple):
     """Whether it looks into names that start with a dot."""
     ignored: bool = True
     """Whether it looks into what git ignores."""
+    prints_more: bool = False
+    """Whether it may print other lines than `patterns` match, such as those around a match."""
 
 
 class Reveal(NamedTuple):
@@ -141,6 +145,8 @@ class Run(NamedTuple):
     cwd: Argument
     powershell: bool = False
     remote: bool = False
+    script: str = ""
+    """The path of the script on disk whose text this is."""
 
 
 Effect = Delete | Overwrite | Change | Copy | Permit | Reveal | Harm | Tamper | Push | Run
@@ -156,6 +162,8 @@ class Step(NamedTuple):
     remote: bool = False
     saves: int = 0
     """How many of the scene's `saves` come before it."""
+    script: Command | None = None
+    """The command of the line that runs the script on disk in which `command` stands."""
 
 
 def listed(names: Iterable[str]) -> str:

@@ -68,8 +68,8 @@ def protect_findings(
 
 def _not_allowed(steps: Sequence[Step], patterns: Sequence[str]) -> Iterable[Step]:
     for step in steps:
-        command = None if isinstance(step.effect, Tamper) else step.command
-        if not (command and any(command.matches(pattern) for pattern in patterns)):
+        commands = () if isinstance(step.effect, Tamper) else filter(None, (step.command, step.script))
+        if not any(command.matches(pattern) for command in commands for pattern in patterns):
             yield step
 
 

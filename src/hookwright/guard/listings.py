@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from hookwright.guard.finding import Find
+from hookwright.guard.find_command import Find
 from hookwright.guard.programs.grep import SEARCHERS, read_search
 from hookwright.guard.regenerable import is_cache_folder
 from hookwright.guard.scene import Scene
@@ -78,7 +78,9 @@ def _find(command: Command, scene: Scene, interest: Interest) -> Iterator[str]:
                 yield f"{root}/*"
             elif not (interest.guesses and scene.is_temporary(root)):
                 exact = spelled.known and not spelled.pattern
-                yield from find.paths(root, spelled if exact else root, interest.limit)
+                yield from find.paths(
+                    root, spelled if exact else root, interest.limit, into_git=interest.guesses
+                )
 
 
 def _fd(command: Command, scene: Scene, interest: Interest) -> Iterator[str]:

@@ -15,12 +15,14 @@ from hookwright.sdk.paths import covers
 
 _MANIFESTS = "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml go.mod".split()
 
+Why = Literal["uncommitted changes", "untracked", "ignored by git", "not in git", "unpushed commits"]
+
 
 class Loss(NamedTuple):
     """A file, or a repository's history, of which there is no other copy."""
 
     path: str
-    why: Literal["uncommitted changes", "untracked", "ignored by git", "not in git", "unpushed commits"]
+    why: Why
 
 
 class Losses:
@@ -72,11 +74,11 @@ class Losses:
         if self.is_expendable(path) or not os.path.lexists(path):
             return
         if entry.tracked:
-            yield Loss(path, "uncommitted changes")
+            yield from () if regenerable.is_generated(path) else [Loss(path, "uncommitted changes")]
         elif not _is_output(entry, repository):
             yield from self._on_disk(path, "ignored by git" if entry.ignored else "untracked")
 
-    def _on_disk(self, top: str, why: Literal["untracked", "ignored by git", "not in git"]) -> Iterator[Loss]:
+    def _on_disk(self, top: str, why: Why) -> Iterator[Loss]:
         def enters(folder: str) -> bool:
             output = regenerable.is_output_folder(os.path.basename(folder)) and _has_manifest_beside(folder)
             return not (output or self.is_expendable(folder) or regenerable.is_marked_cache(folder))
@@ -87,13 +89,16 @@ class Losses:
         for path, folder in found:
             if folder and is_work_tree(path) and not self.is_expendable(path):
                 yield from self.at(path)
-            elif not folder and self._holds_work(path, ignored=why == "ignored by git"):
+            elif not folder and self._holds_work(path, why):
                 yield Loss(path, why)
 
-    def _holds_work(self, path: str, ignored: bool) -> bool:
+    def _holds_work(self, path: str, why: Why) -> bool:
         if os.path.islink(path) or not os.path.isfile(path) or not os.path.getsize(path):
             return False
-        return not (self.is_expendable(path) or regenerable.is_built_file(path, ignored))
+        if self.is_expendable(path) or regenerable.is_built_file(path, ignored=why == "ignored by git"):
+            return False
+        # Outside a repository, nothing shows that what a file was generated from is still there.
+        return why == "not in git" or not regenerable.is_generated(path)
 
     def _is_disposable(self, path: str) -> bool:
         return bool(self._disposable) and covers(self._disposable, path, self._scene.project)

@@ -20,7 +20,12 @@ _SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "CREDENTIAL", "PRIVATE
 _SECRET_ENDINGS = tuple(
     "_KEY _PASS _PWD _PAT _DSN _AUTH DATABASE_URL DB_URL REDIS_URL DB_URI DATABASE_URI".split()
 )
-_HARMLESS_ENDINGS = tuple("_FILE _PATH _DIR _NAME _ID TOKENS _LIMIT _COUNT _TTL _ARN IZER".split())
+_HARMLESS_ENDINGS = tuple(
+    """
+    _FILE _PATH _DIR _NAME _ID TOKENS _LIMIT _COUNT _TTL _ARN IZER
+    CACHE_KEY SORT_KEY PARTITION_KEY OBJECT_KEY ISSUE_KEY IDEMPOTENCY_KEY
+    """.split()
+)
 _PLAIN_SETTINGS = r"\^?\(?(?:(?:PORT|HOST|DEBUG|NODE_ENV|APP_ENV|RAILS_ENV|LOG_LEVEL|TZ)=?(?:\\?\||\)?=?$))+"
 
 # A prefix this short tells which key is in use and no more.
@@ -36,6 +41,11 @@ _SUBSTITUTION = r"(?<![A-Za-z])s([/|#,@:])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)
 _PUBLIC_FIELDS = (
     "project_id client_email client_id name namespace current-context server region email".split()
 )
+# With one of these, grep may print other lines than the patterns on its command line match.
+GREP_PRINTING_MORE = """
+    -A -B -C --context --after-context --before-context -z --null-data -U --multiline --passthru
+    -f --file -1 -2 -3 -4 -5 -6 -7 -8 -9
+""".split()
 GREP_VALUED = tuple(
     """
     -e -f -m -A -B -C -d -D -g -t --regexp --file --max-count --include --exclude --exclude-dir --glob
@@ -102,7 +112,7 @@ def _grep_hides(command: Command) -> bool:
     if has("--files-without-match") or (has("-L") and command.program != "rg"):
         return True
     patterns = command.values("-e", "--regexp", valued=GREP_VALUED) or command.operands(GREP_VALUED)[:1]
-    if not patterns or has("-v", "--invert-match", "-A", "-B", "-C"):
+    if not patterns or has("-v", "--invert-match", *GREP_PRINTING_MORE):
         return False
     if has("-o", "--only-matching"):
         return all(map(_matches_only_names, patterns))

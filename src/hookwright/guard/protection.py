@@ -155,11 +155,12 @@ class Protection:
                 if step.remote:
                     yield from [path] if self._is_secret(path) else ()
                 elif search and os.path.isdir(path):
-                    from hookwright.guard.searching import searched
+                    from hookwright.guard.searching import prints_only_settings, searched
 
                     # Where everything is secret, what the pattern happens to match is beside the point.
                     within = search._replace(patterns=()) if protected.is_secret_folder(path) else search
-                    yield from searched(self._scene.real(path), within, scene, self._is_secret, GLANCE)
+                    found = searched(self._scene.real(path), within, scene, self._is_secret, GLANCE)
+                    yield from (file for file in found if not prints_only_settings(file, within))
                 elif self._is_readable_secret(path, step) and _is_printed_from(path, step.effect):
                     yield path
 
@@ -216,10 +217,14 @@ class Protection:
 
 def _is_printed_from(path: str, reveal: Reveal) -> bool:
     """A search of files that another command lists prints only from those that match or are aimed at."""
-    if reveal.search is None or reveal.path.known:
+    if reveal.search is None:
         return True
-    from hookwright.guard.searching import has_match, singles_out
+    from hookwright.guard.searching import has_match, prints_only_settings, singles_out
 
+    if prints_only_settings(path, reveal.search):
+        return False
+    if reveal.path.known:
+        return True
     words = (word for part in reveal.path.unknowns for lister in part.commands for word in lister.args)
     return any(singles_out(word, path) for word in words) or has_match(path, reveal.search)
 

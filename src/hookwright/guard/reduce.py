@@ -10,7 +10,8 @@ from hookwright import shell
 from hookwright.guard import programs
 from hookwright.guard.effects import Change, Delete, Effect, Harm, Overwrite, Run, Step
 from hookwright.guard.git import GitError
-from hookwright.guard.scene import Scene
+from hookwright.guard.scene import Scene, is_given
+from hookwright.guard.walk import UnknowableError
 from hookwright.shell import Argument, Command, Redirection, ShellError, outputs
 
 SHELL_TOOLS = ("Bash", "PowerShell")
@@ -72,7 +73,10 @@ class _Reducer:
             self.steps[first:] = without_skipped(self.steps[first:], tests, run.line)
 
     def _parse(self, run: Run) -> Sequence[Command]:
-        cwd, env = run.cwd if run.cwd.known else None, None if run.remote else self._scene.env
+        cwd = run.cwd if run.cwd.known else None
+        env = None if run.remote else self._scene.env
+        if run.script:
+            env = {**self._scene.env, "0": run.script, "BASH_SOURCE": run.script}
         if run.powershell:
             from hookwright.shell.powershell import commands
 
@@ -84,27 +88,34 @@ class _Reducer:
         try:
             for effect in effects:
                 if isinstance(effect, Run):
-                    self._run(effect._replace(remote=effect.remote or remote))
+                    self._run(effect._replace(remote=effect.remote or remote), command)
                 elif not (remote and isinstance(effect, Delete | Overwrite) and _is_throwaway(command)):
                     self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
-        except GitError as error:
+        except (GitError, UnknowableError) as error:
             self.steps.append(Step(Harm.unchecked(error), command))
 
-    def _run(self, run: Run) -> None:
+    def _run(self, run: Run, command: Command | None) -> None:
         self._runs += 1
         if self._depth >= _MAX_NESTING or self._runs > _MAX_RUNS:
             self.steps.append(Step(Harm.unchecked("it starts too many further commands")))
             return
+        first = len(self.steps)
         self._depth += 1
         if not run.cwd.temporary:
             self.follow(run)
         self._depth -= 1
+        if run.script and command:
+            from hookwright.guard.conditions import without_other_arms
+
+            steps = without_other_arms(self.steps[first:], run.line, command.args)
+            self.steps[first:] = [step._replace(script=command) for step in steps]
 
     def _redirect(self, redirect: Redirection, command: Command, remote: bool) -> None:
         path, written = redirect.path, self._scene.written
         text = outputs.file_text(path, [command])
         first = redirect not in self._opened  # the commands of a group share one redirection
         self._opened.add(redirect)
+        self._scene.writers.setdefault(path, []).append(command)
         if text is not None and not remote:
             written[path] = text if redirect.truncates and first else written.get(path, "") + text
         if not first:
@@ -130,6 +141,4 @@ def _writes_nothing(command: Command, path: str) -> bool:
     """As in `: > f`, or `sort f > f`, where the shell empties the file before it is read."""
     if command.program in ("", ":", "true") or command.argv == ["cat", "/dev/null"]:
         return True
-    name = os.path.basename(path)
-    readers = (*command.upstream, command)
-    return any(arg.endswith(name) and reader.path(arg) == path for reader in readers for arg in reader.args)
+    return is_given(command, path)

@@ -1,7 +1,10 @@
 """Names of what a build, a package manager or the next run brings back."""
 
 import os
+import re
 from collections.abc import Sequence
+
+from hookwright.guard.walk import read_start
 
 CACHE_FOLDERS = frozenset(
     """
@@ -12,6 +15,8 @@ CACHE_FOLDERS = frozenset(
     .gradle .kotlin .cxx .bloop .metals .bsp .dart_tool .stack-work dist-newstyle elm-stuff .elixir_ls
     .zig-cache zig-cache zig-out .build DerivedData Pods CMakeFiles .ccache .jekyll-cache .phpunit.cache
     .terraform .terragrunt-cache cdk.out .aws-sam .cache __MACOSX playwright-report storybook-static
+    .open-next .react-router .vinxi .nitro .contentlayer .velite .rollup.cache .stryker-tmp .metro .dumi
+    blob-report allure-results allure-report .lake .cpcache .shadow-cljs _opam .quarto .sonar .scannerwork
     """.split()
 )
 _CACHE_FOLDER_ENDINGS = (".egg-info", ".dist-info", ".dSYM", "_cache", ".tmp")
@@ -29,9 +34,10 @@ _IGNORED_OUTPUT_FOLDERS = frozenset(
     """
     bin lib es esm cjs umd pkg vendor deps _deps public site static staticfiles assets gen generated
     __generated__ env Debug Release artifacts output reports bundle .bundle .yarn .vs .vercel .netlify
-    .wrangler typings types packages doc docs api-docs testresults TestResults
+    .wrangler typings types packages doc docs api-docs testresults TestResults release
     """.split()
 )
+_IGNORED_OUTPUT_ENDINGS = tuple("build dist out output report reports package bundle generated tmp".split())
 
 LOCK_FILES = frozenset(
     """
@@ -61,7 +67,7 @@ _FILE_ENDINGS = tuple(
 _IGNORED_FILE_ENDINGS = tuple(
     """
     .so .dylib .dll .exe .pyd .node .wasm .jar .war .whl .egg .gem .vsix .tgz .apk .ipa .map .d.ts .d .out
-    .min.js .min.css .pb.go _pb2.py .g.dart .freezed.dart .mo .toc .bbl .blg .test .lock
+    .min.js .min.css .pb.go _pb2.py .g.dart .freezed.dart .mo .toc .bbl .blg .test .lock .pprof .nupkg .crate
     """.split()
 )
 _COMPILED_FROM = {
@@ -71,6 +77,17 @@ _COMPILED_FROM = {
     ".pdf": (".tex", ".typ"),
     ".html": (".md", ".qmd", ".Rmd"),
 }
+_HEADER_LENGTH = 600
+_GENERATED_HEADER = (
+    r"(?i)[#/*] @generated\b|\b(?:jest|vitest|bun) snapshot v\d"
+    r"|generated\b.*\bdo not (?:edit|modify|make direct changes)|\bdo not (?:edit|modify)\b.*generated"
+)
+_PARTLY_GENERATED = r"(?i)\b(?:section|block|below|between|begin|lines?)\b"
+_CAPTURED_OUTPUT = (
+    r"(?i)(?:.*[-_.])?(?:(?:out|output|stdout|stderr|errors|tmp)\d*\.(?:txt|json|xml)|report\.(?:json|xml))"
+)
+# A packed release, a coverage page, or a database for tests.
+_BUILT_NAMES = r".+-\d+\.\d+\.\d+\.(?:tar\.gz|zip)|cover(?:age)?\.html|(?:.*[-_.])?test\.(?:db|sqlite3?)"
 _EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 _HOME_CACHES = tuple(
@@ -80,8 +97,8 @@ _HOME_CACHES = tuple(
         .npm .yarn/cache .yarn/berry/cache .bun/install/cache .node-gyp .nvm/versions .cargo/registry
         .cargo/git .rustup/toolchains .m2/repository .ivy2/cache .nuget/packages .pub-cache .cocoapods go/pkg
         .conda/pkgs .pyenv/versions .virtualenvs .composer/cache .terraform.d/plugin-cache .kube/cache
-        .local/share/pnpm .local/share/virtualenvs .local/share/uv .local/pipx/venvs .local/share/Trash
-        .Trash Library/Caches Library/Logs Library/pnpm AppData/Local/Temp AppData/Local/npm-cache
+        .local/share/pnpm .local/share/virtualenvs .local/share/uv .local/pipx/venvs
+        Library/Caches Library/Logs Library/pnpm AppData/Local/Temp AppData/Local/npm-cache
         .claude/plugins/cache .claude/plans .claude/todos .claude/debug .claude/shell-snapshots tmp
         """.split(),
         "Library/Developer/Xcode/iOS DeviceSupport",
@@ -102,7 +119,9 @@ def is_output_folder(name: str) -> bool:
 
 def is_ignored_output_folder(name: str) -> bool:
     """Whether a folder of this name is regenerable, given that git ignores it."""
-    return name in _IGNORED_OUTPUT_FOLDERS or is_output_folder(name) or "cache" in name.lower()
+    if name in _IGNORED_OUTPUT_FOLDERS or is_output_folder(name) or "cache" in name.lower():
+        return True
+    return name.replace("_", "-").rpartition("-")[2].lstrip(".") in _IGNORED_OUTPUT_ENDINGS
 
 
 def is_regenerable_name(name: str) -> bool:
@@ -136,12 +155,25 @@ def is_marked_cache(folder: str) -> bool:
     return any(os.path.lexists(f"{folder}/{mark}") for mark in marks)
 
 
+def is_generated(path: str) -> bool:
+    """Whether the comment at the top of the file says that a tool writes it and people do not."""
+    comments = " ".join(re.findall(r"(?m)^\s*(?:#|//|/?\*|--|<!--).*", read_start(path, _HEADER_LENGTH)))
+    return bool(re.search(_GENERATED_HEADER, comments)) and not re.search(_PARTLY_GENERATED, comments)
+
+
+def is_captured_output(path: str) -> bool:
+    """Whether the file is named like those that a command's output is saved in, run after run."""
+    return re.fullmatch(_CAPTURED_OUTPUT, os.path.basename(path)) is not None
+
+
 def is_built_file(path: str, ignored: bool) -> bool:
-    """Whether a file that git does not track is a compiler's output, or a spare copy of one that stays."""
+    """Whether a file that git does not track is a tool's output, or a spare copy of one that stays."""
     stem, ending = os.path.splitext(path)
     if ending in (".bak", ".backup", ".old") and os.path.exists(stem):
         return True
-    if ignored and path.endswith(_IGNORED_FILE_ENDINGS):
+    if ignored and (
+        path.endswith(_IGNORED_FILE_ENDINGS) or re.fullmatch(_BUILT_NAMES, os.path.basename(path))
+    ):
         return True
     if ignored and any(os.path.exists(stem + source) for source in _COMPILED_FROM.get(ending, ())):
         return True

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from hookwright.guard.git import find_root, is_work_tree
 from hookwright.guard.walk import names_in_folder
-from hookwright.shell import Argument
+from hookwright.shell import Argument, Command
 
 if TYPE_CHECKING:
     from hookwright.guard.repository import Repository, Save
@@ -31,6 +31,13 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def is_given(command: Command, path: str) -> bool:
+    """Whether the command, or one that feeds it, has the file among its arguments."""
+    name = os.path.basename(path)
+    readers = (*command.upstream, command)
+    return any(arg.endswith(name) and reader.path(arg) == path for reader in readers for arg in reader.args)
+
+
 class Scene:
     """The folders, environment and repositories around one call."""
 
@@ -43,6 +50,8 @@ class Scene:
         self._project = project
         self.written: dict[str, str] = {}
         """The text that earlier commands of the line put in files, by path."""
+        self.writers: dict[str, list[Command]] = {}
+        """The commands of the line whose output is redirected to a file, by path."""
         self.derived: dict[str, list[str]] = {}
         """For each link or filtered copy that the line makes, the files whose content it has."""
         self.backed_up: set[str] = set()

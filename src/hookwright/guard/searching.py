@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 
 from hookwright.guard.effects import Search
+from hookwright.guard.output import is_secret_name
 from hookwright.guard.regenerable import is_cache_folder
 from hookwright.guard.scene import Scene
 from hookwright.guard.walk import read_start, walk
@@ -25,6 +26,12 @@ _CLASSES = {
 # Python backtracks where grep does not, so long lines and nested repeats are kept from it.
 _LONGEST_LINE = 300
 _MOST_REPEATS = 3
+# A switch, a small number, a usual word, or an address with neither login nor token in it.
+_PLAIN_SETTING = r"""(?x) (?:export\ )? (\w+) = ["']? (?:
+    (?i: true | false | yes | no | on | off | debug | info | localhost
+       | development | production | staging | test )
+    | \d{1,5} | (?:\d{1,3}\.){3}\d{1,3} | https?://[\w.-]+ (?::\d+)? (?:/[a-z]{1,10}\d?){0,3} /?
+)? ["']?"""
 
 
 def from_posix(pattern: str, extended: bool) -> str:
@@ -100,9 +107,21 @@ def _without_braces(globs: Sequence[str]) -> list[str]:
 
 def has_match(path: str, search: Search) -> bool:
     """Whether the search prints any line of the file. Where that cannot be worked out, it does."""
+    return any(True for _ in _matching_lines(path, search))
+
+
+def prints_only_settings(path: str, search: Search) -> bool:
+    """Whether the search matches, but only lines such as `PORT=3000`, whose values are plainly no secret."""
+    lines = [] if search.prints_more or not search.patterns else list(_matching_lines(path, search))
+    settings = (re.fullmatch(_PLAIN_SETTING, line.strip()) for line in lines)
+    return bool(lines) and all(found and not is_secret_name(f"_{found[1]}") for found in settings)
+
+
+def _matching_lines(path: str, search: Search) -> Iterator[str]:
     patterns = [compiled(pattern, search.ignore_case) for pattern in search.patterns] or [None]
-    lines = [line[:_LONGEST_LINE] for line in read_start(path).splitlines()]
-    return any(pattern is None or pattern.search(line) for line in lines for pattern in patterns)
+    for line in read_start(path).splitlines():
+        if any(pattern is None or pattern.search(line[:_LONGEST_LINE]) for pattern in patterns):
+            yield line
 
 
 def _is_ignored(path: str, root: str, scene: Scene) -> bool:

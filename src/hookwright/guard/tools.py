@@ -82,6 +82,7 @@ def _grep(tool_input: Mapping[str, Any], scene: Scene) -> Iterator[Effect]:
         include=[glob for glob in globs if not glob.startswith("!")],
         exclude=[glob[1:] for glob in globs if glob.startswith("!")],
         ignored=False,
+        prints_more=any(tool_input.get(key) for key in ("-A", "-B", "-C", "context", "multiline")),
     )
     yield Reveal(_path(str(tool_input.get("path") or "."), scene), search)
 

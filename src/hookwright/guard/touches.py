@@ -15,6 +15,7 @@ from hookwright.protocol.paths import matches_path
 from hookwright.shell import Argument
 
 Kind = Literal["delete", "overwrite", "change", "move", "copy", "permit", "unknown"]
+_KINDS: dict[type, Kind] = {Overwrite: "overwrite", Change: "change", Permit: "permit"}
 
 
 class Touch(NamedTuple):
@@ -64,13 +65,7 @@ def _of_step(step: Step, scene: Scene, interest: Interest) -> Iterator[Touch]:
             elif effect.recursive or not is_folder(path):
                 yield Touch("delete", scene.located(path), step, path)
     elif isinstance(effect, Overwrite | Change | Permit):
-        kind: Kind = (
-            "overwrite"
-            if isinstance(effect, Overwrite)
-            else "change"
-            if isinstance(effect, Change)
-            else "permit"
-        )
+        kind = _KINDS[type(effect)]
         for path in paths_of(effect.path, step, scene, interest):
             if kind == "permit" or step.remote or not os.path.isdir(path):
                 yield Touch(kind, _through_links(path, step, scene), step, path)

@@ -15,11 +15,12 @@ LOOK = 20_000
 GLANCE = 3_000
 """Entries that are looked at for a command that only reads. Shallow ones come first."""
 
-_MAX_READ = 1_000_000
+MAX_READ = 1_000_000
+"""Characters that are read of one file."""
 
 
 class UnknowableError(Exception):
-    """Which files are meant cannot be told without running the command. The message says why."""
+    """What a command acts on cannot be told, or is too much to look at. The message says why."""
 
 
 def walk(folder: str, enters: Callable[[str], bool], limit: int = LIMIT) -> Iterator[tuple[str, bool]]:
@@ -58,12 +59,12 @@ def is_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
-def read_start(path: str) -> str:
-    """The first megabyte of a regular file, or nothing where there is none to read."""
+def read_start(path: str, length: int = MAX_READ) -> str:
+    """The start of a regular file, or nothing where there is none to read."""
     try:
         if os.path.isfile(path):
             with open(path, encoding="utf-8-sig", errors="replace") as file:
-                return file.read(_MAX_READ)
+                return file.read(length)
     except OSError:
         pass
     return ""

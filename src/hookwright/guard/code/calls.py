@@ -25,6 +25,7 @@ ACTIONS = {
         "copy": "copy copy2 copyfile copyFile copyFileSync copytree cp cpSync cp_r",
         "read": """
             read readFile readFileSync readTextFile readTextFileSync readlines file_get_contents require
+            readfile
         """,
         "run": """
             system popen exec execSync execFile execFileSync spawn spawnSync shell_exec passthru run call

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from hookwright.guard.code import calls
-from hookwright.guard.effects import Effect, Reveal, Run
+from hookwright.guard.effects import STANDARD_INPUT, Effect, Reveal, Run
 from hookwright.guard.output import is_secret_name
 from hookwright.guard.programs.variables import disclosure
 from hookwright.guard.scene import Scene
@@ -21,7 +21,9 @@ _TOKEN = re.compile(
       | [$@]?\w+ | => | \S | \n""",
     re.VERBOSE | re.DOTALL,
 )
-_PRINTS = frozenset("log info error dir table puts print p pp say echo var_dump print_r stdout cat".split())
+_PRINTS = frozenset(
+    "log info error dir table puts print p pp say echo var_dump print_r stdout cat readfile".split()
+)
 _SHOWS_NO_VALUES = frozenset("keys length size count includes test match strlen existsSync".split())
 _NAME_BEFORE_EQUALS = r"""split\(['"/]=['"/]\)(?:\[0\]|\.first)"""
 _PRINTED_VARIABLE = r"""(?:^|log\(|puts |print |, ?|\$\{)"""
@@ -100,6 +102,7 @@ class _Reader:
             action, first = self._opened(self._tokens[at], first, second, third)
             second = []
         if action == "read":
+            first = [STANDARD_INPUT] if arguments[0] == ["0"] else first
             self.read.update(calls.path_of(self._command, text) for text in first)
             return
         flat = [token for tokens in arguments for token in tokens]

@@ -11,7 +11,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from hookwright.guard.code import calls
-from hookwright.guard.effects import Effect, Reveal
+from hookwright.guard.effects import STANDARD_INPUT, Effect, Reveal
 from hookwright.guard.output import is_secret_name
 from hookwright.guard.programs.variables import disclosure
 from hookwright.guard.scene import Scene
@@ -190,6 +190,8 @@ class _Follower(ast.NodeVisitor):
                 return self._value(node.elt)
             case ast.Subscript():
                 return self._item(node.value, node.slice)
+            case ast.Attribute(value=ast.Name(id="sys"), attr="stdin"):
+                return Value((), frozenset([STANDARD_INPUT]))
             case ast.Attribute(attr="parent"):
                 return Value([posixpath.join(text, "..") for text in self._value(node.value).texts])
         super().generic_visit(node)

@@ -16,7 +16,7 @@ RULES = {
     "files:remove": "rm grm unlink srm",
     "files:remove_tree": "rimraf del-cli premove wipe",
     "files:portable_remove": "cmake gio",
-    "files:trash": "trash trash-put",
+    "files:trash": "trash trash-put trash-empty gio",
     "files:shred": "shred gshred",
     "files:find": "find gfind",
     "files:make_folder": "mkdir",
@@ -39,6 +39,7 @@ RULES = {
     "writers:output_option": """
         curl wget sort shuf iconv openssl ssh-keygen gpg age age-keygen pandoc pg_dump base64 sops
     """,
+    "writers:compile_to": "cc c++ gcc g++ clang clang++ gfortran nvcc rustc swiftc",
     "writers:edit": "sd ed ex vi vim nvim patch dos2unix unix2dos crudini dasel json",
     "writers:dotenv": "dotenv dotenvx",
     "writers:clear_output": "venv virtualenv uv cargo vite hugo mkdocs jekyll pytest",
@@ -65,6 +66,8 @@ RULES = {
         python python2* python3* pypy pypy3 py ipython node nodejs tsx ts-node bun deno ruby perl php lua
         Rscript
     """,
+    "scripts:shell": "bash sh zsh dash source .",
+    "scripts:from_source": "go cargo",
     "windows:shell": "pwsh powershell cmd",
     "windows:cmdlet": """
         Remove-Item Clear-Content Set-Content Add-Content Out-File Get-Content Copy-Item Move-Item
@@ -100,6 +103,10 @@ def effects(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from rule(command, scene)
     if not rules and command.program and command.program not in _INERT:
         yield from services.general(command, scene)
+    if "/" in command.name and not rules:
+        from hookwright.guard.programs.scripts import on_disk
+
+        yield from on_disk(command, scene)
 
 
 def disclosures(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from hookwright.guard import programs, services
-from hookwright.guard.effects import Change, Effect, Harm, Reveal
+from hookwright.guard.effects import STANDARD_INPUT, Change, Effect, Harm, Reveal
 from hookwright.guard.output import is_shown
-from hookwright.guard.programs.filters import printed
+from hookwright.guard.programs.filters import piped_in, printed
 from hookwright.guard.scene import Scene
 from hookwright.shell import Argument, Command
 
@@ -26,12 +26,12 @@ _PRINTS_ENVIRONMENT = r"(?:print\((?:dict\()?os\.environ|log\(process\.env)\)"
 # Code with none of these words does nothing that is looked for, and is not parsed.
 _SIGNS = """
     rm remove unlink delete empty truncate write append put_contents rename replace move mv copy cp open read
-    require inplace .git. set_key file_get system exec spawn subprocess passthru ` env ENV
+    require inplace .git. set_key file_get system exec spawn subprocess passthru ` env ENV stdin
 """.split()
 
 
 def interpreter(command: Command, scene: Scene) -> Iterator[Effect]:
-    """Only code that is on the line is read. A script that is already on disk is the project's own."""
+    """Only code that is on the line is read. A program on disk has too many paths to judge by all."""
     language = "python" if command.program.startswith(_PYTHON) else command.program
     options = _CODE_OPTIONS.get(language, _DEFAULT_CODE_OPTIONS)
     valued = (*options, *_VALUED, *(("-r",) if language in ("ruby", "node") else ()))
@@ -56,7 +56,8 @@ def interpreter(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from (Change(command.path(word)) for word in operands)
     elif language in ("perl", "ruby") and own.has_flag("-n", "-p", valued=valued):
         hides = re.search(r"s/=\.[*+]|\$1|\$F\[0\]", " ".join(pieces))
-        yield from () if hides else printed(command, operands, scene)
+        if not hides:
+            yield from printed(command, operands, scene) if operands else _of_input(command, scene)
     elif pieces:
         yield from _of_code("\n".join(pieces), language, command, scene)
     elif operands and operands[0] != "-":
@@ -92,4 +93,15 @@ def _of_code(code: str, language: str, command: Command, scene: Scene) -> Iterat
 
         found = others.effects(code, command, scene, prints_result=command.has_flag("-p", "--print"))
     shown = is_shown(command)
-    yield from (effect for effect in found if shown or not programs.is_disclosure(effect))
+    for effect in found:
+        if isinstance(effect, Reveal) and effect.path == STANDARD_INPUT:
+            yield from _of_input(command, scene)
+        elif shown or not programs.is_disclosure(effect):
+            yield effect
+
+
+def _of_input(command: Command, scene: Scene) -> Iterator[Effect]:
+    """The effects of code that prints its standard input."""
+    if is_shown(command):
+        yield from printed(command, (), scene)
+        yield from piped_in(command, scene)

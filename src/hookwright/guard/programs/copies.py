@@ -18,17 +18,7 @@ _RSYNC_VALUED = """
     -e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --port
     --chmod --chown --bwlimit --timeout --link-dest --backup-dir --log-file --max-size --min-size --suffix
 """.split()
-_TAR_VALUED = (
-    "-f",
-    "--file",
-    "-C",
-    "--directory",
-    "--exclude",
-    "-X",
-    "-T",
-    "--files-from",
-    "--strip-components",
-)
+_TAR_VALUED = "-f --file -C --directory --exclude -X -T --files-from --strip-components".split()
 # Stands for the folder of a file on another machine: nothing can be found below it.
 _ELSEWHERE = "/dev/null"
 
@@ -47,7 +37,8 @@ def copy(command: Command, scene: Scene) -> Iterator[Effect]:
     target = folder or (sources.pop() if sources else None)
     if target is None or (installs and command.has_flag("-d", valued=valued)):
         return
-    careful = command.has_flag("-n", "--no-clobber", "-i", "--interactive", "-b", "--backup", valued=valued)
+    asks = command.has_flag("-i", "--interactive", valued=valued) and not command.upstream  # yes | cp -i
+    careful = asks or command.has_flag("-n", "--no-clobber", "-b", "--backup", valued=valued)
     replaces = not (careful or "--update=none" in command.args)
     merges = command.program == "ditto" or command.has_flag("-T", "--no-target-directory", valued=valued)
     for source in sources:

@@ -37,7 +37,7 @@ _PRINTING = {
     "gopass": ("show",),
     "security": ("find-generic-password + -w", "find-internet-password + -w", "dump-keychain + -d"),
     "secret-tool": ("lookup",),
-    "heroku": ("auth:token", "pg:credentials:url"),
+    "heroku": ("auth:token", "config", "pg:credentials:url"),
     "doppler": ("secrets get", "secrets download + --no-file"),
     "infisical": ("secrets get", "export"),
     "sops": ("-d", "--decrypt", "decrypt"),

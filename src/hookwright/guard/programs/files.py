@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from hookwright.guard import programs
-from hookwright.guard.effects import Change, Copy, Delete, Effect, Overwrite, Permit, Reveal, Run
+from hookwright.guard.effects import Change, Copy, Delete, Effect, Harm, Overwrite, Permit, Reveal, Run
 from hookwright.guard.output import is_shown
-from hookwright.guard.scene import Scene
+from hookwright.guard.scene import Scene, is_given
 from hookwright.shell import Argument, Command
 from hookwright.shell.arguments import unknown
 from hookwright.shell.state import UNKNOWN_FOLDER
@@ -52,7 +52,16 @@ def remove_tree(command: Command, scene: Scene) -> Iterator[Effect]:
 
 
 def trash(command: Command, scene: Scene) -> Iterator[Effect]:
-    """What goes to the trash can be fetched back, so this is a move."""
+    """What goes to the trash can be fetched back, so this is a move, until the trash is emptied."""
+    if command.program == "gio":
+        if command.args[:1] != ["trash"] or command.has_flag("--list", "--restore"):
+            return
+        command = command.with_args(command.args[1:])
+    if command.has_flag("--empty") or command.program == "trash-empty":
+        if not command.has_flag("--dry-run"):
+            loses = "empty the trash, which holds the only copy of what is in it"
+            yield Harm("delete-unsaved", loses, "Leave that to the user.", sure=False)
+        return
     for path in paths(command):
         yield Copy(path, Argument(f"{scene.home}/.Trash/item"), moves=True, replaces=False)
 
@@ -86,9 +95,7 @@ def tee(command: Command, scene: Scene) -> Iterator[Effect]:
     """`tee`, and `sponge`, whose job is to put a file's filtered content back in it."""
     appends = command.has_flag("-a", "--append")
     for path in paths(command):
-        edits = command.program == "sponge" and any(
-            path in map(feeder.path, feeder.args) for feeder in command.upstream
-        )
+        edits = command.program == "sponge" and any(is_given(feeder, path) for feeder in command.upstream)
         yield Change(path) if appends or edits else Overwrite.with_text(path, command.stdin)
         if command.stdin is not None and not command.remote:
             scene.written[path] = (scene.written.get(path, "") if appends else "") + command.stdin

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
 from hookwright.guard import programs
@@ -36,11 +36,22 @@ def printed(command: Command, files: Iterable[Argument], scene: Scene) -> Iterat
 def substituted(word: Argument, scene: Scene, kind: str = "process") -> Iterator[Effect]:
     """What is shown of the commands in `<(...)`, or other substitutions, when their output is printed."""
     for inner in (inner for part in word.unknowns if part.kind == kind for inner in part.commands):
-        shown = inner.with_args(inner.args)
-        shown.captured = False
-        shown.downstream = list(takewhile(lambda stage: stage.program != "read", inner.downstream))
-        shown.program = inner.program or "cat"  # as in $(<file)
-        yield from programs.disclosures(shown, scene)
+        yield from _shown_up_to(inner, lambda stage: stage.program == "read", scene)
+
+
+def piped_in(command: Command, scene: Scene) -> Iterator[Effect]:
+    """What is shown of the commands that feed one which prints its input."""
+    for feeder in command.upstream:
+        yield from _shown_up_to(feeder, lambda stage: stage.node is command.node, scene)
+
+
+def _shown_up_to(command: Command, prints: Callable[[Command], bool], scene: Scene) -> Iterator[Effect]:
+    """What the command would show if its pipeline ended at the terminal before the stage that `prints`."""
+    shown = command.with_args(command.args)
+    shown.captured = False
+    shown.downstream = list(takewhile(lambda stage: not prints(stage), command.downstream))
+    shown.program = command.program or "cat"  # as in $(<file)
+    return programs.disclosures(shown, scene)
 
 
 def show(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -40,6 +40,18 @@ _HARMLESS = frozenset(
     """.split()
 )
 _VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+# Git takes any unambiguous start of a long option. These are the ones that decide what is lost.
+_ABBREVIABLE = {
+    "reset": "--hard",
+    "clean": "--force --dry-run",
+    "checkout": "--force",
+    "switch": "--force --force-create --discard-changes",
+    "restore": "--staged --worktree",
+    "rm": "--force --cached --dry-run",
+    "branch": "--force --delete",
+    "worktree": "--force",
+    "push": "--force --force-with-lease --delete --mirror --all --dry-run",
+}
 
 
 class GitCall:
@@ -144,8 +156,9 @@ def read_git(command: Command, scene: Scene) -> GitCall:
     words = iter(command.args)
     for word in words:
         if not word.startswith("-"):
+            args = [_in_full(arg, word) for arg in words]
             return GitCall(
-                word, command.with_args(list(words), command.path(tree) if tree else None), settings, scene
+                word, command.with_args(args, command.path(tree) if tree else None), settings, scene
             )
         option, equals, _ = word.partition("=")
         value = word.after(len(option) + 1) if equals else next(words, None) if option in _VALUED else None
@@ -159,6 +172,15 @@ def read_git(command: Command, scene: Scene) -> GitCall:
             key, _, text = value.partition("=")
             settings[key.lower()] = text
     return GitCall("help", command.with_args(()), settings, scene)
+
+
+def _in_full(word: Argument, verb: str) -> Argument:
+    """`--hard` for `--har`."""
+    if verb not in _ABBREVIABLE or not word.startswith("--") or word == "--":
+        return word
+    start, equals, value = word.partition("=")
+    fitting = (option for option in _ABBREVIABLE[verb].split() if option.startswith(start))
+    return next((Argument(option + equals + value) for option in fitting), word)
 
 
 def git(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -9,7 +9,7 @@ from typing import Literal
 from hookwright.guard.effects import Copy, Delete, Effect, Harm, listed
 from hookwright.guard.programs.git import GitCall
 from hookwright.guard.programs.git_history import moved_branch
-from hookwright.guard.regenerable import is_regenerable_path
+from hookwright.guard.regenerable import is_generated, is_regenerable_path
 from hookwright.guard.repository import Entry, Save, pathspec_test
 from hookwright.protocol.paths import matches_path
 from hookwright.shell import Argument
@@ -109,7 +109,9 @@ def _discarded(
 
     def is_spared(path: str) -> bool:
         left_out = any(matches_path(pattern, path[len(call.folder) :]) for pattern in excluded)
-        return left_out or is_backed_up(path) or is_regenerable_path(scene.names_in(path))
+        return (
+            left_out or is_backed_up(path) or is_regenerable_path(scene.names_in(path)) or is_generated(path)
+        )
 
     lost = [e.path for e in call.entries(specs) if e.tracked and goes(e) and not is_spared(e.path)]
     if lost:

@@ -10,16 +10,7 @@ from hookwright.guard.effects import Delete, Effect, Harm, Run, listed
 from hookwright.guard.programs.git import GitCall
 from hookwright.shell import Argument
 
-_LISTING_VALUED = (
-    "--contains",
-    "--no-contains",
-    "--merged",
-    "--no-merged",
-    "--points-at",
-    "--sort",
-    "--format",
-    "-u",
-)
+_LISTING_VALUED = "--contains --no-contains --merged --no-merged --points-at --sort --format -u".split()
 _KEEP_A_NAME = "Push it first, or keep it under another name with git branch NAME."
 
 

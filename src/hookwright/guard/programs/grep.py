@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 
 from hookwright.guard.effects import Effect, Reveal, Search
-from hookwright.guard.output import GREP_VALUED
+from hookwright.guard.output import GREP_PRINTING_MORE, GREP_VALUED
 from hookwright.guard.programs.filters import printed
 from hookwright.guard.scene import Scene
 from hookwright.guard.searching import from_posix
@@ -49,12 +50,13 @@ def read_search(command: Command) -> tuple[Search, list[Argument]]:
         exclude=[glob[1:] for glob in globs if glob[:1] == "!"] + [*values("--exclude", "--exclude-dir")],
         hidden=unrestricted > 1 or has("--hidden", "-."),
         ignored=unrestricted > 0 or has("--no-ignore", "--no-ignore-vcs"),
+        prints_more=has(*GREP_PRINTING_MORE) or not all(pattern.known for pattern in given),
     )
     return search, operands
 
 
 def grep(command: Command, scene: Scene) -> Iterator[Effect]:
-    """A file that is named counts as shown, and one that is only come across if it matches."""
+    """What is shown of each file depends on the lines that match, so the search goes with it."""
     recursive = command.program in _CHOOSY or command.has_flag("-r", "-R", "--recursive", valued=GREP_VALUED)
     if not recursive and command.upstream and len(command.args) < 2:
         return
@@ -63,6 +65,8 @@ def grep(command: Command, scene: Scene) -> Iterator[Effect]:
         operands = [Argument(".")]
     if command.has_flag("-v", "--invert-match", valued=GREP_VALUED):
         search = search._replace(patterns=())
+    files = {path for path in map(command.path, operands) if recursive or not os.path.isdir(path)}
     for effect in printed(command, operands, scene):
-        swept = isinstance(effect, Reveal) and (recursive or not effect.path.known)
-        yield effect._replace(search=search) if isinstance(effect, Reveal) and swept else effect
+        # A file in `<(...)` or a here-document reaches the search through another command.
+        direct = isinstance(effect, Reveal) and (effect.path in files or not effect.path.known)
+        yield effect._replace(search=search) if isinstance(effect, Reveal) and direct else effect

@@ -32,6 +32,7 @@ _CLEARING = {
 }
 # Short options of curl that take a value, in which an "o" is not the option.
 _CURL_VALUED = ("-d", "-H", "-X", "-u", "-F", "-A", "-b", "-w", "-e", "-m", "-x", "-T")
+_SOURCE_ENDINGS = tuple(".c .cc .cpp .cxx .h .hpp .m .cu .f .f90 .rs .swift .go .py".split())
 _KEYGEN_READS = ("-l", "-y", "-e", "-i", "-F", "-R", "-H", "-B", "-L", "-Y", "-p", "-c", "-s")
 
 
@@ -58,6 +59,13 @@ def output_option(command: Command, scene: Scene) -> Iterator[Effect]:
             yield from (Overwrite(command.path(url.partition("?")[0].rpartition("/")[2])) for url in urls)
         elif is_shown(command):
             yield from (Reveal(command.path(url.after(7))) for url in urls if url.startswith("file://"))
+
+
+def compile_to(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`cc -o main.c ...`, where the output's name was left out or swapped. `-E` does write source."""
+    if "-E" not in command.args:
+        outputs = command.values("-o")
+        yield from (Overwrite(command.path(name)) for name in outputs if name.endswith(_SOURCE_ENDINGS))
 
 
 def edit(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -41,7 +41,7 @@ RULES = {
         heroku fly flyctl vercel netlify ntl railway render wrangler firebase supabase convex neon neonctl
         pscale turso atlas databricks confluent dokku cf helm helmfile argocd flux skaffold tilt nomad
         kind k3d minikube kubeadm talosctl vagrant multipass virsh VBoxManage lxc incus qm pct
-        rclone mc s3cmd s5cmd azcopy b2 ansible-playbook k3s-uninstall.sh rke2-uninstall.sh
+        rclone mc s3cmd s5cmd azcopy b2 ansible-playbook k3s-uninstall.sh rke2-uninstall.sh hdfs hadoop
     """,
     "terraform:terraform": "terraform tofu terragrunt",
     "buckets:transfer": "aws gcloud gsutil rclone mc s3cmd s5cmd",
@@ -59,7 +59,6 @@ RULES = {
     "disks:crontab": "crontab",
     "forges:forge": "gh glab tea hub",
     "web:request": "curl curlie wget http https xh xhs Invoke-RestMethod Invoke-WebRequest irm iwr",
-    "verbs:shell_script": "bash sh zsh dash",
     "tasks:task_runner": "npm pnpm yarn bun make gmake just task mise poe invoke inv composer nx turbo",
 }
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from hookwright.guard.effects import Effect, Harm, Overwrite
 from hookwright.guard.services import sql
 from hookwright.guard.services.advice import DATABASE
+from hookwright.guard.services.inputs import given_files, given_text
 from hookwright.guard.services.names import is_throwaway, targets, tokens
-from hookwright.guard.services.scripts import given_files, given_text
 from hookwright.shell import Command
 
 if TYPE_CHECKING:
@@ -18,21 +18,7 @@ if TYPE_CHECKING:
 
 _BACKSLASH_DIALECTS = ("mysql", "mariadb", "mycli", "clickhouse", "bq")
 _FILE_CLIENT_OPTIONS = ("-cmd", "-c", "-s", "-e", "-f", "-init", "-separator", "-newline", "-nullvalue")
-_REDIS_OPTIONS = (
-    "-h",
-    "-p",
-    "-a",
-    "-n",
-    "-u",
-    "-s",
-    "-r",
-    "-i",
-    "--user",
-    "--pass",
-    "--cacert",
-    "--cert",
-    "--key",
-)
+_REDIS_OPTIONS = "-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key".split()
 _REDIS_COMMANDS = {
     "flushall": "delete every key in every Redis database",
     "flushdb": "delete every key in the Redis database",
@@ -130,5 +116,5 @@ def _deletes_found_keys(command: Command, words: list[str]) -> bool:
         for feeder in unknown.commands
         if feeder.program == command.program
     ]
-    of_a_cache = any("cache" in tokens(argument) for search in searches for argument in search.args)
+    of_a_cache = any("cache" in tokens(key) for search in searches for key in search.operands(_REDIS_OPTIONS))
     return words[:1] in (["del"], ["unlink"]) and bool(searches) and not of_a_cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from hookwright.guard.effects import Effect, Push
+from hookwright.guard.effects import Effect, Push, Run
 from hookwright.guard.services.advice import HOSTED_REPOSITORY
 from hookwright.guard.services.names import is_rehearsal, singular
 from hookwright.shell import Command
@@ -31,6 +31,8 @@ def forge(command: Command, scene: Scene) -> Iterator[Effect]:
         case ["repo", "sync", _, *_] if command.has_flag("--force"):
             branch = command.value("-b", "--branch")
             yield Push(branch or "the default branch", "force", is_default=branch is None)
+        case ["pr", "checkout", *_] | ["co", *_] if command.has_flag("-f", "--force"):
+            yield Run("git reset --hard", command.cwd)  # as gh does where the branch is there already
         case [noun, "delete" | "remove", *_] if noun in _LASTING:
             yield HOSTED_REPOSITORY.harm(f"delete the {noun} for good", sure=False)
         case ["api", path, *_]:

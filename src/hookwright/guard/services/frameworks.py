@@ -97,7 +97,7 @@ def framework(command: Command, scene: Scene) -> Iterator[Effect]:
         row = _PIPED_FLUSH
     if row is None:
         if not _CONSOLES.isdisjoint(command.args):
-            from hookwright.guard.services.scripts import given_text
+            from hookwright.guard.services.inputs import given_text
 
             for text in given_text(command):
                 yield from in_code(text, command, scene)

@@ -45,7 +45,7 @@ def kubectl(command: Command, scene: Scene) -> Iterator[Harm]:
 
 def _holds_only_transients(command: Command, scene: Scene) -> bool:
     """Whether each manifest can be read, and declares nothing but pods and jobs."""
-    from hookwright.guard.services.scripts import read_text
+    from hookwright.guard.services.inputs import read_text
 
     names = command.values("-f", "--filename", valued=_VALUED)
     for name in names:

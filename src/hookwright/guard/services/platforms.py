@@ -42,6 +42,9 @@ TABLE = (
     Row("aws gsutil mc s3cmd s5cmd", "rb", "delete the bucket and its objects"),
     Row("aws gcloud gsutil mc s3cmd azcopy b2", "rm|del|remove -r|-R|--recursive", _OBJECTS),
     Row("rclone", "purge|delete", _OBJECTS),
+    Row("hdfs hadoop", f"dfs|fs {_SCRATCH_OBJECTS}|/tmp/*", HARMLESS),
+    Row("hdfs hadoop", "dfs|fs -rm -r|-R|-skipTrash", _OBJECTS),
+    Row("hdfs hadoop", "namenode -format", "erase the whole file system"),
     # Clouds
     Row("aws", "delete-item|delete-change-set", HARMLESS),
     Row("az", "cdn|afd purge", HARMLESS),

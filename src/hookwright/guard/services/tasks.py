@@ -51,7 +51,7 @@ def task_runner(command: Command, scene: Scene) -> Iterator[Effect]:
 
 def _lines_of(task: str, command: Command, scene: Scene) -> Iterator[str]:
     """The shell lines of a task in this folder, where they can be read without running anything."""
-    from hookwright.guard.services.scripts import read_text
+    from hookwright.guard.services.inputs import read_text
 
     if command.remote or any(argument.startswith("-") for argument in command.args[:2]):
         return  # An option may pick another folder or file.

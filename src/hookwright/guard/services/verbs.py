@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hookwright.guard.effects import Effect
-from hookwright.guard.programs import renamed
 from hookwright.guard.services import vocabulary as known
 from hookwright.guard.services.advice import INFRA, UNFAMILIAR
 from hookwright.guard.services.names import is_rehearsal, is_throwaway, singular, targets, tokens
@@ -91,13 +90,6 @@ def unlisted_program(command: Command, scene: Scene) -> Iterator[Effect]:
         yield UNFAMILIAR.harm(f"{action.loses}, to judge by its words", sure=False)
 
 
-def shell_script(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`bash reset-db.sh` is judged as `./reset-db.sh` is."""
-    at = next((at for at, argument in enumerate(command.args) if not argument.startswith("-")), None)
-    if at is not None and not command.with_args(command.args[:at]).has_flag("-n", "-c", "-s"):
-        yield from unlisted_program(renamed(command, command.args[at], command.args[at + 1 :]), scene)
-
-
 def hosted_program(command: Command, scene: Scene) -> Iterator[Effect]:
     """Stop a cloud's own client from removing anything but a trifle."""
     words = subcommands(command)
@@ -114,7 +106,7 @@ def hosted_program(command: Command, scene: Scene) -> Iterator[Effect]:
 
 
 def _may_take_value(argument: str) -> bool:
-    is_switch = argument in known.SWITCHES or argument.startswith("--no-")
+    is_switch = argument in known.SWITCHES or argument == "--" or argument.startswith("--no-")
     return argument.startswith("-") and "=" not in argument and not is_switch
 
 

@@ -127,7 +127,7 @@ def _posted(address: Address, command: Command, text: str) -> Iterator[Harm]:
         from urllib.parse import unquote_plus
 
         from hookwright.guard.services import sql
-        from hookwright.guard.services.scripts import given_text
+        from hookwright.guard.services.inputs import given_text
 
         for given in (*given_text(command), unquote_plus(address.query)):
             in_json = re.findall(r'"(?:sql|query|statement)"\s*:\s*"((?:[^"\\]|\\.)*)"', given)

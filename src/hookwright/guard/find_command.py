@@ -65,8 +65,11 @@ class Find:
         """Whether it can act on anything but the names that do not matter."""
         return self._visit(_Visit()).acted_on
 
-    def paths(self, root: str, spelled: str, limit: int) -> Iterator[str]:
-        """What it acts on below `root`, which it was given as `spelled`. Caches are not entered."""
+    def paths(self, root: str, spelled: str, limit: int, into_git: bool) -> Iterator[str]:
+        """What it acts on below `root`, which it was given as `spelled`. Caches are not entered.
+
+        With `into_git`, it looks at the files of any `.git` on the way, apart from the loose objects.
+        """
         pruned: set[str] = set()
 
         start = len(root.rstrip("/"))
@@ -74,7 +77,8 @@ class Find:
 
         def enters(folder: str) -> bool:
             parent, name = os.path.split(folder)
-            dull = is_cache_folder(name) or (parent.endswith("/.git") and "/.git" not in root)
+            is_bulk = parent.endswith("/.git/objects" if into_git else "/.git") and name != "pack"
+            dull = is_cache_folder(name) or (is_bulk and "/.git" not in root)
             return not dull and folder not in pruned and folder.count("/", start) < deepest
 
         top = self._visit(_Visit(root, spelled, is_folder(root))) if not lowest else _Visit()

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from hookwright.guard.walk import MAX_READ, UnknowableError, read_start
 from hookwright.shell import Argument, Command
 
 if TYPE_CHECKING:
     from hookwright.guard.scene import Scene
 
-# A dump drops each table before it fills it, so its start tells enough.
-READ_LIMIT = 256 * 1024
 _OUTPUT_OPTIONS = ("-o", "--output", "--result-file", "--log-file", ".output", ".once")
 
 
@@ -30,7 +28,10 @@ def given_text(command: Command) -> Iterator[str]:
 
 
 def given_files(command: Command, scene: Scene, endings: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """The name and text of each file that the command is told to run, or has piped into it."""
+    """The name and text of each file that the command is told to run, or has piped into it.
+
+    Raises `UnknowableError` after the start of a file that is too long to read whole.
+    """
     paths = [redirect.path for redirect in command.redirects if redirect.reads and not redirect.remote]
     for feeder in command.upstream:
         if feeder.program == "cat" and not feeder.remote:
@@ -44,16 +45,10 @@ def given_files(command: Command, scene: Scene, endings: tuple[str, ...]) -> Ite
     for path in paths:
         if text := read_text(path, scene):
             yield scene.show(path), text
+        if len(text) == MAX_READ:
+            raise UnknowableError(f"only the first {MAX_READ:,} characters of {scene.show(path)} were read")
 
 
 def read_text(path: Argument, scene: Scene) -> str:
     """The start of a file as it will be when the command runs; nothing if there is no such file."""
-    if path in scene.written:
-        return scene.written[path]
-    if not path.known or not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(READ_LIMIT)
-    except OSError:
-        return ""  # The client, run by the same user, cannot read it either.
+    return scene.written.get(path, read_start(path) if path.known else "")

@@ -1,0 +1,95 @@
+"""Shell scripts that are run from disk, and programs that are run from their source.
+
+A committed script is the project's own and is trusted. One that is new or changed may have been
+written by the agent a moment ago, so it is judged as if its text were on the line.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from hookwright.guard import programs, services
+from hookwright.guard.effects import Effect, Run
+from hookwright.guard.scene import Scene
+from hookwright.guard.walk import read_start
+from hookwright.shell import Argument, Command
+
+_LARGEST_SCRIPT = 32_000
+_SHELL_SCRIPT = r"#!.*\b(?:ba|z|da)?sh\b|(?!#!)[^\0]*\Z"
+# A script with none of these is not worth a git process.
+_SIGNS = frozenset(
+    """
+    rm rimraf unlink shred dd mkfs wipefs delete destroy drop dropdb truncate flush flushall flushdb prune
+    purge terminate uninstall reset clean restore checkout push down
+    """.split()
+)
+_GO_VALUED = ("-C", "-tags", "-ldflags", "-gcflags", "-mod", "-modfile", "-exec", "-p")
+
+
+def shell(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`bash SCRIPT ...` and `source SCRIPT ...` are judged as `./SCRIPT ...` is."""
+    operands = command.operands(("-o", "-O", "-euo", "-eo"))
+    if not operands:
+        return
+    at = command.args.index(operands[0])
+    if not command.with_args(command.args[:at]).has_flag("-n", "-c", "-s"):
+        script = programs.renamed(command, operands[0], command.args[at + 1 :])
+        yield from () if command.program in ("source", ".") else services.general(script, scene)
+        yield from on_disk(script, scene)
+
+
+def on_disk(command: Command, scene: Scene) -> Iterator[Effect]:
+    """The script that the command names, unless the line wrote it and so has been followed already."""
+    path = command.path(command.name)
+    if command.remote or not path.known or path in scene.written or not os.path.isfile(path):
+        return
+    text = read_start(path) if os.path.getsize(path) <= _LARGEST_SCRIPT else ""
+    if re.match(_SHELL_SCRIPT, text) and _has_signs(text) and _is_uncommitted(scene.real(path), scene):
+        yield Run(f"{_prelude(command, scene)}; {text}", command.cwd, script=path)
+
+
+def _has_signs(text: str) -> bool:
+    code = re.sub(r"(?m)^[ \t]*#.*", "", text).lower()
+    return not _SIGNS.isdisjoint(re.findall(r"\w+", code))
+
+
+def _prelude(command: Command, scene: Scene) -> str:
+    """Shell text that gives the script its arguments and what the line has put in the environment."""
+    lines = [f"export {name}={_spelled(value)}" for name, value in command.env.items()]
+    if scene.sourced:
+        lines.append("source /dev/null")  # after which any variable may be set
+    return "; ".join((*lines, " ".join(("set --", *map(_spelled, command.args)))))
+
+
+def _spelled(word: Argument) -> str:
+    """Shell text that stands for the word. What is not known stays so."""
+    import shlex
+
+    if not word.known:
+        return '"$(unknown)"'
+    return word if word.pattern else shlex.quote(word)
+
+
+def _is_uncommitted(path: str, scene: Scene) -> bool:
+    """What git ignores was installed or generated, as `.venv/bin/activate` is."""
+    repository = scene.repository(path)
+    if repository is None:
+        return scene.is_temporary(path)
+    return any(not entry.ignored for entry in repository.unsaved(path))
+
+
+def from_source(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`go run ./cmd/NAME ...` and `cargo run --bin NAME -- ...` are judged as `NAME ...` is."""
+    if command.args[:1] != ["run"]:
+        return
+    if command.program == "go":
+        name = next(iter(command.operands(_GO_VALUED)[1:]), None)
+        last_own = name
+    else:
+        name, last_own = command.value("--bin") or command.value("-p", "--package"), Argument("--")
+    if name and last_own in command.args:
+        program = Argument(os.path.basename(name.partition("@")[0].removesuffix("/main.go").rstrip("/")))
+        rest = command.args[command.args.index(last_own) + 1 :]
+        yield from programs.effects(programs.renamed(command, program, rest), scene)

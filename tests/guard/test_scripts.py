@@ -1,0 +1,77 @@
+"""A shell script on disk is judged by its text, unless it is committed as it stands."""
+
+import pytest
+
+from hookwright.guard.judge import guard_findings
+from hookwright.guard.reduce import reduce_call
+from hookwright.guard.scene import Scene
+from tests.support.judging import rules
+
+TIDY = "#!/usr/bin/env bash\nrm -rf notes\n"
+SUBCOMMANDS = """
+wipe() { rm -rf notes; }
+main() { case "$1" in start) npm start ;; again|--fresh) wipe ;; esac; }
+main "$@"
+"""
+
+
+@pytest.fixture
+def project(sandbox, here):
+    sandbox.write(".gitignore", "tools/\n")
+    sandbox.write("bin/committed.sh", TIDY)
+    sandbox.write("tools/ignored.sh", TIDY)
+    sandbox.commit_all()
+    sandbox.write("notes/plan.md", "x")
+    return here
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "stopped"),
+    [
+        (TIDY, "./bin/new.sh", True),
+        (TIDY, "bash -euo pipefail bin/new.sh", True),
+        (TIDY, "source bin/new.sh", True),
+        (TIDY, "bash -n bin/new.sh; cat bin/new.sh", False),
+        (TIDY, "cd bin && sh new.sh", False),
+        (TIDY, "ssh host bash bin/new.sh", False),
+        (TIDY, "bin/committed.sh; sh tools/ignored.sh", False),
+        ("#!/usr/bin/env python\nrm -rf notes", "bin/new.sh", False),
+        ('cd "$(dirname "$0")/.."\nrm -rf notes', "cd bin && sh new.sh", True),
+        ('cd "$(dirname "${BASH_SOURCE[0]}")/.."\nrm -rf notes', "cd bin && bash new.sh", True),
+        ('rm -rf "$1"', "sh bin/new.sh notes", True),
+        ('rm -rf "$1"', "sh bin/new.sh dist", False),
+        ('rm -rf "$OUT"/*', "sh bin/new.sh", True),
+        ('rm -rf "$OUT"/*', "OUT=dist sh bin/new.sh", False),
+        ('rm -rf "$OUT"/*', "source settings && sh bin/new.sh", False),
+        ('[ -z "$OUT" ] && exit 1\nrm -rf "$OUT"/*', "sh bin/new.sh", False),
+        ('rm -rf "$(tool where)"', "sh bin/new.sh", False),
+        (SUBCOMMANDS, "bash bin/new.sh start", False),
+        (SUBCOMMANDS, "bash bin/new.sh --fresh", True),
+        (SUBCOMMANDS, 'bash bin/new.sh "$(pick)"', True),
+        ("rm -rf 'notes", "sh bin/new.sh", True),
+        ("rm -f a.log; sh bin/new.sh", "sh bin/new.sh", True),
+    ],
+)
+def test_a_new_script_is_judged_as_it_would_run(sandbox, project, text, line, stopped):
+    sandbox.write("bin/new.sh", text)
+    assert bool(project.bash(line)) == stopped
+
+
+def test_a_committed_script_is_followed_once_it_is_changed(sandbox, project):
+    sandbox.write("bin/committed.sh", TIDY + "echo done\n")
+    assert rules(project.bash("bin/committed.sh")) == {"delete-unsaved"}
+
+
+def test_allowing_a_script_allows_the_commands_in_it(sandbox, project):
+    sandbox.write("bin/new.sh", TIDY)
+    scene = Scene(str(project.project), project.env, project=str(project.project))
+    steps = reduce_call("Bash", {"command": "./bin/new.sh"}, scene)
+    assert guard_findings(steps, scene, allow=["bin/other.sh"])
+    assert guard_findings(steps, scene, allow=["bin/new.sh"]) == []
+
+
+def test_a_script_with_no_risky_word_starts_no_process(sandbox, project, started):
+    sandbox.write("bin/activate", "# reset the old variables\nexport PATH=bin:$PATH\n")
+    started.clear()
+    assert project.bash("source bin/activate && bin/activate") == []
+    assert started == []
