@@ -32,7 +32,8 @@ def test_every_shell_passes_payload_folder_and_environment_intact(launcher, pyth
     server = launcher.warm_up()
     folder = sandbox.write("my é 'dir'/file").parent
     text = "a'b\"c $HOME `x` \\n %s\nexport FAKE='1'\n\té*\x01 ~"
-    reply = launcher.call(launcher.payload(command=f"echo {text!a}"), cwd=folder, ODD=text)
+    text += "\udcff"  # a byte that is not UTF-8; in the C locale bash writes the é as bytes too
+    reply = launcher.call(launcher.payload(command=f"echo {text!a}"), cwd=folder, ODD=text, LANG="C")
     assert told(reply) == ascii([str(folder), text, f"echo {text!a}", server])
 
 

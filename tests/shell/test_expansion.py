@@ -16,7 +16,7 @@ def last(line, **options):
 # Lines that end in `show`, whose arguments are wholly known. Each is harmless, and bash is the oracle.
 KNOWN = [
     r"""show a 'b c' "d e" f\ g "" '' a"b"'c' "\$ \" \\ \n" """,
-    r"""show $'a\tb\x41\101' \* '~' "~" a~ $ "$" """,
+    r"""show $'a\tb\x41\101\303\251\xc3\xa9' \* '~' "~" a~ $ "$" """,
     'show $SPACED "$SPACED" x${SPACED}y $EMPTY "$EMPTY" ""$SPACED',
     'show ~ ~/a ~+ of=~/b --to=~/c ~"/d" "$HOME" $PWD "$(pwd)/x" `pwd`',
     "show {a,b}{1,2} x{,y} {a,{b,c}}d {} {a} {a,b '{a,b}' a\\{b,c} {'a b',$FILE} ~/{a,b} stash@{0}",

@@ -28,18 +28,30 @@ def removed_by_unescape(text: str, special: str) -> list[int]:
 
 def decode_escapes(text: str) -> str:
     r"""Turn `\n`, `\x41`, `\101` and their kin into characters."""
-    return re.sub(_ESCAPE, _decoded, text) if "\\" in text else text
+    if "\\" not in text:
+        return text
+    # Octal and `\x` escapes are bytes, and several of them may spell one character.
+    return re.sub("[\udc80-\udcff]+", _as_utf8, re.sub(_ESCAPE, _decoded, text))
 
 
 def _decoded(escape: re.Match[str]) -> str:
     code = escape[1]
     if code[0] in "01234567":
-        return chr(int(code, 8) & 0xFF)
+        return _byte(int(code, 8) & 0xFF)
     if len(code) == 1:
         return _NAMED.get(code, escape[0])
     if code[0] == "c":
         return chr(ord(code[1]) & 0x1F)
-    return chr(min(int(code[1:], 16), 0x10FFFF))
+    number = int(code[1:], 16)
+    return _byte(number) if code[0] == "x" else chr(min(number, 0x10FFFF))
+
+
+def _byte(number: int) -> str:
+    return bytes([number]).decode(errors="surrogateescape")
+
+
+def _as_utf8(raw: re.Match[str]) -> str:
+    return raw[0].encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
 def is_escaped(text: str, at: int) -> bool:
