@@ -290,3 +290,15 @@ def test_deleting_the_file_starts_a_new_log(send, closed):
     os.unlink(store.path())
     send(command="new")
     assert (rows("SELECT subject FROM records"), rows("PRAGMA integrity_check")) == ([("new",)], [("ok",)])
+
+
+def test_a_log_that_another_program_holds_is_waited_for_only_once(send, monkeypatch):
+    send(command="before")
+    with closing(sqlite3.connect(store.path(), isolation_level=None)) as browser:
+        browser.execute("BEGIN IMMEDIATE")
+        monkeypatch.setattr(store, "_WAIT_SECONDS", 0.05)
+        send(command="waits")
+        monkeypatch.setattr(store, "_WAIT_SECONDS", 12)  # past the hook's own timeout
+        assert "database is locked" in send("UserPromptSubmit", prompt="Go.")["systemMessage"]
+    send(command="after")
+    assert [subject for subject, _ in rows()] == ["before", "after"]

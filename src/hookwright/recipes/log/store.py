@@ -14,6 +14,7 @@ from hookwright.recipes.log.records import Record
 VERSION = 1
 _FILE = "log.db"
 _WAIT_SECONDS = 8
+_RETRY_MILLISECONDS = 50
 _PRUNE_EVERY = 500
 _SHORT_JOURNAL_BYTES = 800_000
 # A call is pending until its result is heard of.
@@ -84,7 +85,7 @@ def add(record: Record, *, always: bool, limits: Limits) -> None:
     try:
         database = connect()
         with database:
-            database.execute("BEGIN IMMEDIATE")
+            _begin(database)
             number = _store(database, record) if always or record.said else None
             hour = int(record.time // 3600)
             database.executemany(_COUNT, [(hour, record.project, *tally) for tally in record.tallies])
@@ -101,7 +102,7 @@ def connect() -> sqlite3.Connection:
     info = os.stat(path())
     if (identity := (info.st_dev, info.st_ino)) not in _kept:
         close()
-        database = sqlite3.connect(path(), _WAIT_SECONDS, isolation_level=None)
+        database = sqlite3.connect(path(), timeout=_WAIT_SECONDS, isolation_level=None)
         version = database.execute("PRAGMA user_version").fetchone()[0]
         if version > VERSION:
             database.close()
@@ -155,6 +156,22 @@ def _create() -> None:
         with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as database:
             database.executescript(f"{_SCHEMA} PRAGMA journal_mode = WAL")
         os.replace(draft, path())
+
+
+def _begin(database: sqlite3.Connection) -> None:
+    """Take the write lock. While another program sits on it, only the first call waits for it."""
+    mark = f"{path()}.held"
+    held = os.path.exists(mark)
+    database.execute(f"PRAGMA busy_timeout = {_RETRY_MILLISECONDS if held else int(_WAIT_SECONDS * 1000)}")
+    try:
+        database.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            os.close(os.open(mark, os.O_CREAT, 0o600))
+        raise
+    if held:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(mark)
 
 
 def _store(database: sqlite3.Connection, record: Record) -> int | None:
