@@ -175,6 +175,6 @@ def _pattern_error(condition: str, pattern: str) -> str | None:
     if condition in ("content", "prompt"):
         try:
             re.compile(pattern, re.MULTILINE)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             return str(error)
     return parse_matcher(pattern).error if condition == "tool" else None
