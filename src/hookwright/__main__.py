@@ -9,11 +9,14 @@ def main() -> None:
     # Most of a short run is imports, which make many objects and no garbage, and then the exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    if sys.argv[1:2] == ["run"] and _run_at_once(sys.argv[2:]):
-        return
-    from hookwright.cli import cli
+    try:
+        if sys.argv[1:2] == ["run"] and _run_at_once(sys.argv[2:]):
+            return
+        from hookwright.cli import cli
 
-    cli(prog_name="hookwright")
+        cli(prog_name="hookwright")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def _run_at_once(args: list[str]) -> bool:

@@ -177,3 +177,14 @@ def test_no_query_scans_or_sorts_a_table(sandbox, wanted):
     assert [
         step for step in steps if step.startswith(("SCAN rec", "SCAN verd", "SCAN said", "USE TEMP"))
     ] == []
+
+
+def test_a_limit_beyond_any_count_shows_all(logged):
+    assert verb_json("log", "-n", 10**30) == verb_json("log", "-n", 0)
+
+
+def test_only_a_rule_is_said_to_be_on_trial(sandbox):
+    said = (Said("format", "formatted", "note", "Ruff formatted a.py"),)
+    record = PLAIN._replace(time=time.time(), project=str(sandbox.project), said=said)
+    store.add(record, always=True, limits=store.Limits(90, 99))
+    assert "note   format / formatted: Ruff formatted a.py\n" in verb("log")

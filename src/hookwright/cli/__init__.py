@@ -40,7 +40,16 @@ SECTIONS = {
     },
 }
 VERBS = {verb: summary for section in SECTIONS.values() for verb, summary in section.items()}
-INTERRUPTED = 130
+# What other tools call the same jobs. By spelling alone, "install" would lead to "uninstall".
+_OTHER_WORDS = {
+    "install": "init",
+    "setup": "init",
+    "remove": "uninstall",
+    "status": "list",
+    "doctor": "check",
+    "lint": "check",
+}
+_INTERRUPTED = 130
 
 
 class Verbs(click.Group):
@@ -57,6 +66,9 @@ class Verbs(click.Group):
             with formatter.section(title):
                 formatter.write_dl([(f"{verb:9}", summary) for verb, summary in verbs.items()])
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [*args[1:2], "--help"] if args[:1] == ["help"] else args)
+
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
@@ -66,17 +78,19 @@ class Verbs(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in VERBS and not ctx.resilient_parsing:
+        word = args[0]
+        if word not in VERBS and not ctx.resilient_parsing:
             from hookwright.protocol.spelling import suggest
 
-            raise WrongUseError(f'There is no command "{args[0]}"; {suggest(args[0], VERBS)}')
+            hint = suggest(_OTHER_WORDS.get(word, word), VERBS)
+            raise WrongUseError(f'There is no command "{word}"; {hint}')
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:  # click would say "Aborted!" and exit as if there were findings
-            ctx.exit(INTERRUPTED)
+            ctx.exit(_INTERRUPTED)
         except FailureError as error:
             raise type(error)(wrapped(error.message, len("Error: "))) from error
         except OSError as error:
@@ -106,5 +120,8 @@ def cli(ctx: click.Context) -> None:
     """
     if os.environ.get("NO_COLOR"):
         ctx.color = False
+    # A caller may have closed either stream.
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())
     if isinstance(sys.stdout, io.TextIOWrapper):  # for a terminal or pipe that is not UTF-8
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -59,6 +59,8 @@ def site_of(folder: Path, user: bool, local: bool) -> Site:
     """The site that the options name."""
     if user and local:
         raise WrongUseError("--user and --local are two levels. Give one at a time.")
+    if folder.resolve().name == ".claude" and not user:
+        raise WrongUseError(f"Name the project, not its .claude folder: {folder.resolve().parent}")
     return Site("user" if user else "local" if local else "project", folder.resolve())
 
 

@@ -35,7 +35,7 @@ def print_stats(project: Path | None, since: float | None, as_json: bool) -> Non
         return
     most = max([0, *(tally.milliseconds for tally in ours), *(trace.milliseconds for _, trace in others)])
     if ours:
-        heads = ["hook / rule", "ran", "stopped", "failed", "trial", "mean", "total", ""]
+        heads = ["hook / rule", "ran", "stopped", "failed", "noted", "mean", "total", ""]
         table(heads, list(_own_rows(ours, rules, most)), bars=True)
     else:
         note("Nothing is logged of hookwright's own hooks" + (" in that time." if since else " yet."))

@@ -94,8 +94,9 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
     for kind, group in groupby(rows, key=lambda row: row["kind"]):
         click.secho(_HEADINGS[kind], bold=True)
         for row in group:
-            place = click.style(one_line(f"({row['file']}:{row['line']})"), dim=True)
-            click.echo(f"  {one_line(row['when'])} {place}")
+            when, place = one_line(row["when"]), one_line(f"({row['file']}:{row['line']})")
+            gap = " " if len(f"  {when} {place}") <= width() else "\n    "
+            click.echo(f"  {when}{gap}{click.style(place, dim=True)}")
             details = [
                 row["what"],
                 *(f"{label}: {', '.join(row[key])}" for key, label in _DETAILS if row[key]),

@@ -6,6 +6,7 @@ import click
 
 from hookwright.cli._findings import exit_status, print_findings, tally
 from hookwright.cli._shared import WrongUseError, counted, folder_argument, json_option, print_json, printable
+from hookwright.cli._subfolder import mention_project_above
 from hookwright.workbench.check import report
 from hookwright.workbench.check.framework import CHECK, Finding
 from hookwright.workbench.check.project import Project
@@ -38,6 +39,7 @@ def command(folder: Path, fix: bool, project_only: bool, as_json: bool, sarif: b
     """
     if as_json and sarif:
         raise WrongUseError("Choose either --json or --sarif.")
+    mention_project_above(folder)
     project = Project.read(folder, own_layers=not project_only)
     findings = check(project)
     diffs: list[str] = []

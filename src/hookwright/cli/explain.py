@@ -1,6 +1,7 @@
 """`hookwright explain`."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -26,8 +27,8 @@ _VERBS = {Delete: "delete", Overwrite: "write", Change: "change", Permit: "set p
 _MOST_EFFECTS = 20
 
 
-@click.command("explain")
-@click.argument("line", metavar="COMMAND")
+@click.command("explain", context_settings={"ignore_unknown_options": True})
+@click.argument("words", metavar="COMMAND", nargs=-1, required=True)
 @click.option(
     "-C",
     "folder",
@@ -38,7 +39,7 @@ _MOST_EFFECTS = 20
 )
 @click.option("--powershell", is_flag=True, help="Read it as PowerShell instead of bash.")
 @json_option
-def command(line: str, folder: Path, powershell: bool, as_json: bool) -> None:
+def command(words: tuple[str, ...], folder: Path, powershell: bool, as_json: bool) -> None:
     """Show what the guard and protect would say to a shell command here, and why.
 
     Nothing is run, and hookwright need not be installed in the project. Quote COMMAND, or give - to read
@@ -48,11 +49,7 @@ def command(line: str, folder: Path, powershell: bool, as_json: bool) -> None:
     Example:
       hookwright explain 'git reset --hard'
     """
-    line = (
-        sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n") if line == "-" else line
-    )
-    if not line.strip():
-        raise WrongUseError("COMMAND is empty. Try: hookwright explain 'git reset --hard'")
+    line = _line(words)
     config = load_config(Caller(), str(folder))
     scene = Scene(str(folder), os.environ, project=config.project)
     steps = reduce_call("PowerShell" if powershell else "Bash", {"command": line}, scene)
@@ -73,13 +70,26 @@ def command(line: str, folder: Path, powershell: bool, as_json: bool) -> None:
     sys.exit(verdict != "pass")
 
 
+def _line(words: Sequence[str]) -> str:
+    line, *more = words
+    if line.startswith("--"):
+        raise click.NoSuchOption(line)
+    if more:  # the shell has expanded them already, and would run whatever follows an operator
+        raise WrongUseError(f"Put COMMAND in quotes: hookwright explain {shlex.quote(' '.join(words))}")
+    if line == "-":
+        line = sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if not line.strip():
+        raise WrongUseError("COMMAND is empty. Try: hookwright explain 'git reset --hard'")
+    return line
+
+
 def _describe(step: Step, scene: Scene) -> str | None:
     effect, where = step.effect, " (remote)" if step.remote else ""
     if isinstance(effect, Copy):
         verb = "move" if effect.moves else "mirror" if effect.mirrors else "copy"
         return f"{verb} {scene.show(effect.source)} to {scene.show(effect.target)}{where}"
     if isinstance(effect, Push):
-        return f"{effect.how} the remote branch {effect.branch}"
+        return f"{'force-push to' if effect.how == 'force' else effect.how} the remote branch {effect.branch}"
     if isinstance(effect, Delete | Overwrite | Change | Permit | Reveal):
         return f"{_VERBS[type(effect)]} {scene.show(effect.path)}{where}"
     return None

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from hookwright.cli._shared import FOLDER, WrongUseError, json_option, print_json
+from hookwright.cli._subfolder import mention_project_above
 from hookwright.cli._trace import print_trace, terminate_as_interrupt
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.engine import Delivery, Engine, Outcome, PayloadError, Plan, build_payload
@@ -66,6 +67,7 @@ def command(
       hookwright fire SessionStart --set source=compact
       hookwright fire < payload.json
     """
+    mention_project_above(project)
     try:
         payload = _payload(event, project, assignments, shorthands)
         if not dry_run:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -70,7 +71,7 @@ def command(
             return
         with queries.opened() as database:
             found = queries.newest(database, wanted) if database else ()
-            records = list(itertools.islice(found, limit + 1 if limit else None))
+            records = list(itertools.islice(found, min(limit + 1, sys.maxsize) if limit else None))
     except StoreError as error:
         raise WrongUseError(f"the log cannot be read: {error}") from error
     except UnicodeEncodeError as error:
@@ -119,5 +120,7 @@ def _heading(record: Mapping[str, Any]) -> str:
 
 def _verdict(hook: str, rule: str, kind: str, text: str) -> str:
     who = hook if rule in ("", hook) else f"{hook} / {rule}"
-    said = text.removeprefix(f"hookwright ({rule}): ").removesuffix(f" (rule {rule})")
-    return f"{'trial' if kind == 'note' else kind:<6} {who}" + (f": {said}" if said else "")
+    said = text.removeprefix(f"hookwright ({rule}): ").removeprefix(f"hookwright {hook}: ")
+    said = said.removesuffix(f" (rule {rule})")
+    is_on_trial = kind == "note" and text.endswith(f" (rule {rule})")
+    return f"{'trial' if is_on_trial else kind:<6} {who}" + (f": {said}" if said else "")

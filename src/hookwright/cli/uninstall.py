@@ -18,6 +18,7 @@ from hookwright.cli._shared import (
     json_option,
     print_json,
 )
+from hookwright.cli._subfolder import mention_project_above
 from hookwright.cli._terminal import say
 from hookwright.install.commands import uninstall
 from hookwright.install.errors import InstallError
@@ -52,6 +53,8 @@ def command(folder: Path, user: bool, local: bool, hosts: list[str], dry_run: bo
         print_files(plan, dry_run)
     else:
         say(f"There is nothing to remove from {short(site.folder)}.")
+        if not user:
+            mention_project_above(folder)
     for remainder in [] if dry_run else _still_installed(site.project):
         click.echo()
         say(remainder)

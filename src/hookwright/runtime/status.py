@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from hookwright.recipes.rules import failing_examples
 from hookwright.runtime import config as configuration
-from hookwright.runtime import entries, places
 from hookwright.runtime.pauses import paused
 from hookwright.runtime.roster import Roster, assemble
 from hookwright.runtime.server import control
@@ -19,11 +18,6 @@ class Status(NamedTuple):
     paused: dict[str, float]
     server: int | None
     """The process id of the resident server, if it runs."""
-
-    def lacking_entries(self) -> list[str]:
-        """The events on which a configured hook is not called."""
-        files = [places.settings_file(level, self.config.project) for level in places.LEVELS]
-        return entries.lacking(self.roster, files) if self.config.files else []
 
     def failing_examples(self) -> Iterator[Problem]:
         for rule, table in self.config.rules:

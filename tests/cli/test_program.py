@@ -1,0 +1,114 @@
+"""What holds for every verb: help, completion, colour, width, and how a mistake ends."""
+
+import shlex
+import signal
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from hookwright.cli import VERBS, cli
+from tests.support.hooks import command, on
+from tests.support.launching import wait_until
+from tests.support.verbs import verb
+
+REPORTS = [
+    "init --dry-run --with notify",
+    "explain 'git push -f origin main'",
+    "list",
+    "check",
+    "audit",
+    "fire --trust --bash ls",
+    "log --stats",
+]
+
+
+@pytest.fixture
+def faulty(sandbox):
+    hook = command("echo 'a refusal that is long enough to need a second line on any terminal' >&2; exit 1")
+    sandbox.write(".claude/settings.json", on("PreToolUse", {**hook, "timeout": 5000}))
+
+
+@pytest.mark.parametrize("name", VERBS)
+def test_help_fits_and_has_an_example(name):
+    text = verb("help", name)
+    assert f"hookwright {name}" in text.partition("Example")[2]
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("line", REPORTS)
+def test_a_report_fits_the_terminal_and_heeds_no_color(faulty, line):
+    def shown(**env):
+        return CliRunner().invoke(cli, shlex.split(line), color=True, env=env, catch_exceptions=False).output
+
+    assert "\x1b[" in shown()
+    plain = shown(NO_COLOR="1", COLUMNS="80")
+    assert "\x1b" not in plain
+    assert [row for row in plain.splitlines() if len(row) > 80 and row[0] != "+"] == []  # a diff stays whole
+
+
+def test_in_a_pipe_a_finding_is_one_line(faulty):
+    assert "timeout is in seconds, so a stuck hook is given 83 minutes" in verb("check", status=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("chek", 'did you mean "check"?'),
+        ("install", 'did you mean "init"?'),
+        ("xyzzy", "use one of init, uninstall"),
+        ("explain git reset --hard", "hookwright explain 'git reset --hard'"),
+        ("explain --jsno", "No such option"),
+        ("init .claude", "Name the project"),
+    ],
+)
+def test_wrong_use_says_what_to_do(faulty, line, says):
+    assert says in verb(*line.split(), status=2)
+
+
+@pytest.mark.parametrize("line", ["list", "check", "fire --dry-run --bash ls", "uninstall"])
+def test_in_a_subfolder_the_project_is_named(faulty, sandbox, monkeypatch, line):
+    assert "subfolder" not in CliRunner().invoke(cli, line.split()).output
+    monkeypatch.chdir(sandbox.write("src/app.py").parent)
+    assert f"subfolder of {sandbox.project}" in verb(*line.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "says"),
+    [
+        ("mkdir gone; cd gone; rmdir ../gone; hookwright list", 1, "has been deleted"),
+        ("hookwright list >&-", 0, ""),
+        ("hookwright explain - <&-", 2, "COMMAND is empty"),
+    ],
+)
+def test_odd_surroundings_bring_no_traceback(sandbox, line, status, says):
+    done = sandbox.run("sh", "-c", line)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+    assert says in done.stderr
+
+
+def test_ctrl_c_is_quiet(sandbox):
+    sandbox.write(".claude/settings.json", on("Stop", command("touch started; sleep 60")))
+    streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    # A test run in the background has inherited "ignore".
+    heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(["hookwright", "fire", "--trust", "Stop"], **streams, **heed) as process:
+        wait_until((sandbox.project / "started").exists)
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"", 130)
+
+
+@pytest.mark.parametrize(
+    ("words", "offered", "imported"),
+    [("hookwright re", ["resume", "replay"], []), ("hookwright log --st", ["--stopped", "--stats"], ["log"])],
+)
+def test_completion_imports_only_the_verb_at_hand(sandbox, words, offered, imported):
+    code = (
+        "import atexit, sys; from hookwright.__main__ import main;"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
+    )
+    env = {"_HOOKWRIGHT_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+    done = sandbox.run(sys.executable, "-c", code, env=env)
+    assert [line.partition(",")[2] for line in done.stdout.split()] == offered
+    assert [name for name in VERBS if f"hookwright.cli.{name}" in done.stderr.split()] == imported
