@@ -42,6 +42,7 @@ def test_a_plain_tool_is_recognised(name, arguments, claudes, tool_input):
     [
         tool("shell", "program", "flags"),
         tool("run", "command", "args"),
+        tool("exec_sql", "query"),
         tool("editor", "command", "path"),
         tool("write_file", "target", "body"),
         tool("patch", "path", "diff"),

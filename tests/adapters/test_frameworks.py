@@ -7,6 +7,7 @@ import pytest
 
 from hookwright import Engine
 from hookwright.adapters import Halted, PromptBlocked
+from hookwright.adapters.core import Hooks
 from tests.adapters.drivers import LangChain, OpenAIAgents, PydanticAI, shell
 
 WAYS = [(kind, mode) for kind in (PydanticAI, LangChain, OpenAIAgents) for mode in ("sync", "async")]
@@ -121,6 +122,15 @@ def test_a_halt_ends_the_turn_after_the_call(agent, project, event):
     assert run.ran == ["ls"]
 
 
+def test_a_halt_outlasts_a_question_about_another_call(agent, project):
+    project.decide("ask", "Really?", when="deploy")
+    project.hook("PostToolUse", when="pwd", reply={"continue": False, "stopReason": "Over budget."})
+    run = agent(shell("pwd") + shell("make deploy"), "Done.")
+    assert run.say("Go.") == ["Really?"]
+    with pytest.raises(Halted, match="Over budget"):
+        run.answer(True)
+
+
 def test_a_tool_that_raises_is_a_failure(agent, project):
     project.hook("PostToolUse")
     project.hook("PostToolUseFailure")
@@ -159,8 +169,6 @@ def test_runs_that_share_an_adapter_and_call_ids_do_not_mix(kind, project, monke
 
 
 def _shared(built, project, options):
-    from hookwright.adapters.core import Hooks
-
     if not built:
         built.append(Hooks(project, options))
     return built[0]

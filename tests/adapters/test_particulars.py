@@ -66,6 +66,12 @@ def test_langchain_rewrites_a_result_inside_a_command(project):
     assert agent.invoke(run.prompt("Go."))["messages"][-2].text == "***"
 
 
+def test_langchain_survives_a_shell_tool_that_the_model_made_up(project):
+    run = LangChain([[("shell", {"program": "ls", "flags": "-l"})], "Done."], TRUSTED)
+    assert run.say("Go.") == "Done."
+    assert "no tool shell" in run.model_saw
+
+
 @pytest.fixture
 def helper(project):
     """An agent without hooks whose model wants to deploy, in a project that denies it."""

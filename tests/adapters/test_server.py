@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import sys
-import threading
 import time
 
 import httpx2
@@ -216,10 +215,10 @@ def test_slow_hooks_do_not_stall_other_requests(serve):
 
 def test_a_hook_that_hangs_cannot_use_up_the_threads(serve, monkeypatch):
     monkeypatch.setattr(workers, "MAX_STUCK", 2)
-    app, before = serve(WAITS.format(timeout=0.3)), threading.active_count()
+    app = serve(WAITS.format(timeout=0.3))
     team = sys.modules["hookwright_hooks_team"]
     assert {decision(app, call(command="ls")) for _ in range(8)} == {"deny"}
-    assert threading.active_count() <= before + 3
+    assert len(team.entered) <= 2
     team.gate.set()
     while decision(app, call(command="ls")) is not None:  # it is served again once its calls have returned
         time.sleep(0.01)

@@ -104,6 +104,7 @@ class Hooks:
         self._can_ask = options.get("can_ask", True)
         self._tell_user = options.get("tell_user", logging.getLogger("hookwright").warning)
         self._sessions: Recent[str, bool] = Recent(REMEMBERED)
+        self._held: Recent[str, Feedback] = Recent(REMEMBERED)
         self._open_calls: Recent[tuple[str, str], tuple[bytes, Ruling]] = Recent(REMEMBERED)
 
     async def run(self, steps: Steps[T]) -> T:
@@ -174,10 +175,19 @@ class Hooks:
 
     def before_model(self, session: str, feedback: Feedback) -> str:
         """What to add to the next request, with the news of background hooks. Raises `Halted`."""
+        self._held.drop(session)
         if feedback.halt:
             raise Halted(feedback.halt)
         later = (text for delivery in self.engine.deliveries_sync(session) for text in delivery.to_model)
         return joined(*feedback.context, *later)
+
+    def hold(self, session: str, feedback: Feedback) -> None:
+        """Keep feedback until the next request, in case the run pauses for a question before that."""
+        self._held.put(session, feedback)
+
+    def held(self, session: str) -> Feedback:
+        """What a paused run had not yet passed on."""
+        return self._held.get(session) or Feedback()
 
     def forget(self, call: Call) -> None:
         """The call has ended, so another with the same id is a new one."""
@@ -268,7 +278,10 @@ def _plain(value: Any) -> Any:
     def other(value: Any) -> Any:
         return value.model_dump(mode="json") if hasattr(value, "model_dump") else str(value)
 
-    return msgspec.to_builtins(value, str_keys=True, enc_hook=other)
+    try:
+        return msgspec.to_builtins(value, str_keys=True, enc_hook=other)
+    except TypeError:  # a key that JSON cannot have
+        return str(value)
 
 
 def _text(value: Any) -> str:

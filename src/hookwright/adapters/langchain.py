@@ -7,7 +7,7 @@ from typing import Annotated, Any, NotRequired, Unpack
 
 from hookwright.adapters.core import Call, Feedback, Hooks, Options, Project, PromptBlocked, Ruling, Steps
 from hookwright.adapters.extras import needing
-from hookwright.adapters.toolmap import Signature
+from hookwright.adapters.toolmap import Signature, UnmappedToolError
 from hookwright.hosts.replies import output_text
 from hookwright.protocol.events import Json
 
@@ -52,8 +52,6 @@ class ClaudeHooks(AgentMiddleware[_State, Any]):
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Result]
     ) -> Result:
-        if request.tool is None:  # LangChain tells the model that there is no such tool
-            return handler(request)
         call, ruling = self._hooks.run_sync(self._admit(request))
         if ruling.refusal:
             return _refusal(call, ruling)
@@ -69,8 +67,6 @@ class ClaudeHooks(AgentMiddleware[_State, Any]):
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Result]]
     ) -> Result:
-        if request.tool is None:
-            return await handler(request)
         call, ruling = await self._hooks.run(self._admit(request))
         if ruling.refusal:
             return _refusal(call, ruling)
@@ -95,7 +91,7 @@ class ClaudeHooks(AgentMiddleware[_State, Any]):
         thread = runtime.execution_info.thread_id if runtime.execution_info else None
         session = str(thread or uuid.uuid4())
         update: Json = {"hookwright_session": session, "hookwright_blocked": None}
-        prompts = [m for m in _trailing(state["messages"], HumanMessage) if m.name != _KEY]
+        prompts = _trailing(state["messages"], HumanMessage)
         if not prompts:
             return update
         has_history = any(isinstance(message, AIMessage) for message in state["messages"])
@@ -110,10 +106,17 @@ class ClaudeHooks(AgentMiddleware[_State, Any]):
 
     def _admit(self, request: ToolCallRequest) -> Steps[tuple[Call, Ruling]]:
         """The call as it is to run, once the hooks and, if they ask, the user have had their say."""
-        assert request.tool is not None
-        tool = Signature(request.tool.name, request.tool.description, request.tool.args)
-        call = Call(_session(request.state), request.tool_call["id"] or "", tool, request.tool_call["args"])
-        ruling = yield from self._hooks.before_tool(call)
+        asked, known = request.tool_call, request.tool
+        # A tool that is not known here is one that the model made up, or that later middleware supplies.
+        tool = Signature(asked["name"], "", {name: {} for name in asked["args"]})
+        tool = Signature(known.name, known.description, known.args) if known else tool
+        call = Call(_session(request.state), asked["id"] or "", tool, asked["args"])
+        try:
+            ruling = yield from self._hooks.before_tool(call)
+        except UnmappedToolError:
+            if known:
+                raise
+            return call, Ruling(f"There is no tool {tool.name} that hooks can judge.")
         call = replace(call, arguments=ruling.arguments(call))
         if not ruling.refusal:
             ruling = _ask(call, ruling, request.runtime.config.get("configurable", {}))

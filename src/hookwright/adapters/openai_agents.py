@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Unpack
 
-from hookwright.adapters.core import Call, Feedback, Hooks, Options, Project, Ruling
+from hookwright.adapters.core import Call, Feedback, Halted, Hooks, Options, Project, Ruling
 from hookwright.adapters.extras import needing
 from hookwright.adapters.toolmap import Signature, UnmappedToolError
 from hookwright.protocol.events import Json
@@ -83,7 +83,7 @@ class _Run:
     def __init__(self, hooks: Hooks, input: Input, options: Json) -> None:
         self._hooks = hooks
         self.session = _session(hooks, input, options)
-        self.feedback = Feedback()
+        self._feedback = hooks.held(self.session) if isinstance(input, RunState) else Feedback()
         self._notes: dict[str, Json] = {}
         config = options.get("run_config") or {}
         config = agents.RunConfig(**config) if isinstance(config, dict) else config
@@ -109,6 +109,10 @@ class _Run:
         finally:
             _current.reset(token)
 
+    def leave(self, feedback: Feedback) -> None:
+        self._feedback += feedback
+        self._hooks.hold(self.session, self._feedback)
+
     async def submit(self, input: Input) -> Input:
         """The input with the hooks' context. This comes first, so that no session stores a refused prompt."""
         if isinstance(input, RunState):
@@ -125,7 +129,7 @@ class _Run:
         return [*items, _message(context)] if context else input
 
     async def _before_model(self, data: CallModelData[Any]) -> ModelInputData:
-        feedback, self.feedback = self.feedback, Feedback()
+        feedback, self._feedback = self._feedback, Feedback()
         text = self._hooks.before_model(self.session, feedback)
         # What a filter adds is not kept, so each note is put back after the result that it followed.
         items: list[Any] = []
@@ -155,8 +159,8 @@ class _Run:
         await self._their_hooks.on_tool_start(context, agent, tool)
 
     async def _on_agent_end(self, context: Any, agent: Agent[Any], output: Any) -> None:
-        if self.feedback.halt:  # after a tool whose result is the final output
-            self._hooks.before_model(self.session, self.feedback)
+        if self._feedback.halt:  # after a tool whose result is the final output
+            raise Halted(self._feedback.halt)
         await self._their_hooks.on_agent_end(context, agent, output)
         if text := await self._hooks.run(self._hooks.stop(self.session, output)):
             self._queue.add_input(text[:_QUEUED_CHARACTERS])
@@ -183,7 +187,7 @@ class _Gate:
         call, ruling = await self.rule(call_id, arguments)
         if refusal := (ruling.unasked() if unasked else ruling).refusal:
             self._hooks.forget(call)
-            run.feedback += ruling.feedback
+            run.leave(ruling.feedback)
         return refusal
 
     async def review(self, call: Call, ruling: Ruling, work: Any) -> Any:
@@ -193,16 +197,18 @@ class _Gate:
             result = await _settled(work())
         except Exception as error:
             feedback = await self._hooks.run(self._hooks.tool_failed(call, error))
-            run.feedback += ruling.feedback + feedback
+            run.leave(ruling.feedback + feedback)
             raise
         result, feedback = await self._hooks.run(self._hooks.after_tool(call, result))
-        run.feedback += ruling.feedback + feedback
+        run.leave(ruling.feedback + feedback)
         return result
 
 
 def _hooked(agent: Agent[Any], hooks: Hooks, done: dict[int, HookedAgent]) -> HookedAgent:
     if id(agent) in done:
         return done[id(agent)]
+    if type(agent) not in (Agent, HookedAgent):
+        raise UserError(f"with_hooks takes a plain Agent, and would lose what {type(agent).__name__} adds.")
     fields = {field.name: getattr(agent, field.name) for field in dataclasses.fields(Agent) if field.init}
     hooked = done[id(agent)] = HookedAgent(**fields, claude_hooks=hooks)
     hooked.handoffs = [

@@ -6,7 +6,7 @@ import uuid
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
-from hookwright.adapters.core import Call, Feedback, Hooks, Options, Project, Ruling
+from hookwright.adapters.core import Call, Feedback, Halted, Hooks, Options, Project, Ruling
 from hookwright.adapters.extras import needing
 from hookwright.adapters.toolmap import Signature
 
@@ -62,6 +62,8 @@ class ClaudeHooks(AbstractCapability[Any]):
             has_history = any(isinstance(message, ModelResponse) for message in ctx.messages)
             steps = self._hooks.prompt(self._session, prompt, has_history=has_history)
             self._leave(await self._hooks.run(steps))
+        else:
+            self._feedback = self._hooks.held(self._session)
 
     async def before_model_request(
         self, ctx: Context, request_context: ModelRequestContext
@@ -125,14 +127,17 @@ class ClaudeHooks(AbstractCapability[Any]):
         return result if output is value else output
 
     async def after_output_process(self, ctx: Context, *, output_context: Any, output: Any) -> Any:
-        if not ctx.partial_output and (
-            text := await self._hooks.run(self._hooks.stop(self._session, output))
-        ):
+        if ctx.partial_output:
+            return output
+        if self._feedback.halt:  # from a call in the same message as the final answer
+            raise Halted(self._feedback.halt)
+        if text := await self._hooks.run(self._hooks.stop(self._session, output)):
             ctx.enqueue(text, priority="when_idle")
         return output
 
     def _leave(self, feedback: Feedback) -> None:
         self._feedback += feedback
+        self._hooks.hold(self._session, self._feedback)
 
 
 def _prompt(ctx: Context) -> str | None:

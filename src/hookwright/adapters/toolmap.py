@@ -28,7 +28,8 @@ _FILE_VERBS = {
     "Delete": "delete remove rm unlink".split(),
     "Read": "read view cat open load".split(),
 }
-_SHELL_IN_NAME = {"bash", "sh", "zsh", "shell", "powershell", "terminal", "exec", "cmd", "command"}
+_SHELLS = {"bash", "sh", "zsh", "shell", "powershell", "terminal"}
+_SHELL_IN_NAME = {*_SHELLS, "exec", "cmd", "command"}
 _SHELL_IN_DESCRIPTION = re.compile(r"\b(shell|bash|(run|execute)s? (an? |the )?(\w+ )?command)", re.I)
 # Beside one of these, `command` is only part of the line, or is an editor's verb.
 _NOT_A_WHOLE_LINE = ("args", "arguments", *_SPELLINGS["file_path"])
@@ -109,7 +110,7 @@ class ToolMap:
         if declared := self._declared.get(tool.name):
             return _completed(declared, tool)
         if guess := _guess(tool):
-            if guess == "Bash" and any(name in tool.parameters for name in _NOT_A_WHOLE_LINE):
+            if guess == "Bash" and not _is_plain_shell(tool):
                 raise _unmapped(tool, guess, "command")
             return _completed(As(guess), tool)
         if any(map(_may_be_text, tool.parameters.values())):
@@ -122,8 +123,19 @@ class ToolMap:
         return As(tool.name)
 
 
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+
+
+def _is_plain_shell(tool: Signature) -> bool:
+    """Whether one argument is surely a whole shell line, which that of `exec_sql(query)` is not."""
+    if any(name in tool.parameters for name in _NOT_A_WHOLE_LINE):
+        return False
+    return bool(_spelled("command", tool) or _words(tool.name) & _SHELLS)
+
+
 def _guess(tool: Signature) -> str | None:
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", tool.name)}
+    words = _words(tool.name)
     if tool.name in BY_NAME:
         return tool.name
     if "powershell" in tool.name.lower():

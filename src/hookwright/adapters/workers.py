@@ -20,7 +20,7 @@ from hookwright.sdk.running import AnyHook, Result, call, failed
 # A thread that waits in a system call cannot be ended. A hook that has left this many behind fails at once.
 MAX_STUCK = 64
 _SHARED_SECONDS = 0.01
-_IDLE_SECONDS = 60
+_IDLE_SECONDS = 10
 
 
 class Workers:
