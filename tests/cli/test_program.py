@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from hookwright.cli import VERBS, cli
+from tests.conformance.namespace import ORDINARY_USER, works
 from tests.support.hooks import command, on
 from tests.support.launching import wait_until
 from tests.support.verbs import verb
@@ -86,6 +87,17 @@ def test_odd_surroundings_bring_no_traceback(sandbox, line, status, says):
     done = sandbox.run("sh", "-c", line)
     assert (done.returncode, "Traceback" in done.stderr) == (status, False)
     assert says in done.stderr
+
+
+@pytest.mark.parametrize("name", ["list", "check"])
+def test_settings_that_cannot_be_reached_do_not_pass_for_none(faulty, sandbox, name):
+    if not works(*ORDINARY_USER):
+        pytest.skip("a user namespace cannot be made here")
+    (sandbox.project / ".claude").chmod(0)
+    done = sandbox.run(*ORDINARY_USER, "hookwright", name)
+    (sandbox.project / ".claude").chmod(0o700)
+    assert done.returncode == 1
+    assert "a folder that you may not open" in done.stdout
 
 
 def test_ctrl_c_is_quiet(sandbox):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.conformance.model_stub import ModelStub
-from tests.conformance.namespace import entrance, is_isolated, isolated, works
+from tests.conformance.namespace import ORDINARY_USER, entrance, is_isolated, isolated, works
 from tests.support.sandbox import TOOLS
 
 _QUIET_ENV = {
@@ -20,8 +20,6 @@ _QUIET_ENV = {
     "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
 }
 _HEADLESS = "-p --verbose --include-hook-events --input-format stream-json --output-format stream-json"
-# The client and its hooks become an ordinary user, who owns the files that the caller owns.
-_AS_ORDINARY_USER = ["unshare", "--map-user=1000", "--map-group=1000"]
 
 
 @dataclass
@@ -64,7 +62,7 @@ def unavailable(unprivileged=False):
         return "Claude Code is not installed in .tools (.ci/run does that)"
     if entrance() is None:
         return "a network namespace cannot be made here"
-    if unprivileged and not works(*_AS_ORDINARY_USER):
+    if unprivileged and not works(*ORDINARY_USER):
         return "a user namespace cannot be made here"
     return None
 
@@ -103,7 +101,7 @@ def run_client(steps, model, *, cwd, env, args=(), approve=True, unprivileged=Fa
     if not is_isolated() or "HOME" not in env:
         raise RuntimeError("the client runs only inside `isolated`, and with a scratch HOME")
     env = {**_QUIET_ENV, **env, "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": model.url}
-    argv = [*(_AS_ORDINARY_USER if unprivileged else []), binary(), *_HEADLESS.split(), *args]
+    argv = [*(ORDINARY_USER if unprivileged else []), binary(), *_HEADLESS.split(), *args]
     if approve:
         argv += ["--permission-prompt-tool", "stdio"]
     run = Run()

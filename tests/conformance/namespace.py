@@ -12,6 +12,8 @@ from pathlib import Path
 from tests.support.sandbox import ROOT
 
 _WITH_LOOPBACK = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"]
+# A prefix for a command: it runs as an ordinary user, who owns the files that the caller owns.
+ORDINARY_USER = ["unshare", "--map-user=1000", "--map-group=1000"]
 
 
 def works(*prefix):

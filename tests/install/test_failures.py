@@ -9,13 +9,11 @@ import pytest
 
 from hookwright.install import files
 from hookwright.install.errors import InstallError
-from tests.conformance.namespace import works
+from tests.conformance.namespace import ORDINARY_USER, works
 
 SETTINGS = ".claude/settings.json"
 CODEX, GEMINI = ".codex/hooks.json", ".gemini/settings.json"
 HTTP = {"hooks": {"Stop": [{"hooks": [{"type": "http", "url": "http://127.0.0.1:1"}]}]}}
-# Root may write anywhere, and this user may not.
-ORDINARY_USER = ["unshare", "--map-user=1000", "--map-group=1000"]
 KILLED_AT_WRITE = """
 import itertools, os, signal, sys
 from hookwright.cli import cli

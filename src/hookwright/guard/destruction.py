@@ -17,7 +17,7 @@ from hookwright.guard.scene import Scene, is_given, is_within
 from hookwright.guard.stillness import recall
 from hookwright.guard.targets import Interest
 from hookwright.guard.touches import Touch, touches
-from hookwright.guard.walk import UnknowableError, is_folder
+from hookwright.guard.walk import UnknowableError, is_folder, is_out_of_sight
 
 if TYPE_CHECKING:
     from hookwright.guard.session import Session
@@ -111,6 +111,8 @@ class Destruction:
             if places.is_system_data(path) and _is_sweeping(touch) and not is_within(path, scene.project):
                 loses = f"delete {path}, where the system keeps data"
                 return Harm("delete-system", loses, _NAME_PATHS, sure=False)
+            if is_out_of_sight(path):
+                return _unknown(f"{scene.show(path)} is in a folder that you may not open")
         elif places.is_history(path) and not self._is_agents_repository(path):
             loses = f"delete {scene.show(path)}, with any commits and stashes that were never pushed"
             return Harm("delete-repository", loses, "For a fresh history, use git checkout --orphan.")

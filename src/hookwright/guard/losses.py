@@ -10,7 +10,7 @@ from hookwright.guard import regenerable
 from hookwright.guard.git import is_work_tree
 from hookwright.guard.repository import Entry, Repository, Save
 from hookwright.guard.scene import Scene, is_within
-from hookwright.guard.walk import is_folder, walk
+from hookwright.guard.walk import is_folder, is_out_of_sight, walk
 from hookwright.sdk.paths import covers
 
 _MANIFESTS = "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml go.mod".split()
@@ -84,12 +84,12 @@ class Losses:
             return not (output or self.is_expendable(folder) or regenerable.is_marked_cache(folder))
 
         found: Iterable[tuple[str, bool]] = [(top, is_folder(top))]
-        if is_folder(top) and not is_work_tree(top):
+        if is_folder(top) and not is_work_tree(top) and not is_out_of_sight(top):
             found = walk(top, lambda f: enters(f) and not is_work_tree(f)) if enters(top) else ()
         for path, folder in found:
             if folder and is_work_tree(path) and not self.is_expendable(path):
                 yield from self.at(path)
-            elif not folder and self._holds_work(path, why):
+            elif (is_out_of_sight(path) and enters(path)) if folder else self._holds_work(path, why):
                 yield Loss(path, why)
 
     def _holds_work(self, path: str, why: Why) -> bool:

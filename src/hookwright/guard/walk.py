@@ -59,6 +59,15 @@ def is_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
+def is_out_of_sight(path: str) -> bool:
+    """Whether permissions hide what is at or in `path`. A command run with sudo still gets there."""
+    try:
+        os.lstat(path)
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return is_folder(path) and not os.access(path, os.R_OK | os.X_OK)
+
+
 def read_start(path: str, length: int = MAX_READ) -> str:
     """The start of a regular file, or nothing where there is none to read."""
     try:

@@ -61,6 +61,8 @@ class Reader:
     def read(self, path: Path, *, limit: int = MAX_BYTES) -> str | None:
         """The text, or None if there is no such file. Raises UnreadableError."""
         if not self.exists(path):
+            if path.parent.name == ".claude" and _is_closed(path.parent):
+                raise UnreadableError("is in a folder that you may not open", "correct that folder's mode")
             return None
         if self.leads_out(path):
             raise UnreadableError(
@@ -133,6 +135,10 @@ class Reader:
         if has_settled:
             self._just_written.pop(path, None)
         return False
+
+
+def _is_closed(folder: Path) -> bool:
+    return os.path.isdir(folder) and not os.access(folder, os.X_OK)
 
 
 def _stamp(path: str) -> _Stamp | None:
