@@ -16,10 +16,10 @@ from tests.support.serving import CENTRAL, EXAMPLE, TOKEN, uvicorn
 
 CONNECTIONS = 16
 REQUESTS = 60  # on each connection, in each round
-ROUNDS = 12
+ROUNDS = 9
 PATIENCE = 20  # seconds for a round
 
-# Each call, and whether the example policy denies it. No two requests have the same text.
+# Each call, and whether the example policy denies it. Within a round no two are the same.
 CALLS = [
     ("bash", "cd app && npm test -- --shard {n} | tail -20", False),
     ("bash", "git commit -m 'make deploy {n} faster'", False),
@@ -27,6 +27,11 @@ CALLS = [
     ("edit", "src/app{n}.py", False),
     ("write", "src/generated/api{n}.py", True),
     ("read", "docs/{n}.md", False),
+]
+LOADS = [
+    ("half shell lines", CALLS, CONNECTIONS, 2),
+    ("file calls only", [call for call in CALLS if call[0] != "bash"], CONNECTIONS, 2),
+    ("half shell lines", CALLS, 1, None),
 ]
 
 
@@ -40,19 +45,19 @@ def empty() -> Starlette:
 def measure(box: Sandbox) -> Iterator[Row]:
     env = {**box.env, "HOOKWRIGHT_POLICY": str(EXAMPLE / "policy.toml"), "HOOKWRIGHT_TOKEN": TOKEN}
     with uvicorn(CENTRAL, env) as ours, uvicorn(f"{__name__}:empty", env) as floor:
-        for connections in (CONNECTIONS, 1):
-            loads = [[_request(box, c * REQUESTS + n) for n in range(REQUESTS)] for c in range(connections)]
+        for what, calls, connections, goal in LOADS:
+            starts = range(0, connections * REQUESTS, REQUESTS)
+            loads = [[_request(box, calls, start + n) for n in range(REQUESTS)] for start in starts]
             passing = [[(request, False) for request, _ in load] for load in loads]
             jobs = {"ours": partial(_round, ours, loads), "floor": partial(_round, floor, passing)}
             timings = interleave(jobs, ROUNDS)
             ours_ms, floor_ms = (timings[name].median / (connections * REQUESTS) for name in jobs)
-            what = f"central server, per request, {connections} at a time"
-            goal = 2 if connections == CONNECTIONS else None
-            yield Row(what, ours_ms, "an empty Starlette route", floor_ms, goal)
+            label = f"central server, {what}, {connections} at a time"
+            yield Row(label, ours_ms, "an empty Starlette route", floor_ms, goal)
 
 
-def _request(box: Sandbox, number: int) -> tuple[bytes, bool]:
-    kind, text, denied = CALLS[number % len(CALLS)]
+def _request(box: Sandbox, calls: list[tuple[str, str, bool]], number: int) -> tuple[bytes, bool]:
+    kind, text, denied = calls[number % len(calls)]
     body = json.dumps(build_payload(cwd=box.project, **{kind: text.format(n=number)}))
     head = [
         "POST /hook HTTP/1.1",
