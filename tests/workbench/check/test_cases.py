@@ -5,11 +5,13 @@ import os
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.check.score import Result, describe, lay_out, load_cases, parse_alarms, snapshot
+from benchmarks.check.score import CASES, Result, describe, lay_out, load_cases, parse_alarms, snapshot
 from hookwright.cli import cli
 
+ALL_CASES = [case for file in sorted(CASES.parent.glob("*.jsonl")) for case in load_cases(file)]
 
-@pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.id)
+
+@pytest.mark.parametrize("case", ALL_CASES, ids=lambda case: case.id)
 def test_each_fault_is_found_in_its_file_and_nothing_else_raises_an_alarm(sandbox, monkeypatch, case):
     root = sandbox.base / "case"
     lay_out(case, root)

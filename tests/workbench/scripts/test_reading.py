@@ -12,13 +12,14 @@ from hookwright.workbench.scripts import reading
 from hookwright.workbench.scripts.facts import Exit, Stream, Unread
 from hookwright.workbench.scripts.machine import Situation
 from hookwright.workbench.scripts.sources import Sources
+from hookwright.workbench.scripts.values import BASE_STEPS
 
 NOWHERE = Path("/nowhere")
 FLAGS = {"bash": "-c", "python3": "-c", "node": "-e"}
 
 
-def read(program, code, *, exhaustive=False):
-    sources = Sources([NOWHERE], confined=True)
+def read(program, code, *, exhaustive=False, sources=None):
+    sources = sources or Sources([NOWHERE], confined=True)
     situation = Situation(NOWHERE, NOWHERE, sources, event=EVENTS["Stop"], exhaustive=exhaustive)
     return reading.read_command([program, FLAGS[program], code], situation)
 
@@ -65,9 +66,20 @@ def test_code_with_one_path_is_read_as_it_runs(sandbox, program, code):
     ],
     ids=range(4),
 )
-def test_code_that_would_take_for_ever_is_left_unread(monkeypatch, program, code):
-    monkeypatch.setattr(reading, "MAX_STEPS", 5000)
-    assert ["too large" in unread.why for unread in read(program, code).all(Unread)] == [True]
+def test_code_that_would_take_for_ever_is_left_unread(program, code):
+    sources = Sources([NOWHERE], confined=True)
+    before = sources.steps_left
+    found = read(program, code, sources=sources)
+    assert ["too large" in unread.why for unread in found.all(Unread)] == [True]
+    assert before - sources.steps_left < 4 * BASE_STEPS  # the last step may be a long one
+
+
+def test_a_command_is_followed_once_in_one_situation():
+    sources = Sources([NOWHERE], confined=True)
+    first = read("bash", "exit 2", sources=sources)
+    assert read("bash", "exit 2", sources=sources) is first
+    assert read("bash", "exit 2", sources=sources, exhaustive=True) is not first
+    assert read("bash", "exit 1", sources=sources) is not first
 
 
 ATOMS = {

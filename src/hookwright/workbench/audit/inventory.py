@@ -102,7 +102,7 @@ class Inventory:
         environment = {"CLAUDE_CONFIG_DIR": (HOME / ".claude").as_posix(), **self.project.settings.env}
         environment |= {"CLAUDE_PROJECT_DIR": root.as_posix(), **item.variables}
         event = EVENTS[item.handler.event] if item.handler and tool else None
-        situation = Situation(root, HOME, self.sources, environment, event, [tool] if tool else [], not tool)
+        situation = Situation(root, HOME, self.sources, environment, event, (tool,) if tool else (), not tool)
         return read_command(item.command, situation)
 
     @cached_property

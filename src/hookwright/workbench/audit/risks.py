@@ -23,12 +23,12 @@ from hookwright.workbench.audit.inventory import (
     listed,
 )
 from hookwright.workbench.audit.packages import unpinned_package
-from hookwright.workbench.check.framework import Finding, Location, RuleSet, Severity, locate
+from hookwright.workbench.check.framework import Finding, Location, RuleSet, Severity, locate, locate_problem
 from hookwright.workbench.check.report import shown_path
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Exit, Print, Reading
 from hookwright.workbench.scripts.machine import CREDENTIAL_FILE
-from hookwright.workbench.scripts.programs import package_section
+from hookwright.workbench.scripts.manifests import package_section
 from hookwright.workbench.scripts.replies import decisions
 from hookwright.workbench.scripts.values import GAP, Origin
 
@@ -37,6 +37,7 @@ Subject = tuple[Inventory, Item]
 
 _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(:[^/@]*)?")
 _ANY_COMMAND = re.compile(r"\*|(Bash|PowerShell)(\((((ba|z)?sh( -c)?|eval|env|sudo)[ :])?:?\*+\))?")
+_ANY_PROGRAM = re.compile(r"Bash\((python3?|node|perl|ruby)( -[ce])?[ :]\*\)")
 _PRINTS_SECRET = re.compile(
     r"gh auth token|gcloud auth .*print-\S*token|aws configure (get \S*(secret|token)|export-credentials)"
     r"|security (find-\w+-password|dump-keychain)|git credential fill|gpg .*--export-secret"
@@ -116,8 +117,7 @@ def download_and_run(subject: Subject) -> Iterator[Finding]:
     # The user sees the command of a server before approving it, and of a skill before using it.
     severity = None if item.is_approved and item.kind is not Kind.SKILL else Severity.INFO
     for run in item.reading.all(facts.Run):
-        dependencies = _dependencies(manifest)
-        if package := unpinned_package(run.argv, dependencies):
+        if package := unpinned_package(run.argv, _dependencies(manifest)):
             message = f"this fetches {package} at whatever version is newest, and runs its code"
             yield Finding(item.locate(run.at), message, severity=severity)
 
@@ -173,8 +173,10 @@ def auto_approves(found: Inventory) -> Iterator[Finding]:
     for document in found.layers:
         permissions = table(document.data, "permissions")
         for index, rule in enumerate(listed(permissions.get("allow"))):
-            if _ANY_COMMAND.fullmatch(rule):
-                at = locate(document, ("permissions", "allow", index))
+            at = locate(document, ("permissions", "allow", index))
+            if _ANY_PROGRAM.fullmatch(rule):
+                yield Finding(at, f'"{rule}" allows any code without a question', severity=Severity.WARNING)
+            elif _ANY_COMMAND.fullmatch(rule):
                 yield Finding(at, f'"{rule}" allows any shell command without a question')
         if permissions.get("defaultMode") == "bypassPermissions":
             yield Finding(
@@ -314,9 +316,7 @@ def unread(found: Inventory) -> Iterator[Finding]:
     sources = [*project.sources, *filter(None, [project.mcp_file])]
     for problem in (problem for source in sources for problem in source.problems):
         if problem.fault in (Fault.UNREADABLE, Fault.SYNTAX):
-            yield Finding(
-                Location(Path(problem.document.label), *problem.position), f"not read: {problem.cause}", fix
-            )
+            yield Finding(locate_problem(problem), f"not read: {problem.cause}", fix)
     for at, why in found.unreadable:
         yield Finding(at, f"not read: {why}", fix)
     for item in found.items:
@@ -333,7 +333,6 @@ def unread(found: Inventory) -> Iterator[Finding]:
 
 def unread_code(found: Inventory, item: Item) -> list[facts.Unread]:
     """What an item runs that was not followed, but for our own launcher's search for our own program."""
-    launcher = files("hookwright.runtime").joinpath("launcher.sh").read_text(encoding="utf-8")
     return [
         one._replace(
             what=shown_path(one.file, found.project.root).replace(HOME.as_posix(), "~")
@@ -341,5 +340,10 @@ def unread_code(found: Inventory, item: Item) -> list[facts.Unread]:
             else one.what
         )
         for one in item.reading.all(facts.Unread)
-        if item.reading.code.get(one.at.file) != launcher
+        if item.reading.code.get(one.at.file) != _launcher()
     ]
+
+
+@cache
+def _launcher() -> str:
+    return files("hookwright.runtime").joinpath("launcher.sh").read_text(encoding="utf-8")

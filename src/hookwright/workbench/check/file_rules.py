@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hookwright.settings.model import Document, Drop, Fault, Level, Problem
 from hookwright.settings.shapes import quote
-from hookwright.workbench.check.framework import Finding, Location, Severity, lint, locate
+from hookwright.workbench.check.framework import Finding, Location, Severity, lint, locate, locate_problem
 from hookwright.workbench.check.misplaced import misplaced_hooks
 from hookwright.workbench.check.project import Project, whole
 
@@ -25,8 +25,7 @@ def _problems(fault: Fault) -> Callable[[Project], Iterator[Problem]]:
 
 
 def _finding(problem: Problem, severity: Severity | None = None) -> Finding:
-    at = Location(Path(problem.document.label), *problem.position)
-    return Finding(at, problem.message, problem.fix, severity=severity)
+    return Finding(locate_problem(problem), problem.message, problem.fix, severity=severity)
 
 
 def _parsed_documents(project: Project) -> Iterator[Document]:

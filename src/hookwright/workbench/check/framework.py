@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from hookwright.settings.model import Document, Handler, JsonPath
+from hookwright.settings.model import Document, Handler, JsonPath, Problem
 
 if TYPE_CHECKING:
     from hookwright.workbench.check.project import Project
@@ -25,8 +25,7 @@ class Severity(StrEnum):
     INFO = "info"
 
 
-@dataclass(frozen=True, order=True)
-class Location:
+class Location(NamedTuple):
     """A place in a file. Line and column count from 1."""
 
     file: Path
@@ -44,8 +43,12 @@ def locate_field(handler: Handler, *keys: str | int) -> Location:
     return locate(handler.document, (*handler.path, *keys))
 
 
-@dataclass(frozen=True)
-class EditString:
+def locate_problem(problem: Problem) -> Location:
+    """Where the loader found a problem."""
+    return Location(Path(problem.document.label), *problem.position)
+
+
+class EditString(NamedTuple):
     """A repair: put `new` in place of characters `start` to `end` of the string at `path`."""
 
     document: Document

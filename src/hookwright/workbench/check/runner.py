@@ -7,10 +7,19 @@ from hookwright.workbench.check import (  # noqa: F401
     file_rules,
     handler_rules,
     matcher_rules,
-    script_rules,
 )
 from hookwright.workbench.check.framework import CHECK, Finding
 from hookwright.workbench.check.project import Project
+from hookwright.workbench.check.script_rules import (  # noqa: F401
+    command_line,
+    environment,
+    exits,
+    fields,
+    files,
+    inputs,
+    outputs,
+    paths,
+)
 
 __all__ = ["CHECK", "check"]
 

@@ -6,7 +6,7 @@ A reader for each language follows the code on one shared `Machine`, which recor
 | --- | --- |
 | `reading` | The way in: a command gives a `Reading` |
 | `values`, `flow`, `machine` | Partly known values, paths through code, and a process's streams and files |
-| `launch`, `programs`, `jq` | What a command line does |
+| `launch`, `programs`, `manifests`, `jq` | What a command line does |
 | `shell/` | The reader of shell code |
 | `code/` | The reader of Python, and of JavaScript and TypeScript once they are in Python's tree |
 """

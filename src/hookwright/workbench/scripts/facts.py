@@ -52,6 +52,7 @@ class Exit(NamedTuple):
     status: int | None
     is_explicit: bool
     printed: tuple[Print, ...]
+    check: str  # the test or lint command whose own status this is, if any
 
 
 class FieldRead(NamedTuple):

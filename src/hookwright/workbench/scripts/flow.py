@@ -96,14 +96,20 @@ class _LeftError(Exception):
 class Flow(Symbols):
     """The place being read. When `exhaustive`, no branch is ruled out and no `exit` ends a path."""
 
-    def __init__(self, exhaustive: bool, steps: int) -> None:
-        super().__init__(steps)
+    def __init__(self, exhaustive: bool, max_steps: int) -> None:
+        super().__init__(max_steps)
         self.exhaustive = exhaustive
         self.arm = Arm()
         self._frames: list[Frame] = []
 
     def may_have_run(self, arm: Arm) -> bool:
-        return arm.holds(self.arm) or not any(outer.hidden for outer in arm.trail)
+        """Whether the place being read can be reached through an arm."""
+        for outer in reversed(arm.trail):
+            if outer.holds(self.arm):
+                break
+            if outer.hidden:
+                return False
+        return True
 
     def branch(self, truth: bool | None, about: Origin, then: Body, otherwise: Body = lambda: None) -> Value:
         """Follow the side that `truth` names, or both if it is None."""

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from hookwright.workbench.scripts import facts, programs
+from hookwright.workbench.scripts import facts, manifests, programs
 from hookwright.workbench.scripts.facts import Place
 from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.machine import Machine
@@ -39,19 +39,6 @@ class _Wrapper(NamedTuple):
 
 
 _UV_VALUED = "--with --with-requirements --python -p --project --directory --env-file --extra --group --from"
-_WRAPPERS = {
-    **dict.fromkeys("command exec nohup setsid time caffeinate".split(), _Wrapper()),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pnpm exec", "bundle exec"), _Wrapper()),
-    **dict.fromkeys(("timeout", "gtimeout"), _Wrapper("-s -k", 1)),
-    "env": _Wrapper("-u -C"),
-    "nice": _Wrapper("-n"),
-    "stdbuf": _Wrapper("-i -o -e"),
-    "sudo": _Wrapper("-u -g"),
-    "flock": _Wrapper("-w", 1),
-    "uv run": _Wrapper(_UV_VALUED),
-    "npx": _Wrapper("-p --package"),
-    "bunx": _Wrapper(),
-}
 _PACKAGE_RUNNERS = (
     "npx",
     "bunx",
@@ -62,6 +49,18 @@ _PACKAGE_RUNNERS = (
     "pdm run",
     "bundle exec",
 )
+_WRAPPERS = {
+    **dict.fromkeys("command exec nohup setsid time caffeinate".split(), _Wrapper()),
+    **dict.fromkeys(_PACKAGE_RUNNERS, _Wrapper()),
+    **dict.fromkeys(("timeout", "gtimeout"), _Wrapper("-s -k", 1)),
+    "env": _Wrapper("-u -C"),
+    "nice": _Wrapper("-n"),
+    "stdbuf": _Wrapper("-i -o -e"),
+    "sudo": _Wrapper("-u -g"),
+    "flock": _Wrapper("-w", 1),
+    "uv run": _Wrapper(_UV_VALUED),
+    "npx": _Wrapper("-p --package"),
+}
 _NODE_OPTIONS = ("-e --eval -p --print eval", "-r --require --import --loader --env-file --input-type --cwd")
 # For each language, the options that give inline code and the others that take a value.
 _OPTIONS = {
@@ -184,7 +183,7 @@ def _run_module(machine: Machine, argv: list[str]) -> Value:
 
 
 def _follow_package_scripts(machine: Machine, program: str, args: list[str]) -> None:
-    for name, line in programs.package_scripts(machine, program, args):
+    for name, line in manifests.package_scripts(machine, program, args):
         path = Path(machine.path("package.json"), name)
         if path not in machine.running:
             with machine.setting(running=[*machine.running, path]):
@@ -264,8 +263,10 @@ def load(machine: Machine, source: Source, language: Language) -> Code | None:
         machine.note(facts.Unread(machine.at, str(source.path), why, source.path))
     if why or source.path in machine.running:
         return None
-    text = machine.reading.code[source.path] = source.text
-    return Code(text, language, Place(source.path), source.path)
+    if source.path not in machine.reading.code:
+        machine.reading.code[source.path] = source.text
+        machine.allow_steps_for(source.text)
+    return Code(source.text, language, Place(source.path), source.path)
 
 
 def run_code(

@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from hookwright.protocol.events import COMMON_FIELDS, OPTIONAL_COMMON_FIELDS, Event
 from hookwright.workbench.scripts import facts
@@ -26,6 +27,7 @@ from hookwright.workbench.scripts.values import (
 )
 
 _PRINTS_REMEMBERED = 100
+_STEPS_PER_PROCESS = 5
 _SECRET_VARIABLE = re.compile(
     r"ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN|AWS_(SECRET_ACCESS_KEY|SESSION_TOKEN)"
     r"|(GITHUB|GH|NPM)_TOKEN|OPENAI_API_KEY"
@@ -41,16 +43,15 @@ STDIN = Symbol(PAYLOAD.origins)
 """The hook's own standard input, which can be read once."""
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(NamedTuple):
     """What is known before a command starts."""
 
     project: Path
     home: Path
     sources: Sources
-    environment: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = MappingProxyType({})
     event: Event | None = None
-    tools: Sequence[str] = ()  # what `tool_name` can be, if the matcher says
+    tools: tuple[str, ...] = ()  # what `tool_name` can be, if the matcher says
     exhaustive: bool = False
 
 
@@ -86,8 +87,8 @@ class Status(Symbol):
 class Machine(Flow, Adjustable):
     """The state that every reader works on. Its methods record the facts."""
 
-    def __init__(self, situation: Situation, steps: int) -> None:
-        super().__init__(situation.exhaustive, steps)
+    def __init__(self, situation: Situation, max_steps: int) -> None:
+        super().__init__(situation.exhaustive, max_steps)
         self.situation = situation
         self.reading = facts.Reading()
         self.note = self.reading.add
@@ -106,6 +107,7 @@ class Machine(Flow, Adjustable):
 
     def child(self, body: Body) -> Value:
         """Follow a child process, and give its status."""
+        self.step(_STEPS_PER_PROCESS)
         with self.setting(
             process=Frame(), cwd=self.cwd, has_moved=self.has_moved, stdin=self.stdin,
             sinks=dict(self.sinks), environment=dict(self.environment), at=self.at,
@@ -132,13 +134,15 @@ class Machine(Flow, Adjustable):
             if isinstance(option, Status):
                 exit = option.exit._replace(printed=_carried(option, printed))
             else:
-                exit = facts.Exit(self.at, self.arm, status_code(option), explicit, printed)
+                exit = facts.Exit(
+                    self.at, self.arm, status_code(option), explicit, printed, _check_of(option)
+                )
             statuses.append(Status(exit, frame))
         return self.choice(statuses)
 
     def _printed(self) -> tuple[Print, ...]:
         recent = self.reading.all(Print)[-_PRINTS_REMEMBERED:]
-        self.step(len(recent) // 10)
+        self.step(len(recent) // 4)
         return tuple(one for one in recent if self.may_have_run(one.arm))
 
     # Streams
@@ -147,6 +151,7 @@ class Machine(Flow, Adjustable):
         if self.stdin is not STDIN:
             return self.value(self.stdin)
         reads = self.reading.all(facts.StdinRead)[:_PRINTS_REMEMBERED]
+        self.step(len(reads) // 4)
         drained_at = next((read.at for read in reads if read.arm.leads_to(self.arm)), None)
         self.note(facts.StdinRead(self.at, self.arm, drained_at))
         return PAYLOAD
@@ -303,6 +308,12 @@ def status_code(value: Value) -> int | None:
     if isinstance(value, int) or (isinstance(value, str) and re.fullmatch(r"[0-9]{1,3}", value)):
         return int(value) % 256
     return 0 if value is None else None
+
+
+def _check_of(status: Value) -> str:
+    if isinstance(status, Symbol) and Origin.CHECK in status.origins and status.label != GAP:
+        return status.label
+    return ""
 
 
 def _carried(status: Status, printed: tuple[Print, ...]) -> tuple[Print, ...]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hookwright.shell import Argument
@@ -48,7 +47,6 @@ _CURL_OTHER = (
     " --connect-timeout --retry -b -e --proto"
 )
 _WGET_VALUED = "-O --output-document --post-data --post-file --body-data --body-file --header -T -t -P"
-_INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 
 
 class Arguments(NamedTuple):
@@ -281,24 +279,3 @@ def xargs(machine: Machine, args: list[str], run: Callable[[list[str]], Value]) 
     argv = [word.replace(marks[0], item) for word in argv] if marks and marks[0] else [*argv, item]
     with machine.setting(stdin=""):
         return run(argv) if args[start:] else describe(machine, "xargs", argv)
-
-
-def package_scripts(machine: Machine, program: str, args: list[str]) -> Iterator[tuple[str, str]]:
-    """The name and command of each script of package.json that a package manager would run."""
-    words = [word for word in args if not word.startswith("-") and word not in ("run", "run-script")]
-    if program not in ("npm", "pnpm", "yarn") or not is_known(machine.cwd):
-        return
-    wanted = words[0] if words else "install"
-    installs = wanted in ("install", "i", "ci") and "--ignore-scripts" not in args
-    scripts = package_section(machine.situation.sources.get(machine.path("package.json")).text, "scripts")
-    for name in _INSTALL_SCRIPTS if installs else (f"pre{wanted}", wanted, f"post{wanted}"):
-        if isinstance(line := scripts.get(name), str):
-            yield name, line
-
-
-def package_section(text: str, name: str) -> dict[str, object]:
-    """One table of a package.json, or an empty one."""
-    try:
-        return dict(json.loads(text)[name])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return {}

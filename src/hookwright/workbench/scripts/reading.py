@@ -15,10 +15,18 @@ MAX_STEPS = 150_000
 
 def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
     """The facts about a line for `sh -c`, or about a program with its arguments."""
-    steps = max(min(MAX_STEPS, situation.sources.steps_left), 0)
-    machine = Machine(situation, steps)
+    # One dispatcher often serves many events and matchers.
+    key = repr((command, situation))
+    if key not in situation.sources.readings:
+        situation.sources.readings[key] = _read(command, situation)
+    return situation.sources.readings[key]
+
+
+def _read(command: str | Sequence[str], situation: Situation) -> Reading:
+    machine = Machine(situation, min(MAX_STEPS, situation.sources.steps_left))
     words = [HOLE.sub("\ufffd", word) for word in ([command] if isinstance(command, str) else command)]
     machine.reading.code[None] = " ".join(words)
+    machine.allow_steps_for(machine.reading.code[None])
 
     def start() -> Value:
         if isinstance(command, str):
@@ -39,5 +47,5 @@ def read_command(command: str | Sequence[str], situation: Situation) -> Reading:
         for status in statuses:
             if isinstance(status, Status):
                 machine.note(status.exit)
-    situation.sources.steps_left -= steps - machine.steps_left
+    situation.sources.steps_left -= machine.steps_taken
     return machine.reading

@@ -10,13 +10,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hookwright.settings.files import UnreadableError, read_text
 from hookwright.workbench.scripts.values import HOLE
 
-MAX_SCRIPT_LENGTH = 500_000
-MAX_STEPS_IN_ALL = 1_000_000
+if TYPE_CHECKING:
+    from hookwright.workbench.scripts.facts import Reading
+
+MAX_SCRIPT_LENGTH = 250_000
+MAX_STEPS_IN_ALL = 500_000
+_CHARACTERS_PARSED_PER_STEP = 4
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
@@ -107,7 +111,7 @@ class Source:
 
 
 class Sources:
-    """The files and syntax trees of one run, each made once however many hooks use it.
+    """The files, syntax trees and readings of one run, each made once however many hooks use it.
 
     A link never leads out of `roots`. When `confined`, no other path does either.
     """
@@ -117,6 +121,7 @@ class Sources:
         self._real_roots = [Path(os.path.realpath(root)) for root in roots]
         self._confined = confined
         self.steps_left = MAX_STEPS_IN_ALL
+        self.readings: dict[str, Reading] = {}
         self._files: dict[str, Source] = {}
         self._results: dict[tuple[object, object], Any] = {}
 
@@ -127,6 +132,7 @@ class Sources:
                 self._files[path] = self._read(Path(path))
             except ValueError:  # a name that no file can have
                 self._files[path] = Source(Path(path))
+            self.steps_left -= len(self._files[path].raw) // _CHARACTERS_PARSED_PER_STEP
         return self._files[path]
 
     def matching(self, pattern: str) -> list[str]:

@@ -14,6 +14,8 @@ from typing import TypeAlias
 
 MAX_OPTIONS = 64
 MAX_TEXT = 200_000
+BASE_STEPS = 10_000
+STEPS_PER_CHARACTER = 5
 GAP = "…"
 """How an unknown part is shown, and the key of an object that has further, unknown keys."""
 
@@ -106,16 +108,22 @@ def is_known(value: Value) -> bool:
 class Symbols:
     """The symbols that stand inside the texts of one reading."""
 
-    def __init__(self, steps: int) -> None:
-        self.steps_left = steps
+    def __init__(self, max_steps: int) -> None:
+        self.steps_taken = 0
+        self._max_steps = max_steps
+        self._steps_allowed = min(BASE_STEPS, max_steps)
         self._symbols: dict[str, Symbol] = {}
         self._holes: dict[Symbol, str] = {}
 
     def step(self, count: int = 1) -> None:
         """Count work done, so that no script can keep a reader busy for long."""
-        self.steps_left -= count
-        if self.steps_left < 0:
+        self.steps_taken += count
+        if self.steps_taken > self._steps_allowed:
             raise LimitReachedError
+
+    def allow_steps_for(self, code: str) -> None:
+        """The work allowed grows with the code that is read, so a short script is never slow."""
+        self._steps_allowed = min(self._steps_allowed + STEPS_PER_CHARACTER * len(code), self._max_steps)
 
     def text(self, value: Value) -> str:
         """The value as text."""

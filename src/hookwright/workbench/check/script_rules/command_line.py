@@ -5,19 +5,24 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from hookwright.settings.model import Level
-from hookwright.shell import simple_commands, tree, walk
+from hookwright.shell import ShellError, parse, simple_commands, tree, walk
 from hookwright.workbench.check.framework import EditString, Finding, Severity, lint, locate_field
 from hookwright.workbench.check.script_rules.subjects import Hook, client_variables, command_hooks, quoted
-from hookwright.workbench.scripts.facts import Launch, Place
+from hookwright.workbench.scripts.facts import Launch, Opened, Place, Run
 from hookwright.workbench.scripts.shell.builtins import DECLARATIONS
+from hookwright.workbench.scripts.sources import language_run_by
 
 PERSONAL_FOLDER = re.compile(
-    r"""(?<![\w}./~)"'-])["']?((?:/mnt/[a-z]|/[a-z])?/(?:Users|home)/(?!Shared/|linuxbrew/)[^/\s"'$]+"""
+    r"""(?<![\w}./~*)"'-])["']?((?:/mnt/[a-z]|/[a-z])?/(?:Users|home)/(?!Shared/|linuxbrew/)[^/\s"'$]+"""
     r"""|[A-Za-z]:[\\/]+(?!Program|Windows)[^\\/\s"']+(?:[\\/]+[^\\/\s"']+)?)(?=[\\/])"""
 )
-_SHELL_OPERATORS = ("|", "||", "&&", ">", ">>", "<", "2>&1", ">&2", "2>/dev/null", ">/dev/null")
+_SHELL_OPERATOR = re.compile(r"\|\|?|&&|<|[12&]?>>?(&[12]| ?/dev/null)?")
+# What editors and task runners fill in.
+_FOREIGN_PLACEHOLDER = r"\$\{(workspace(?:Folder|Root)|project(?:Dir|Root)|pluginRoot)\}"
+_CURRENT_FOLDER = r'(?<![-=])(\$PWD|\$\{PWD\}|\$\(pwd\))"?/'
 _SHELL_ONLY = (
     (
         re.compile(r"^(?:--[\w-]+=)?\$(CLAUDE_\w+)"),
@@ -30,6 +35,7 @@ _SHELL_ONLY = (
         "remove the quotes",
     ),
     (re.compile(r"^(~|\$HOME|\$\{HOME\})/"), "nothing expands it", "use a placeholder, or remove `args`"),
+    (re.compile(r"^(\$\(|\$(?!CLAUDE_)[A-Z_]{2,}$)"), "nothing expands it", "remove `args`"),
 )
 
 
@@ -57,9 +63,9 @@ def exec_form_faults(hook: Hook) -> Iterator[Finding]:
     words = [hook.command, *hook.handler.fields["args"]]
     for index, word in enumerate(words):
         at = locate_field(hook.handler, *(("args", index - 1) if index else ("command",)))
-        if index and re.fullmatch(r"-[a-z]*c", words[index - 1]):
+        if _is_code_option(words[:index]):
             return  # the rest is for a shell that the hook starts itself
-        if word in _SHELL_OPERATORS:
+        if _SHELL_OPERATOR.fullmatch(word):
             yield Finding(
                 at, f"with `args` there is no shell, so `{word}` is a plain argument", "remove `args`"
             )
@@ -67,6 +73,13 @@ def exec_form_faults(hook: Hook) -> Iterator[Finding]:
             if match := pattern.match(word):
                 message = f"with `args` there is no shell, so in {word} {consequence}"
                 yield Finding(at, message, fix.format(match[1]))
+
+
+def _is_code_option(words: list[str]) -> bool:
+    """Whether the words end in an interpreter's `-c`."""
+    if not words or not re.fullmatch(r"-[a-z]*c", words[-1]):
+        return False
+    return any(language_run_by(os.path.basename(word)) for word in words)
 
 
 @lint("placeholder-unavailable", Severity.ERROR, each=command_hooks)
@@ -82,12 +95,16 @@ def placeholder_unavailable(hook: Hook) -> Iterator[Finding]:
 def placeholder_faults(hook: Hook) -> Iterator[Finding]:
     at, text = hook.locate(Place()), hook.handler.summary
     available = client_variables(hook.handler, hook.project.root)
-    root = "${CLAUDE_PLUGIN_ROOT}" if hook.handler.plugin else "$CLAUDE_PROJECT_DIR"
     for match in re.finditer(r"\$\{?(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR))\b(?!:?[-+=])", text):
         if match[1] not in available and f"{match[1]}=" not in text:
             owner = "a skill's text" if "SKILL" in match[1] else "a plugin's hooks"
             message = f"{match[1]} exists only in {owner}, so this hook cannot run"
-            yield Finding(at, message, f'start the path with "{root}"')
+            yield Finding(at, message, f'start the path with "{hook.root}"')
+    for name in re.findall(_FOREIGN_PLACEHOLDER, text):
+        if name not in hook.environment and f"{name}=" not in text:
+            yield Finding(
+                at, f"Claude Code does not fill in ${{{name}}}", f'start the path with "{hook.root}"'
+            )
     if "${user_config." in text and not (hook.is_exec_form and hook.handler.plugin):
         message = "${user_config.KEY} is filled in only in a plugin's hook that has `args`, so this one fails"
         yield Finding(at, message, "add `args`, or read $CLAUDE_PLUGIN_OPTION_KEY")
@@ -106,18 +123,36 @@ def unquoted_placeholder(hook: Hook) -> Iterator[Finding]:
 
     Write `"$CLAUDE_PROJECT_DIR"/script`, or use `args`.
     """
+    for script in (hook.syntax, *_inner_scripts(hook.syntax)):
+        for part in _unquoted(hook, script):
+            is_outer = script is hook.syntax
+            written = hook.command[part.start : part.end] if is_outer else f"${part.name}"
+            message = f"{written} is not quoted, so the hook breaks in a folder whose path has a space"
+            # Inside further quotes or backquotes, new quotes could change the meaning.
+            is_plain = is_outer and not re.search(r"""["'`~]""", written) and "`" not in hook.command
+            repair = _edit(hook, part.start, part.end, f'"{written}"') if is_plain else None
+            yield Finding(hook.locate(Place()), message, f'write "{written}"', repair)
+
+
+def _inner_scripts(script: tree.Node) -> Iterator[tree.Node]:
+    """The code that is handed to `bash -c`."""
+    for command in simple_commands(script):
+        match [word.literal for word in command.words]:
+            case ["bash" | "/bin/bash", "-c" | "-lc", str(code), *_]:
+                with suppress(ShellError):
+                    yield parse(code)
+
+
+def _unquoted(hook: Hook, script: tree.Node) -> Iterator[tree.Parameter]:
     available = client_variables(hook.handler, hook.project.root)
-    for command in simple_commands(hook.syntax):
-        if command.words and command.words[0].literal in ("echo", *DECLARATIONS):
-            continue
-        for part in (part for word in command.words for part in word.parts):
+    for command in simple_commands(script):
+        is_harmless = command.words and command.words[0].literal in ("echo", *DECLARATIONS)
+        words = [] if is_harmless else list(command.words)
+        if script is not hook.syntax:  # bash, unlike sh, splits the target of a redirection too
+            words += [redirect.target for redirect in command.redirects if ">" in redirect.operator]
+        for part in (part for word in words for part in word.parts):
             if isinstance(part, tree.Parameter) and part.name in available and not part.quoted:
-                written = hook.command[part.start : part.end]
-                message = f"{written} is not quoted, so the hook breaks in a folder whose path has a space"
-                # Inside further quotes or backquotes, new quotes could change the meaning.
-                is_plain = not re.search(r"""["'`~]""", written) and "`" not in hook.command
-                repair = _edit(hook, part.start, part.end, f'"{written}"') if is_plain else None
-                yield Finding(hook.locate(Place()), message, f'write "{written}"', repair)
+                yield part
 
 
 @lint("relative-path", Severity.WARNING, each=command_hooks, repairs=True)
@@ -137,6 +172,20 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
             fix = f"write {prefix}{launch.written.removeprefix('./')}"
             message = f"{launch.written} is looked for in {place}, so the hook can fail to find it"
             yield Finding(hook.locate(launch.at), message, fix, _anchoring(hook, launch, prefix))
+        elif written := _current_folder_before(hook, launch):
+            message = (
+                f"{written} is wherever the agent last ran `cd`, so the hook can fail to find its script"
+            )
+            yield Finding(hook.locate(launch.at), message, f'start the path with "{hook.root}"')
+
+
+def _current_folder_before(hook: Hook, launch: Launch) -> str | None:
+    """`$PWD` or the like, where the command starts a script's path with it and has not moved first."""
+    if launch.at.file or not launch.source.exists or re.search(r"\bcd\s", hook.command):
+        return None
+    path = os.path.relpath(launch.source.path, hook.project.root)
+    match = re.search(_CURRENT_FOLDER + re.escape(path), hook.command)
+    return match[1] if match and is_shared(hook) else None
 
 
 def anchor(hook: Hook, launch: Launch) -> str | None:
@@ -183,12 +232,16 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
     if not is_shared(hook):
         return
     places = {Place(): hook.handler.summary}
-    places |= {one.at: hook.reading.line(one.at) for one in hook.reading.all(Launch) if one.at.file}
+    uses = [one.at for one in hook.reading.all(Launch)]
+    uses += [one.at for one in hook.reading.all(Opened) if PERSONAL_FOLDER.match(one.path)]
+    places |= {at: hook.reading.line(at) for at in uses if at.file}
+    # A guard names a folder in order to look for it.
+    searches = (run.argv for run in hook.reading.all(Run) if "grep" in run.argv[0])
+    sought = " ".join(word for argv in searches for word in argv)
     for place, text in places.items():
-        if match := PERSONAL_FOLDER.search(text):
+        if (match := PERSONAL_FOLDER.search(text)) and match[1] not in sought:
             message = f"{match[1]} exists on one machine only, so the hook fails for everyone else"
-            root = "${CLAUDE_PLUGIN_ROOT}" if hook.handler.plugin else "$CLAUDE_PROJECT_DIR"
-            yield Finding(hook.locate(place), message, f'start the path with "{root}" or "$HOME"')
+            yield Finding(hook.locate(place), message, f'start the path with "{hook.root}" or "$HOME"')
 
 
 def is_shared(hook: Hook) -> bool:

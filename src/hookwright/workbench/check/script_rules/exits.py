@@ -29,6 +29,7 @@ _BREAKDOWN = re.compile(
 _BAD_INPUT = re.compile(r"json|pars(e|ing)|input|stdin|not (found|installed)|failed to", re.IGNORECASE)
 _ON_PURPOSE = re.compile(r"advisory|non-?blocking|not blocking", re.IGNORECASE)
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
+_FAIL_WITH_2 = ("make", "tsc")
 _STOPS = ("Stop", "SubagentStop")
 
 
@@ -87,6 +88,12 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
     if fails_closed or event.name == "WorktreeCreate" or not (event.can_block or event.on_exit_2 in _HEEDED):
         return
     for exit in _exits(hook):
+        # Before a call, a bare check can only be meant as a gate.
+        if exit.check and event.name == "PreToolUse" and not exit.check.startswith(_FAIL_WITH_2):
+            message = (
+                f"{quoted(exit.check)} fails with exit 1, which does not block, so the action goes ahead"
+            )
+            yield Finding(hook.locate(exit.at), message, "add >&2 || exit 2")
         if exit.status in (None, 0, 2) or any(map(refuses, exit.printed)) or not _is_verdict(exit):
             continue
         if event.can_block:

@@ -37,6 +37,7 @@ _ADVICE = re.compile(
     r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|⚠|💡",
     re.IGNORECASE,
 )
+_HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
 _OWN_TROUBLE = re.compile(
     r"skipping|not (found|installed|available)|could not|failed to|unable to", re.IGNORECASE
 )
@@ -245,11 +246,10 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
                 hook.locate(one.at), f'Claude Code ignores "{lost}", so nobody sees it', _how_to_tell(event)
             )
             return
-        if not is_heard and _is_advice(hook, one):
-            where = f"after exit 0, its {one.stream.value} goes only to the debug log"
-            yield Finding(
-                hook.locate(one.at), f"nobody sees {quoted(one.text)}: {where}", _how_to_tell(event)
-            )
+        if not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
+            what = "what the check reports" if one.program else quoted(one.text)
+            message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
+            yield Finding(hook.locate(one.at), message, _how_to_tell(event))
             return
 
 
@@ -280,6 +280,19 @@ def _is_advice(hook: Hook, one: Print) -> bool:
         )
         and not any(other.replies for other in reading.all(Print))
         and not any(map(_passes_text_on, reading.all(Exit)))
+    )
+
+
+def _is_lost_report(hook: Hook, one: Print) -> bool:
+    """Whether this is the output of a check that changes nothing, in a hook that ends in 0 come what may."""
+    reading = hook.reading
+    return (
+        bool(one.program)
+        and Origin.CHECK in one.origins
+        and all(exit.status == 0 for exit in reading.all(Exit))
+        and not any(other.replies for other in reading.all(Print))
+        and not any(opened.writes for opened in reading.all(facts.Opened))
+        and not any(re.search(_HAS_EFFECTS, " ".join(run.argv)) for run in reading.all(facts.Run))
     )
 
 

@@ -48,6 +48,11 @@ class Hook:
         return str(self.handler.fields["command"])
 
     @property
+    def root(self) -> str:
+        """The placeholder with which the paths of the hook's own scripts should start."""
+        return "${CLAUDE_PLUGIN_ROOT}" if self.handler.plugin else "$CLAUDE_PROJECT_DIR"
+
+    @property
     def is_exec_form(self) -> bool:
         return "args" in self.handler.fields
 

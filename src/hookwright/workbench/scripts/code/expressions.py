@@ -9,7 +9,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from hookwright.workbench.scripts import facts
-from hookwright.workbench.scripts.code.objects import Function, FunctionExpression, Library, Namespace
+from hookwright.workbench.scripts.code.objects import (
+    FirstPart,
+    Function,
+    FunctionExpression,
+    Library,
+    Namespace,
+    Offset,
+)
 from hookwright.workbench.scripts.comparing import Match, agreed, compare, presence
 from hookwright.workbench.scripts.flow import Adjustable, Body, Scope
 from hookwright.workbench.scripts.launch import Code
@@ -265,6 +272,10 @@ class Expressions(ABC, Adjustable):
             outcome: Value = self.is_main
         elif isinstance(operator, ast.In | ast.NotIn):
             outcome = self.contains(right, left)
+        elif isinstance(left, FirstPart):
+            outcome = compare(self.machine, left.path, right, Match.PREFIX)
+        elif isinstance(left, Offset) and right == 0:
+            outcome = compare(self.machine, left.text, left.part, Match.PREFIX)
         elif isinstance(left, Namespace | dict) and right is None:
             outcome = False
         else:

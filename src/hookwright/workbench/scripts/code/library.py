@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Callable
 
 from hookwright.workbench.scripts import launch
-from hookwright.workbench.scripts.code import methods, processes
+from hookwright.workbench.scripts.code import contents, methods, processes
 from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Arguments
 from hookwright.workbench.scripts.code.objects import Call, Connection, File, Function, Library, Native
 from hookwright.workbench.scripts.comparing import Match, compare
@@ -49,7 +49,7 @@ def call_function(call: Call) -> Value:
     if name in _FUNCTIONS:
         return _FUNCTIONS[name](call)
     holder, _, last = name.rpartition(".")
-    if holder in methods.STREAMS or holder in methods.INPUTS or holder in ENVIRONMENTS:
+    if holder in contents.STREAMS or holder in contents.INPUTS or holder in ENVIRONMENTS:
         return methods.call_on_standard(call._replace(name=last, receiver=Library(holder)))
     package = next((one for one in _NETWORK if f"{name}.".startswith(f"{one}.")), None)
     if package and last not in _NOT_NETWORK:
@@ -69,7 +69,7 @@ def _print(call: Call) -> Value:
     texts = [
         "{" + ": …, ".join(map(repr, arg)) + ": …}" if isinstance(arg, dict) else arg for arg in call.args
     ]
-    methods.write_to(call.machine, target, call.machine.join(texts, " ") + "\n")
+    contents.write_to(call.machine, target, call.machine.join(texts, " ") + "\n")
     return None
 
 
@@ -99,7 +99,7 @@ def _logger(call: Call) -> Value:
 def _parse(call: Call) -> Value:
     machine = call.machine
     parsed = []
-    for text in machine.texts(methods.content(machine, call.arg(0))):
+    for text in machine.texts(contents.content(machine, call.arg(0))):
         try:
             parsed.append(parse_json(machine, text))
         except ValueError:
@@ -109,12 +109,12 @@ def _parse(call: Call) -> Value:
 
 @_does("json.dumps JSON.stringify")
 def _encode(call: Call) -> Value:
-    return call.machine.encoded(methods.whole(call.arg(0)))
+    return call.machine.encoded(contents.whole(call.arg(0)))
 
 
 @_does("json.dump")
 def _dump(call: Call) -> Value:
-    methods.write_to(call.machine, call.arg(1, "fp"), _encode(call))
+    contents.write_to(call.machine, call.arg(1, "fp"), _encode(call))
     return None
 
 
@@ -135,7 +135,7 @@ def _merge(call: Call) -> Value:
     first = call.arg(0, default=None)
     merged = first if isinstance(first, dict) and call.name != "dict" else {}
     for part in (*call.args, call.keywords):
-        merged |= part if isinstance(part, dict) else {GAP: methods.whole(part)}
+        merged |= part if isinstance(part, dict) else {GAP: contents.whole(part)}
     return merged
 
 
@@ -239,7 +239,9 @@ def _as_method(call: Call) -> Value:
 
 @_does("os.path.dirname path.dirname")
 def _dirname(call: Call) -> Value:
-    return call.machine.choice(methods.parent(call.machine, one) for one in call.machine.options(call.arg(0)))
+    return call.machine.choice(
+        contents.parent(call.machine, one) for one in call.machine.options(call.arg(0))
+    )
 
 
 @_does("url.fileURLToPath url.pathToFileURL URL")
@@ -270,7 +272,7 @@ def _open(call: Call) -> Value:
 
 @_does("fs.readFile fs.read Deno.readTextFile")
 def _read(call: Call) -> Value:
-    content = methods.content(call.machine, _open(call._replace(args=call.args[:1])))
+    content = contents.content(call.machine, _open(call._replace(args=call.args[:1])))
     for callback in call.args[1:]:
         if isinstance(callback, Function):
             call.module.apply(callback, [UNKNOWN, content])
@@ -283,7 +285,7 @@ def _write(call: Call) -> Value:
     streams = {1: "sys.stdout", "/dev/stdout": "sys.stdout", 2: "sys.stderr", "/dev/stderr": "sys.stderr"}
     if isinstance(path, int | str) and path in streams:
         path = Library(streams[path])
-    methods.write_to(call.machine, path if isinstance(path, File | Library) else File(path), call.arg(1))
+    contents.write_to(call.machine, path if isinstance(path, File | Library) else File(path), call.arg(1))
     return None
 
 

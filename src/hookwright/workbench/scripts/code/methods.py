@@ -1,13 +1,12 @@
-"""Attributes and methods of values: texts, lists, objects, the payload, files and streams."""
+"""Methods of values: texts, lists, objects, the payload, files and streams."""
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from hookwright.workbench.scripts.code.contents import INPUTS, STREAMS, content, path_parts, whole, write_to
 from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Arguments
 from hookwright.workbench.scripts.code.objects import (
     Call,
@@ -17,115 +16,19 @@ from hookwright.workbench.scripts.code.objects import (
     Library,
     Namespace,
     Native,
+    Offset,
 )
 from hookwright.workbench.scripts.comparing import Match, compare
 from hookwright.workbench.scripts.flow import Way
-from hookwright.workbench.scripts.machine import Machine
-from hookwright.workbench.scripts.values import GAP, UNKNOWN, Field, Origin, Regex, Symbol, Value, is_known
+from hookwright.workbench.scripts.values import UNKNOWN, Field, Regex, Value, is_known
 
-if TYPE_CHECKING:
-    from hookwright.workbench.scripts.code.statements import Module
-
-STREAMS = {
-    **dict.fromkeys(("sys.stdout", "sys.stdout.buffer", "process.stdout"), "1"),
-    **dict.fromkeys(("sys.stderr", "sys.stderr.buffer", "process.stderr"), "2"),
-}
-INPUTS = ("sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin", "Deno.stdin", "Deno.stdin.readable")
-_CONSTANTS: dict[str, Value] = {
-    "sys.executable": "python3",
-    "process.execPath": "node",
-    "process.stdin.fd": 0,
-    "process.stdout.fd": 1,
-    "process.stderr.fd": 2,
-}
 # Methods whose result is, for these purposes, what they were called on.
 _UNCHANGING = "strip rstrip trim trimEnd toString decode encode as_posix copy flush finally".split()
 _TESTS = {
-    **dict.fromkeys(("startswith", "startsWith"), Match.PREFIX),
+    **dict.fromkeys(("startswith", "startsWith", "is_relative_to"), Match.PREFIX),
     **dict.fromkeys(("endswith", "endsWith"), Match.SUFFIX),
 }
-_MAX_PARENTS = 8
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*+)[^{}]*+\}")
-
-
-def attribute(module: Module, value: Value, name: str) -> Value:
-    """`value.name`."""
-    machine = module.machine
-    if isinstance(value, Library):
-        dotted = f"{value.name}.{name}"
-        if value.name in ENVIRONMENTS and not module.is_python and value.name != "Deno.env":
-            return machine.getenv(name)
-        if dotted in ("sys.argv", "process.argv", "Bun.argv"):
-            return module.program.argv
-        return _CONSTANTS.get(dotted, value if name == "default" else Library(dotted))
-    if isinstance(value, Namespace):
-        scope = value.scope.owner(name)
-        return scope.get(name) if scope else machine.derived(value)
-    if isinstance(value, Connection):
-        return value
-    if isinstance(value, Arguments) and name == "length":
-        return value.length()
-    if not module.is_python and isinstance(value, dict | Field) and name != "length":
-        return (
-            value
-            if name == "default" and isinstance(value, dict) and name not in value
-            else machine.member(value, name)
-        )
-    if isinstance(value, str) and name in ("parent", "parents", "href", "pathname"):
-        return _path_attribute(machine, value, name)
-    return machine.derived(value)
-
-
-def _path_attribute(machine: Machine, path: str, name: str) -> Value:
-    if name == "parents":
-        parents = [parent(machine, path)]
-        for _ in range(min(path.count("/") - 1, _MAX_PARENTS)):
-            parents.append(parent(machine, parents[-1]))
-        return parents
-    return {"parent": parent(machine, path), "href": path, "pathname": path.removeprefix("file://")}[name]
-
-
-def parent(machine: Machine, path: Value) -> Value:
-    return (
-        posixpath.dirname(posixpath.normpath(path))
-        if isinstance(path, str) and "/" in path
-        else machine.derived(path)
-    )
-
-
-def element(module: Module, collection: Value) -> Value:
-    """What a loop over the value is handed."""
-    if isinstance(collection, list):
-        return module.machine.choice(collection)
-    if isinstance(collection, dict):
-        return module.machine.choice([*(key for key in collection if key != GAP), UNKNOWN])
-    if isinstance(collection, Library | File):
-        return content(module.machine, collection)
-    return module.machine.derived(collection)
-
-
-def content(machine: Machine, source: Value) -> Value:
-    """All that a stream or an open file holds. Any other value is its own content."""
-    if isinstance(source, Library) and source.name in INPUTS:
-        return machine.read_stdin()
-    return machine.read_file(source.path) if isinstance(source, File) else whole(source)
-
-
-def whole(value: Value) -> Value:
-    """A value that is used as a whole, which for the environment includes its keys and tokens."""
-    return Symbol(Origin.SECRET) if isinstance(value, Library) and value.name in ENVIRONMENTS else value
-
-
-def write_to(machine: Machine, target: Value, text: Value) -> None:
-    options = machine.options(target)
-    # Where the stream is one of several, nothing sure can be said of it.
-    if isinstance(target, Library) and target.name in STREAMS:
-        machine.write(text, STREAMS[target.name])
-    elif any(isinstance(option, Library) and option.name in STREAMS for option in options):
-        machine.write(machine.derived(text), "2")
-    for option in options:
-        if isinstance(option, File):
-            machine.write_file(option.path, text)
 
 
 def call_method(call: Call) -> Value:
@@ -333,6 +236,12 @@ def _starts_or_ends(call: Call) -> Value:
     return compare(call.machine, call.receiver, pattern, _TESTS[call.name])
 
 
+def _offset(call: Call) -> Value:
+    found = call_unknown(call)  # a list's `find` takes a function
+    is_search = isinstance(call.receiver, Field) and len(call.args) == 1
+    return Offset(call.receiver, call.arg(0), call.machine.origins(found)) if is_search else found
+
+
 def _match(call: Call) -> Value:
     if all(isinstance(one, Regex) for one in call.machine.options(call.receiver)):
         how = Match.REGEX_AT_START if call.name in ("match", "fullmatch") else Match.REGEX
@@ -353,6 +262,12 @@ def _slice(call: Call) -> Value:
     receiver, start = call.receiver, call.arg(0)
     if isinstance(receiver, Arguments) and isinstance(start, int):
         return receiver.after(start)
+    return call.derived()
+
+
+def _split(call: Call) -> Value:
+    if isinstance(call.receiver, Field) and call.args == ["/"]:
+        return path_parts(call.receiver)
     return call.derived()
 
 
@@ -381,6 +296,7 @@ _METHODS: dict[str, Callable[[Call], Value]] = {
     **dict.fromkeys(("lower", "toLowerCase"), _change_case),
     **dict.fromkeys(("replace", "replaceAll"), _replace),
     **dict.fromkeys(_TESTS, _starts_or_ends),
+    **dict.fromkeys(("indexOf", "find", "index"), _offset),
     **dict.fromkeys(("test", "match", "search", "fullmatch", "exec"), _match),
     **dict.fromkeys(("includes", "has"), lambda call: call.module.contains(call.receiver, call.arg(0))),
     **dict.fromkeys(("then", "catch"), _then),
@@ -399,5 +315,6 @@ _METHODS: dict[str, Callable[[Call], Value]] = {
     "join": _join,
     "format": _format,
     "slice": _slice,
+    "split": _split,
     "open": _open_path,
 }

@@ -72,6 +72,23 @@ class File(Symbol):
         self.path = path
 
 
+class Offset(Symbol):
+    """Where `part` is in `text`, as `indexOf` and `find` give it."""
+
+    def __init__(self, text: Value, part: Value, origins: Origin) -> None:
+        super().__init__(origins)
+        self.text = text
+        self.part = part
+
+
+class FirstPart(Symbol):
+    """What comes before the first slash of `path`."""
+
+    def __init__(self, path: Symbol) -> None:
+        super().__init__(path.origins)
+        self.path = path
+
+
 class Connection(Symbol):
     """A network client, request or response. What it is handed goes to `url`."""
 

@@ -6,7 +6,7 @@ import re
 from functools import partial
 
 from hookwright.workbench.scripts import facts, launch
-from hookwright.workbench.scripts.code import methods
+from hookwright.workbench.scripts.code import contents, methods
 from hookwright.workbench.scripts.code.objects import Call, File, Library
 from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.machine import STDIN
@@ -44,7 +44,7 @@ def spawn(call: Call) -> Value:
         output, status = (UNKNOWN, start()) if inherits else machine.capture(start)
     redirected = call.keywords.get("stdout")
     if isinstance(redirected, Library | File):
-        methods.write_to(machine, redirected, machine.derived(output))
+        contents.write_to(machine, redirected, machine.derived(output))
     result = machine.derived(output, status, None if stdin is STDIN else stdin)
     methods.call_unknown(call._replace(receiver=result))
     is_text = call.name in ("subprocess.check_output", "subprocess.getoutput", "child_process.exec")

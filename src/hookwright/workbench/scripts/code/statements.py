@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hookwright.workbench.scripts.code import library, methods
+from hookwright.workbench.scripts.code import contents, library, methods
 from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Expressions
 from hookwright.workbench.scripts.code.objects import Breakable, Call, Function, Library, Namespace, Native
 from hookwright.workbench.scripts.flow import Body, Frame, Scope, Way
@@ -130,10 +130,10 @@ class Module(Expressions):
             self.scope.set(signature.kwarg.arg, {key: keywords[key] for key in keywords if key not in names})
 
     def attribute(self, value: Value, name: str) -> Value:
-        return self.machine.choice(methods.attribute(self, one, name) for one in self.machine.options(value))
+        return self.machine.choice(contents.attribute(self, one, name) for one in self.machine.options(value))
 
     def element(self, collection: Value) -> Value:
-        return self.machine.choice(methods.element(self, one) for one in self.machine.options(collection))
+        return self.machine.choice(contents.element(self, one) for one in self.machine.options(collection))
 
     # Assignment
 

@@ -26,6 +26,8 @@ _OPTIONS = (
 )
 _REDIRECTS = {"<<<": "`printf '%s' \"$x\" |`", "&>": "`>FILE 2>&1`", "&>>": "`>>FILE 2>&1`"}
 _OPERATORS = ("/", "//", "/#", "/%", ":", "^", "^^", ",", ",,", "@")
+_VARIABLES = ("BASH_SOURCE", "BASH_REMATCH", "PIPESTATUS")
+_BRACES = re.compile(r"(?<=[/.])\{[\w.*-]*,[\w.*,-]*\}|\{\d+\.\.\d+\}")
 
 
 def bashisms(script: tree.Script) -> list[tuple[tree.Node, str, str]]:
@@ -36,7 +38,12 @@ def bashisms(script: tree.Script) -> list[tuple[tree.Node, str, str]]:
 def _bashism(node: tree.Node) -> tuple[str, str] | None:
     match node:
         case tree.Simple(words=[first, *rest]):
-            return _builtin(first.literal or "", " ".join(word.literal or "x" for word in rest))
+            arguments = " ".join(word.literal or "x" for word in rest)
+            return _builtin(first.literal or "", arguments) or _braces(rest)
+        case tree.For(words=[*words]):
+            return _braces(words)
+        case tree.Parameter(operator="") if node.name in _VARIABLES:
+            return f"${node.name}", "bash"
         case tree.Conditional():
             return "[[ ... ]]", "`case` or `[ ... ]`"
         case tree.ArithmeticCommand() | tree.ArithmeticFor():
@@ -56,6 +63,12 @@ def _bashism(node: tree.Node) -> tuple[str, str] | None:
         case tree.Parameter() if node.operator in _OPERATORS or node.index or node.prefix == "!":
             return f"${{{node.prefix}{node.name}{'[...]' if node.index else ''}{node.operator}}}", "bash"
     return None
+
+
+def _braces(words: list[tree.Word]) -> tuple[str, str] | None:
+    parts = (part for word in words for part in word.parts if isinstance(part, tree.Literal))
+    matches = (_BRACES.search(part.text) for part in parts if not part.quote)
+    return next(((match[0], "a word for each") for match in matches if match), None)
 
 
 def _builtin(name: str, arguments: str) -> tuple[str, str] | None:

@@ -155,11 +155,7 @@ class Shell(Words):
         status: Value = 0
         for command in commands:
             status = self.run(command)
-            if (
-                self.exits_on_error
-                and not self._is_tested
-                and isinstance(command, tree.Simple | tree.Pipeline)
-            ):
+            if self.exits_on_error and not self._is_tested and _can_end_shell(command):
                 self._rely_on(status)
                 failed = [
                     one for one in self.machine.options(status) if isinstance(one, Status) and one.exit.status
@@ -248,6 +244,8 @@ class Shell(Words):
         machine = self.machine
         if isinstance(node, tree.For):
             items = self.get("@") if node.words is None else list[Value](self.fields(node.words))
+            if self.arguments == [] and not self.in_function and self._walks_arguments(node):
+                machine.note(facts.MissingArgument(machine.at, "$@"))
             item = machine.member(items, UNKNOWN)
             self.set(node.name, self._globbed(item) if _has_glob(node.words or []) else item)
         elif isinstance(node, tree.While):
@@ -259,6 +257,11 @@ class Shell(Words):
         with self.setting(loop=Frame()):
             machine.perhaps(lambda: machine.within(self.loop, partial(self.run, node.body)))
         return UNKNOWN
+
+    def _walks_arguments(self, node: tree.For) -> bool:
+        """Whether a loop takes the arguments for its input, as opposed to looking for options in them."""
+        text = self.code.text[node.start : node.end]
+        return bool(re.match(r'for \w+ in "?\$@"?\s*[;\n]', text)) and not re.search(r"(in|=)[\s\"']+-", text)
 
     def _globbed(self, item: Value) -> Value:
         """Only an audit needs the files: a loop over them may run each one."""
@@ -287,9 +290,17 @@ class Shell(Words):
             status = machine.choice([status, *(one for one in statuses if one != 0)])
         elif checks and name in _MASKING_FILTERS and "PIPESTATUS" not in self.code.text:
             return Masked(facts.MaskedStatus(at, checks[0], name))
-        if node.negated:
-            return int(not status) if isinstance(status, int) else machine.derived(status)
-        return status
+        return self._negated(status) if node.negated else status
+
+    def _negated(self, status: Value) -> Value:
+        machine = self.machine
+        if isinstance(status, int):
+            return int(not status)
+        about = machine.origins(status)
+        if self._is_tested or Origin.PAYLOAD not in about:
+            return machine.derived(status)
+        # Outside a condition, `! grep ...` is a way to say "exit 1 if it is found".
+        return machine.branch(None, about, lambda: machine.status(1, None), lambda: 0)
 
     def _simple(self, node: tree.Simple) -> Value:
         machine, at = self.machine, self.machine.at
@@ -347,6 +358,7 @@ class Shell(Words):
         return status
 
     def _declare(self, builtin: str, words: Sequence[tree.Word]) -> Value:
+        is_global = builtin in ("export", "readonly") or any(word.literal == "-g" for word in words)
         for word in words:
             is_array = isinstance(word.parts[-1], tree.Array) if word.parts else False
             value: Value
@@ -355,11 +367,7 @@ class Shell(Words):
                 continue
             if is_array:
                 value = self.value(tree.Word(word.start, word.end, word.parts[-1:]))
-            if (
-                builtin not in ("export", "readonly")
-                and self.in_function
-                and "-g" not in map(_literal, words)
-            ):
+            if self.in_function and not is_global:
                 self.scope.set(name, value)
             elif has_value:
                 self.set(name, value)
@@ -368,12 +376,13 @@ class Shell(Words):
         return 0
 
 
+def _can_end_shell(command: tree.Node) -> bool:
+    """Whether `set -e` looks at a command's status."""
+    return isinstance(command, tree.Simple) or (isinstance(command, tree.Pipeline) and not command.negated)
+
+
 def _line_starts(text: str) -> list[int]:
     return list(accumulate(len(line) + 1 for line in text.split("\n")))
-
-
-def _literal(word: tree.Word) -> str | None:
-    return word.literal
 
 
 def _has_glob(words: Sequence[tree.Word]) -> bool:

@@ -1,0 +1,62 @@
+"""Rules about what a hook can reach outside its own process: the terminal and the session's variables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks
+from hookwright.workbench.scripts import facts
+
+
+@lint("no-terminal", Severity.ERROR, each=command_hooks)
+def no_terminal(hook: Hook) -> Iterator[Finding]:
+    """The hook opens `/dev/tty`, but hooks have no controlling terminal.
+
+    Return `terminalSequence` to ring the bell or set the title, or the decision `ask` to ask the user.
+    """
+    for opened in hook.reading.all(facts.Opened):
+        if opened.path == "/dev/tty" and not hook.reading.mentions("terminalSequence"):
+            fix = 'print {"terminalSequence": ...}' if opened.writes else 'answer with the decision "ask"'
+            yield Finding(hook.locate(opened.at), "a hook has no terminal, so /dev/tty cannot be opened", fix)
+
+
+@lint("env-not-persisted", Severity.WARNING, each=command_hooks)
+def env_not_persisted(hook: Hook) -> Iterator[Finding]:
+    """The hook sets a variable that ends with it, or uses `CLAUDE_ENV_FILE` on an event without one.
+
+    Append `export NAME=value` to `"$CLAUDE_ENV_FILE"` from SessionStart.
+    """
+    reading = hook.reading
+    fix = 'append `export NAME=value` to "$CLAUDE_ENV_FILE" from a SessionStart hook'
+    uses = [read for read in reading.all(facts.VariableRead) if read.name == "CLAUDE_ENV_FILE"]
+    if uses and not any(event.env_file for event in (hook.event, *hook.other_events(uses[0].at))):
+        message = f"{hook.event.name} hooks get no CLAUDE_ENV_FILE, so nothing that is written there lasts"
+        yield Finding(hook.locate(uses[0].at), message, fix)
+    if uses or not (hook.event.env_file or not reading.all(facts.Run)):
+        return
+    # An export that a later program can see has a use of its own.
+    for fact in reversed(reading.in_order):
+        is_plain = isinstance(fact, facts.Run) and fact.argv[0] in PLAIN_PROGRAMS
+        if isinstance(fact, facts.Run | facts.Launch | facts.Unread) and not is_plain:
+            return
+        if isinstance(fact, facts.Export) and _is_only_set(hook, fact):
+            message = f"{fact.name} is set only for this hook's own process, so the agent never sees it"
+            yield Finding(hook.locate(fact.at), message, fix)
+            return
+
+
+def _is_only_set(hook: Hook, export: facts.Export) -> bool:
+    """Whether the variable is not one that the script, or a library of its, sets for its own use."""
+    file = export.at.file
+    if export.name.startswith("GIT_"):
+        return False
+    if file is None:
+        return True
+    first = hook.reading.all(facts.Launch)[0].source
+    if file != first.path or re.match(r"LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$", export.name):
+        return False
+    return (
+        bool(re.search("export|activate", hook.reading.line(export.at))) or first.text.count(export.name) == 1
+    )

@@ -1,0 +1,144 @@
+"""The rule about fields that the payload lacks, and what people mean by the names that they guess."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from hookwright.protocol.events import EVENTS
+from hookwright.protocol.tools import TOOLS
+from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, named_tools
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.facts import Place
+from hookwright.workbench.scripts.machine import payload_fields
+
+FieldPath = tuple[str, ...]
+
+_MAX_FIELDS = 100
+_FILE_PATH = "tool_input.file_path"
+# What people call a field, in lower case and without underscores, and the field that they mean.
+_MEANT = {
+    name: field
+    for field, names in {
+        _FILE_PATH: "file files filepath filepaths filename path editedfile changedfiles toolinputpath "
+        "toolinputfilepath toolfilepath targetfile modifiedfiles toolfile",
+        "tool_input.command": "command cmd bashcommand toolinputcommand toolcommand",
+        "tool_input": "toolinput input parameters params args arguments toolargs toolparams toolparameters",
+        "tool_name": "tool toolname name tooltype",
+        "tool_response": "toolresult tooloutput toolresponse result output response",
+        "prompt": "userprompt usermessage userinput prompt message content text",
+        "hook_event_name": "event eventname eventtype hookevent hooktype hookname hookeventname type",
+        "session_id": "sessionid session conversationid",
+        "transcript_path": "transcript transcriptpath",
+        "cwd": "cwd workingdir workingdirectory projectdir",
+        "message": "notification notificationmessage",
+        "agent_type": "agent agentname agenttype subagenttype subagentname",
+    }.items()
+    for name in names.split()
+}
+_MISNAMED_INPUTS = ("cmd", "filePath", "filepath")
+_NOT_IN_SHELL_RESPONSE = ("exit_code", "exitCode", "returncode", "code", "status", "output")
+
+
+def meaning(name: str) -> str | None:
+    """The field that a guessed name stands for."""
+    return _MEANT.get(name.replace("_", "").lower())
+
+
+def reads(hook: Hook, field: str) -> bool:
+    """Whether the hook reads a field, given with dots."""
+    return tuple(field.split(".")) in hook.fields_read
+
+
+@lint("unknown-input-field", Severity.ERROR, each=command_hooks)
+def unknown_input_field(hook: Hook) -> Iterator[Finding]:
+    """The hook reads a field that this event does not carry.
+
+    Use the documented field. A wrong name is harmless as a fallback beside the right one.
+    """
+    absent: dict[Place, list[FieldPath]] = defaultdict(list)
+    for path, read in islice(hook.fields_read.items(), _MAX_FIELDS):
+        if _is_absent(hook, path) and not _is_excused(hook, read) and not _is_unused(hook, read):
+            absent[read.at].append(path)
+    for place, paths in absent.items():
+        events = sorted(event.name for event in (hook.event, *hook.other_events(place)))
+        lacking = [name for name in events if paths[0][0] not in payload_fields(EVENTS[name])]
+        owner = " or ".join(lacking if len(paths[0]) == 1 else named_tools(hook.handler))
+        message = f"{owner} has no {' or '.join(map('.'.join, paths))}, so the hook always finds it empty"
+        meant = dict.fromkeys(filter(None, (_meant_field(hook, path) for path in paths)))
+        fix = (
+            f"read {' and '.join(meant)}"
+            if meant
+            else f"it has {', '.join(_present(hook, paths[0][:-1]) or ())}"
+        )
+        yield Finding(hook.locate(place), message, fix if len(lacking) < 2 else "read a field that they have")
+
+
+def _is_unused(hook: Hook, read: facts.FieldRead) -> bool:
+    """Whether the field only goes into a variable that nothing reads, or the right one is read as well."""
+    meant, line = _meant_field(hook, read.path), hook.reading.line(read.at)
+    if meant and reads(hook, meant):
+        return True
+    assigned = re.match(r"\s*(?:const |let |local )?(\w+) ?=(?!.*;.)", line)
+    others = hook.reading.code[read.at.file].replace(line, "")
+    return bool(read.at.file and assigned and not re.search(rf"\b{assigned[1]}\b", others))
+
+
+def _present(hook: Hook, holder: FieldPath) -> list[str] | None:
+    """The fields of an object in the payload, where all of them are known."""
+    if not holder:
+        return [*hook.event.fields, *hook.event.optional, "session_id", "transcript_path", "cwd"]
+    names = [name for name in named_tools(hook.handler) if name != "MultiEdit"]
+    if not names or not all(name in TOOLS and TOOLS[name].required for name in names):
+        return None
+    if holder == ("tool_input",):
+        return list(
+            dict.fromkeys(key for name in names for key in (*TOOLS[name].required, *TOOLS[name].optional))
+        )
+    return list(TOOLS["Bash"].output) if holder == ("tool_response",) and names == ["Bash"] else None
+
+
+def _is_absent(hook: Hook, path: FieldPath) -> bool:
+    if len(path) <= 1:
+        return bool(path) and path[0] not in payload_fields(hook.event)
+    present = _present(hook, path[:-1]) if path[0] in hook.event.fields else None
+    if path[:-1] == ("tool_input",) and not hook.handler.matcher and hook.event.is_tool_event:
+        return path[-1] in _MISNAMED_INPUTS
+    if path[0] == "tool_response":  # it has further fields at times
+        return present is not None and path[-1] in _NOT_IN_SHELL_RESPONSE
+    return present is not None and path[-1] not in (*present, "edits")
+
+
+def _is_excused(hook: Hook, read: facts.FieldRead) -> bool:
+    """Whether the read is a fallback, or is there for another event or tool that the code serves."""
+    path = read.path
+    for fallback in hook.reading.all(facts.Fallback):
+        works = not all(_is_absent(hook, one[:1]) or _is_absent(hook, one[:2]) for one in fallback.fields)
+        works |= fallback.has_other and not _meant_field(hook, path)
+        if works and any(field[: len(path)] == path for field in fallback.fields):
+            return True
+    if len(path) == 1:
+        launched = (None, *(launch.source.path for launch in hook.reading.all(facts.Launch)))
+        is_general = read.at.file not in launched or hook.reading.mentions("hook_event_name")
+        serves = EVENTS.values() if is_general else hook.other_events(read.at)
+        return any(path[0] in payload_fields(event) for event in serves) and not _meant_field(hook, path)
+    siblings = (other for other in hook.fields_read if other[:-1] == path[:-1])
+    of_some_tool = any(path[-1] in (*tool.required, *tool.optional) for tool in TOOLS.values())
+    is_general = reads(hook, "tool_name") or any(not _is_absent(hook, sibling) for sibling in siblings)
+    return path[0] == "tool_input" and of_some_tool and is_general
+
+
+def _meant_field(hook: Hook, path: FieldPath) -> str | None:
+    meant = meaning(path[-1])
+    if (
+        meant
+        and meant.split(".")[0] in payload_fields(hook.event)
+        and meant.split(".")[: len(path) - 1] == [*path[:-1]]
+    ):
+        return meant if meant != ".".join(path) and not _is_absent(hook, tuple(meant.split("."))) else None
+    plain = path[-1].replace("_", "").lower()
+    same = (name for name in _present(hook, path[:-1]) or () if name.replace("_", "") == plain)
+    return next((".".join([*path[:-1], name]) for name in same), None)
