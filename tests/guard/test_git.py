@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from hookwright.guard import git
-from hookwright.guard.git import Git, GitError, find_root
+from hookwright.guard.git import Git, GitError
+from hookwright.protocol.worktrees import find_root
 from tests.support.judging import Place
 
 LINES = [

@@ -52,22 +52,6 @@ class GitError(Exception):
     """Git is missing, failed or did not answer in time. The message says which."""
 
 
-def is_work_tree(folder: str) -> bool:
-    """Whether `folder` is the top of a work tree. An empty `.git` folder does not make it one."""
-    dot_git = os.path.join(folder, ".git")
-    return os.access(dot_git, os.F_OK) and (os.path.isfile(dot_git) or os.path.lexists(f"{dot_git}/HEAD"))
-
-
-def find_root(path: str) -> str | None:
-    """The top of the work tree that holds `path`, found without starting git."""
-    while not is_work_tree(path):
-        parent = os.path.dirname(path)
-        if parent == path:
-            return None
-        path = parent
-    return path
-
-
 class Git:
     """Reading commands in one folder. Make one for each event, as it keeps the configuration.
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from hookwright.guard import regenerable
-from hookwright.guard.git import is_work_tree
 from hookwright.guard.repository import Entry, Repository, Save
 from hookwright.guard.scene import Scene, is_within
 from hookwright.guard.walk import is_folder, is_out_of_sight, walk
+from hookwright.protocol.worktrees import is_work_tree
 from hookwright.sdk.paths import covers
 
 _MANIFESTS = "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml go.mod".split()

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Literal
 
 from hookwright.guard import protected
 from hookwright.guard.effects import Copy, Harm, Reveal, Step, listed
-from hookwright.guard.git import is_work_tree
 from hookwright.guard.regenerable import LOCK_FILES, is_cache_folder, is_output_folder
 from hookwright.guard.scene import Scene, is_within, posix
 from hookwright.guard.targets import Interest
 from hookwright.guard.touches import Touch, paths_of, touches
 from hookwright.guard.walk import GLANCE, LOOK, UnknowableError, is_folder, walk
 from hookwright.protocol.folders import config_folder, state_folder
+from hookwright.protocol.worktrees import is_work_tree
 from hookwright.sdk.paths import covers
 
 if TYPE_CHECKING:

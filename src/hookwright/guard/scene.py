@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from hookwright.guard.git import find_root, is_work_tree
 from hookwright.guard.walk import names_in_folder
+from hookwright.protocol.worktrees import find_root, is_work_tree
 from hookwright.shell import Argument, Command
 
 if TYPE_CHECKING:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from hookwright.guard.git import find_root
 from hookwright.install import git
 from hookwright.install.hosts import HOSTS
 from hookwright.install.plan import Plan
 from hookwright.install.site import Site
+from hookwright.protocol.worktrees import find_root
 from hookwright.runtime.entries import is_ours
 from hookwright.settings.loader import load
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
-from hookwright.guard.git import Git, GitError, find_root
+from hookwright.guard.git import Git, GitError
+from hookwright.protocol.worktrees import find_root
 from hookwright.recipes.common.trees import is_within, read_text, tree_of
 from hookwright.sdk import Event, Hook, SessionStart, UserPromptSubmit, Verdict, context, hook, warn
 

@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 
+from hookwright.protocol.worktrees import is_work_tree, pointer
+
 MANAGED_FOLDER = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": r"C:\Program Files\ClaudeCode",
@@ -21,7 +23,7 @@ def up_to_repository(folder: str) -> Iterator[str]:
     while True:
         yield folder
         parent = os.path.dirname(folder)
-        if parent == folder or _is_work_tree(folder):
+        if parent == folder or is_work_tree(folder):
             return
         folder = parent
 
@@ -29,36 +31,19 @@ def up_to_repository(folder: str) -> Iterator[str]:
 def repository_root(folder: str) -> str | None:
     """The root of the repository around an absolute folder; for a worktree, of the main checkout."""
     *_, top = up_to_repository(folder)
-    if not _is_work_tree(top):
+    if not is_work_tree(top):
         return None
     return _main_checkout(top) or top
 
 
-def _is_work_tree(folder: str) -> bool:
-    git = os.path.join(folder, ".git")
-    return os.path.isfile(git) or os.path.exists(os.path.join(git, "HEAD"))
-
-
 def _main_checkout(worktree: str) -> str | None:
     link = os.path.join(worktree, ".git")
-    record = _pointer(link, prefix="gitdir: ")
+    record = pointer(worktree, ".git")
     # Any folder can claim to be a worktree of a trusted repository, so that one must claim it too.
-    if record is None or _pointer(os.path.join(record, "gitdir")) != os.path.realpath(link):
+    if record is None or pointer(record, "gitdir") != os.path.realpath(link):
         return None
     worktrees = os.path.dirname(record)
     git_folder = os.path.dirname(worktrees)
     if (os.path.basename(git_folder), os.path.basename(worktrees)) != (".git", "worktrees"):
         return None
     return os.path.dirname(git_folder)
-
-
-def _pointer(file: str, prefix: str = "") -> str | None:
-    """The path that one of git's one-line files holds."""
-    if not os.path.isfile(file):
-        return None
-    try:
-        with open(file, encoding="utf-8-sig") as stream:
-            target = stream.readline(4096).rstrip("\n").removeprefix(prefix)
-        return os.path.realpath(os.path.join(os.path.dirname(file), target))
-    except (OSError, ValueError):
-        return None

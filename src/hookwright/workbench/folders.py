@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from hookwright.guard.git import is_work_tree
 from hookwright.protocol.folders import config_folder
+from hookwright.protocol.worktrees import is_work_tree
 
 
 def project_around(start: str | os.PathLike[str]) -> Path:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookwright.guard.git import find_root
+from hookwright.protocol.worktrees import find_root, pointer
 
 _LONGEST_CONFIG = 1 << 20
 
@@ -85,21 +85,13 @@ def _checkouts(root: str) -> list[str]:
     They are read from the repository's own records, which a stranger's folder cannot add itself to.
     """
     git_dir = _git_dir(root)
-    common = _follow(git_dir, "commondir") or git_dir
+    common = pointer(git_dir, "commondir") or git_dir
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else root
     records = os.path.join(common, "worktrees")
     names = os.listdir(records) if os.path.isdir(records) else []
-    links = (_follow(os.path.join(records, name), "gitdir") for name in names)
+    links = (pointer(os.path.join(records, name), "gitdir") for name in names)
     return [main, *(os.path.dirname(link) for link in links if link)]
 
 
 def _git_dir(root: str) -> str:
-    return _follow(root, ".git") or os.path.join(root, ".git")
-
-
-def _follow(folder: str, name: str) -> str | None:
-    """Where one of git's pointer files points."""
-    text = read_text(folder, name)
-    if not text:
-        return None
-    return os.path.realpath(os.path.join(folder, text.removeprefix("gitdir: ").rstrip("\n")))
+    return pointer(root, ".git") or os.path.join(root, ".git")

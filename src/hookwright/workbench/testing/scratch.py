@@ -7,7 +7,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from hookwright.guard.git import Git, GitError, find_root, is_work_tree
+from hookwright.guard.git import Git, GitError
+from hookwright.protocol.worktrees import find_root, is_work_tree
 
 MAX_FILES = 200_000
 MAX_BYTES = 2_000_000_000
