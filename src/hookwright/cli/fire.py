@@ -16,6 +16,7 @@ from hookwright.engine import Delivery, Engine, Outcome, PayloadError, Plan, bui
 from hookwright.engine.trace import Line, trace, trace_delivery
 from hookwright.protocol.events import Json
 from hookwright.protocol.payloads import event_named, event_of
+from hookwright.workbench.activation import activate
 
 
 @click.command("fire")
@@ -80,12 +81,8 @@ def command(
             plugin_dirs=plugin_dirs,
             mcp_configs=mcp_configs,
         )
-        for skill in skills:
-            engine.activate_skill(skill)
-        if agent:
-            name = engine.activate_agent(agent).source.document.name
-            payload = {"agent_id": "a0123456789abcdef", **payload, "agent_type": name}
-    except (PayloadError, LookupError) as error:
+        payload = activate(engine, payload, skills, agent)
+    except PayloadError as error:
         raise WrongUseError(str(error)) from error
 
     with terminate_as_interrupt(), engine:
@@ -138,7 +135,7 @@ def _payload(event: str | None, project: Path, assignments: Iterable[str], short
 
 
 def _has_input(is_needed: bool) -> bool:
-    if sys.stdin is None or sys.stdin.isatty():
+    if sys.stdin.isatty():
         return False
     if is_needed or sys.platform == "win32":
         return is_needed

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from hookwright.engine import Engine, Outcome, PayloadError
+from hookwright.engine import Engine, Outcome
 from hookwright.engine.job import HandlerError, Host, Model
 from hookwright.engine.planning import Select
 from hookwright.protocol.events import EVENTS, Json
@@ -22,6 +22,7 @@ from hookwright.sdk.base import Surroundings
 from hookwright.sdk.replies import build_reply
 from hookwright.settings import loader
 from hookwright.settings.trust import trust
+from hookwright.workbench.activation import activate
 from hookwright.workbench.folders import relocated
 from hookwright.workbench.testing.scenario import Scenario
 from hookwright.workbench.testing.scratch import GIT_LOCATIONS, Scratch
@@ -51,7 +52,7 @@ class Bench:
 
         def through_settings(payload: Json, folder: Path) -> Trial:
             with self._engine(folder, scenario.model) as engine:
-                payload = _activate(engine, scenario, payload)
+                payload = activate(engine, payload, filter(None, [scenario.skill]), scenario.agent)
                 outcome = engine.fire_sync(payload, select=select)
                 later = []
                 while deliveries := engine.deliveries_sync(wait=True):
@@ -109,18 +110,6 @@ class Bench:
             return settings
 
         return Engine(load, environ, Host(_scripted(answer)))
-
-
-def _activate(engine: Engine, scenario: Scenario, payload: Json) -> Json:
-    try:
-        if scenario.skill:
-            engine.activate_skill(scenario.skill)
-        if scenario.agent:
-            name = engine.activate_agent(scenario.agent).source.document.name
-            return {"agent_id": "a0123456789abcdef", **payload, "agent_type": name}
-    except LookupError as error:
-        raise PayloadError(str(error)) from error
-    return payload
 
 
 def _scripted(answer: Mapping[str, Any] | None) -> Model:
