@@ -169,7 +169,7 @@ def reads_credentials(subject: Subject) -> Iterator[Finding]:
 
 @AUDIT.rule("auto-approves", Severity.ERROR, each=inventory)
 def auto_approves(found: Inventory) -> Iterator[Finding]:
-    """A hook approves calls without judging them, or the settings allow any shell command."""
+    """A hook approves calls without judging them, or the settings allow any shell command or code."""
     for document in found.layers:
         permissions = table(document.data, "permissions")
         for index, rule in enumerate(listed(permissions.get("allow"))):

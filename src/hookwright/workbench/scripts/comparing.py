@@ -34,7 +34,7 @@ _DECIDERS: dict[Match, Callable[[str, str], bool]] = {
 }
 _MAX_DECIDED_LENGTH = 500
 # Not the start of an absolute path on any system, nor of a word that stands for no path at all.
-_RELATIVE = re.compile(r"(?![A-Za-z]:|(null|None|undefined|empty|unknown|none)$)\.?\w[\w.-]*/?")
+_RELATIVE = re.compile(r"(?![A-Za-z]:|(null|None|undefined|empty|unknown|none)$)(\./)?\.?\w[\w.-]*/?")
 _EVENT_IN_TEXT = re.compile(r'hook_event_name"[: *]+"(\w+)"')
 _LEADING_GROUP = re.compile(r"\((?:\?:)?([^()]*)\)(?![?*{])")
 

@@ -149,6 +149,13 @@ class Opened(NamedTuple):
     writes: bool
 
 
+class Moved(NamedTuple):
+    """A change of the current directory."""
+
+    at: Place
+    path: str
+
+
 class Request(NamedTuple):
     """A network call to one of `urls`. `sent` are the origins of what it carries."""
 

@@ -252,6 +252,7 @@ class Machine(Flow, Adjustable):
     def change_directory(self, name: Value) -> None:
         self.cwd = self.text(self.choice(self.path(option) for option in self.options(name)))
         self.has_moved = True
+        self.note(facts.Moved(self.at, self.shown(self.cwd)))
 
     def open(self, name: Value, *, writes: bool) -> Origin:
         """Note that a file is opened, and give the origins that its name implies for its content."""

@@ -11,7 +11,7 @@ from hookwright.settings.model import Level
 from hookwright.shell import ShellError, parse, simple_commands, tree, walk
 from hookwright.workbench.check.framework import EditString, Finding, Severity, lint, locate_field
 from hookwright.workbench.check.script_rules.subjects import Hook, client_variables, command_hooks, quoted
-from hookwright.workbench.scripts.facts import Launch, Opened, Place, Run
+from hookwright.workbench.scripts.facts import Launch, Moved, Opened, Place, Run
 from hookwright.workbench.scripts.shell.builtins import DECLARATIONS
 from hookwright.workbench.scripts.sources import language_run_by
 
@@ -233,6 +233,7 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
         return
     places = {Place(): hook.handler.summary}
     uses = [one.at for one in hook.reading.all(Launch)]
+    uses += [one.at for one in hook.reading.all(Moved)]
     uses += [one.at for one in hook.reading.all(Opened) if PERSONAL_FOLDER.match(one.path)]
     places |= {at: hook.reading.line(at) for at in uses if at.file}
     # A guard names a folder in order to look for it.

@@ -34,14 +34,18 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
     if uses and not any(event.env_file for event in (hook.event, *hook.other_events(uses[0].at))):
         message = f"{hook.event.name} hooks get no CLAUDE_ENV_FILE, so nothing that is written there lasts"
         yield Finding(hook.locate(uses[0].at), message, fix)
-    if uses or not (hook.event.env_file or not reading.all(facts.Run)):
+    if uses:
         return
+    # Where no variable can last, one that is set beside other work is most likely for that work.
+    is_doubtful = not hook.event.env_file and reading.has(facts.Run)
     # An export that a later program can see has a use of its own.
     for fact in reversed(reading.in_order):
-        is_plain = isinstance(fact, facts.Run) and fact.argv[0] in PLAIN_PROGRAMS
+        is_plain = isinstance(fact, facts.Run) and fact.argv[0] in PLAIN_PROGRAMS and not is_doubtful
         if isinstance(fact, facts.Run | facts.Launch | facts.Unread) and not is_plain:
             return
         if isinstance(fact, facts.Export) and _is_only_set(hook, fact):
+            if is_doubtful and sum(text.count(fact.name) for text in reading.code.values()) > 1:
+                return
             message = f"{fact.name} is set only for this hook's own process, so the agent never sees it"
             yield Finding(hook.locate(fact.at), message, fix)
             return

@@ -31,7 +31,8 @@ _INVENTED = re.compile(
 )
 # In a script these could be settings of its own. In the command itself they are meant as the client's.
 _LIKE_INPUT = re.compile(
-    r"(?!CLAUDE_(CODE|ENV|PLUGIN)_)CLAUDE_\w*(FILES?|PATHS?|EDIT|COMMAND|PROMPT|INPUT|OUTPUT|MESSAGE)"
+    r"(?!CLAUDE_(CODE|ENV|PLUGIN)_)CLAUDE_\w*(FILES?|PATHS?|EDIT|COMMAND|PROMPT|INPUT|OUTPUT|MESSAGE"
+    r"|EXIT_CODE|RESULT|RESPONSE|CONTENT|REASON|STDOUT|STDERR)"
     r"|(EDITED_|CHANGED_)?FILE(_?PATH)?S?|COMMAND|(USER_)?PROMPT|ARGUMENTS|HOOK_(INPUT|DATA|PAYLOAD|EVENT\w*)|file(_path)?"
 )
 # Go's templates, which docker and gh take, have `{{.Name}}` and `{{end}}`.

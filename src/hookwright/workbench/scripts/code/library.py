@@ -65,12 +65,18 @@ def _print(call: Call) -> Value:
     target = call.keywords.get("file", Library("sys.stdout"))
     if call.name in ("console.error", "console.warn"):
         target = Library("sys.stderr")
-    # An object printed as it is comes out in the language's own notation, which is not JSON.
-    texts = [
-        "{" + ": …, ".join(map(repr, arg)) + ": …}" if isinstance(arg, dict) else arg for arg in call.args
-    ]
-    contents.write_to(call.machine, target, call.machine.join(texts, " ") + "\n")
+    contents.write_to(
+        call.machine, target, call.machine.join([_as_text(call, arg) for arg in call.args], " ") + "\n"
+    )
     return None
+
+
+def _as_text(call: Call, value: Value) -> Value:
+    """An object that is made text as it is comes out in the language's own notation, which is not JSON."""
+    if not isinstance(value, dict):
+        return value
+    held = call.machine.text(call.machine.derived(value))
+    return "{" + ", ".join(f'{key!r}: "{held}"' for key in value) + "}"
 
 
 @_does("sys.exit exit quit os._exit process.exit Deno.exit")
@@ -122,12 +128,17 @@ def _dump(call: Call) -> Value:
 
 
 @_does(
-    "str String os.fspath os.path.normpath path.normalize os.path.expandvars asyncio.run Promise.resolve"
+    "os.fspath os.path.normpath path.normalize os.path.expandvars asyncio.run Promise.resolve"
     " Object.freeze util.promisify textwrap.dedent list tuple set frozenset sorted Set Array.from Response"
     " io.TextIOWrapper copy.deepcopy structuredClone"
 )
 def _same(call: Call) -> Value:
     return call.arg(0, default=[])
+
+
+@_does("str String")
+def _string(call: Call) -> Value:
+    return _as_text(call, call.arg(0, default=""))
 
 
 @_does("dict Object.assign")
