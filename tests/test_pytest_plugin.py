@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,14 @@ def test_a_hook_that_errs_fails_the_test_instead_of_passing(sandbox, project_hoo
     assert project_hooks.edit("a.py").passed
     with pytest.raises(HookFailedError, match="exit 1"):
         project_hooks.prompt("hello")
+
+
+def test_a_hook_is_seen_to_ask_where_a_permission_rule_asks_too(sandbox, project_hooks):
+    asks = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}
+    hooks = on("PreToolUse", command(f"echo '{json.dumps(asks)}'"), matcher="Bash")
+    sandbox.write(".claude/settings.json", {**hooks, "permissions": {"ask": ["Bash", "Read"]}})
+    assert project_hooks.bash("make").asked
+    assert project_hooks.read("a").passed
 
 
 def test_a_result_keeps_its_files_after_the_next_event(project_hooks):

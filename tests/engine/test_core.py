@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import pytest
 
@@ -117,6 +118,28 @@ def test_a_rule_outranks_an_allow_and_is_named(sandbox):
         refused, allowed = (engine.fire_sync(build_payload(bash=f"git {verb}")) for verb in ("push", "log"))
     assert (refused.decision, refused.restriction) == (None, ("deny", "Bash(git push *)"))
     assert (allowed.decision, allowed.restriction) == ("allow", None)
+
+
+@pytest.mark.parametrize("kind", ["deny", "ask"])
+def test_a_rule_takes_the_place_of_an_ask(kind, sandbox):
+    ask = prints(specific("PreToolUse", permissionDecision="ask", permissionDecisionReason="Sure?"))
+    with engine_for(sandbox, on("PreToolUse", ask, permissions={kind: ["Bash(git push *)"]})) as engine:
+        ruled, asked = (engine.fire_sync(build_payload(bash=f"git {verb}")) for verb in ("push", "log"))
+    assert (ruled.decision, ruled.restriction, ruled.to_user) == (None, (kind, "Bash(git push *)"), [])
+    assert (asked.decision, asked.restriction, asked.to_user) == ("ask", None, ["Sure?"])
+
+
+@pytest.mark.parametrize(("scrub", "seen"), [("1", ",b"), ("", "a,b")])
+def test_credentials_are_kept_from_hooks_on_request(scrub, seen, sandbox):
+    env = {"CLAUDE_CODE_SUBPROCESS_ENV_SCRUB": scrub, "AWS_SECRET_ACCESS_KEY": "a", "OTHER": "b"}
+    with engine_for(sandbox, on("Stop", command('printf "$AWS_SECRET_ACCESS_KEY,$OTHER"'))) as engine:
+        assert engine.fire_sync(build_payload("Stop"), env=env).runs[0].answer.stdout == seen
+
+
+def test_a_stream_that_is_opened_by_name_gets_a_note(sandbox):
+    with engine_for(sandbox, on("Stop", command("cat /dev/stdin"))) as engine:
+        [run] = engine.fire_sync(build_payload("Stop")).runs
+    assert any("sockets" in note for note in run.reply.notes) == (sys.platform == "linux")
 
 
 def test_callers_choose_handlers_add_variables_and_get_exports(sandbox):

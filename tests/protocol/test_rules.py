@@ -5,7 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from hookwright.protocol.rules import Call, allows_line, condition_holds, parse_rule, restricts
+from hookwright.protocol.rules import (
+    Call,
+    allows_line,
+    condition_holds,
+    denies_named_file,
+    parse_rule,
+    restricts,
+)
 
 OBSERVED = [
     (table["rules"], row)
@@ -13,13 +20,7 @@ OBSERVED = [
     for row in table["calls"]
 ]
 # Oddities of the client that are not copied. On these the engine runs more hooks, never fewer.
-WIDER = (
-    "nice env touch a",
-    "timeout 5 nice env touch a",
-    "coproc touch a",
-    "touch a;;",
-    "xargs -I{} touch {}",
-)
+WIDER = ("coproc touch a", "touch a;;", "nice xargs touch a", "stdbuf -oL xargs touch a")
 
 
 def call(tool, cwd="/base/project", **given):
@@ -65,6 +66,32 @@ def test_a_very_long_line_runs_every_hook(length, holds):
 )
 def test_a_deny_rule_covers_a_call(rule, made, covered):
     assert restricts(parse_rule(rule), made) == covered
+
+
+@pytest.mark.parametrize(
+    ("line", "denied"),
+    [
+        ("head -n 1 secret", True),
+        ("grep A secret", True),
+        ("grep secret other", False),
+        ("wc < secret", True),
+        ("cd sub && timeout 5 cat ../secret", True),
+        ('cat "$PWD/secret"', True),
+        ("cp secret other", True),
+        ("cat sec*", False),
+        ("sh -c 'cat secret'", False),
+        ("echo secret > secret", False),
+        ("echo a >> kept", True),
+        ("echo a | tee kept", True),
+        ("sed -i s/a/b/ kept", True),
+        ("cp other kept", True),
+        ("cat kept", False),
+        ("cat 'secret", False),
+    ],
+)
+def test_path_deny_rules_cover_the_files_that_a_line_names(line, denied):
+    rules = map(parse_rule, ["Read(secret)", "Edit(kept)"])
+    assert any(denies_named_file(rule, call("Bash", command=line)) for rule in rules) == denied
 
 
 @pytest.mark.parametrize(

@@ -215,13 +215,14 @@ class Hooks:
             except ValueError as error:
                 return ruling.refused(f"A hook's rewrite of this call cannot be applied: {error}.")
             payload = self._call_payload("PreToolUse", replace(call, arguments=ruling.arguments(call)))
-        # Not `outcome.restriction`, which would make a rule depend on whether some hook ran.
+        # `outcome.restriction` alone would make a rule depend on whether some hook ran.
         settings = self.engine.settings
-        match restriction(settings, tool_call(payload, settings, os.environ)):
+        match outcome.restriction or restriction(settings, tool_call(payload, settings, os.environ)):
             case ("deny", rule):
                 return ruling.refused(f"The permission rule {rule} denies this call.")
             case ("ask", rule) if not ruling.question:
-                return replace(ruling, question=f"The permission rule {rule} wants this call approved.")
+                question = outcome.reason or f"The permission rule {rule} wants this call approved."
+                return replace(ruling, question=question)
         return ruling
 
     def _payload(self, event: str, session: str, **fields: Any) -> Json:

@@ -12,6 +12,12 @@ from hookwright.settings.model import Handler
 # Takes the body of a Messages API request, and returns the `content` blocks of the answer.
 Model = Callable[[Json], Coroutine[Any, Any, list[Json]]]
 
+# The client puts these in no http header, whatever `allowedEnvVars` says.
+CREDENTIALS = """
+    ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_FOUNDRY_API_KEY NPM_TOKEN
+    AWS_BEARER_TOKEN_BEDROCK AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN CLAUDE_CODE_OAUTH_TOKEN
+""".split()
+
 
 class McpConnection(Protocol):
     """A connected MCP server, such as the mcp package's `ClientSession`."""
@@ -22,6 +28,13 @@ class McpConnection(Protocol):
 
 class HandlerError(Exception):
     """The handler could not do its work. The text says why, and becomes a non-blocking error."""
+
+
+def describe(error: BaseException) -> str:
+    """A library's error in words. Some have no text, and some come wrapped in a group."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return str(error) or type(error).__name__
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,15 @@ class Firing:
     def stdin(self) -> bytes:
         """The payload as commands get it, made once for all of them."""
         return self.text.encode() + b"\n"
+
+    @cached_property
+    def child_env(self) -> Mapping[str, str]:
+        """`env` without the credentials that are kept from every process."""
+        is_scrubbed = self.env.get("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", "").lower() in ("1", "true")
+        kept = dict(self.env)
+        for name in CREDENTIALS if is_scrubbed else ["CLAUDE_CODE_OAUTH_TOKEN"]:
+            kept.pop(name, None)
+        return kept
 
     def timeout(self, handler: Handler) -> float:
         """The seconds that the handler may take."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hookwright.engine.outcome import Outcome, Restriction
-from hookwright.protocol.rules import Call, parse_rule, restricts, why_no_hook_can_allow
+from hookwright.protocol.rules import Call, denies_named_file, parse_rule, restricts, why_no_hook_can_allow
 from hookwright.settings.loader import Settings
 from hookwright.settings.model import Level
 
@@ -23,7 +23,8 @@ def restriction(settings: Settings, call: Call) -> Restriction | None:
             # `/path` starts at the project for the project's own files, and otherwise beside the file.
             beside = rule.document.path if rule.level in (Level.USER, Level.FLAG) else None
             root = beside.parent if beside else settings.project
-            if restricts(parse_rule(rule.text), call._replace(root=str(root))):
+            parsed, rooted = parse_rule(rule.text), call._replace(root=str(root))
+            if restricts(parsed, rooted) or (kind == "deny" and denies_named_file(parsed, rooted)):
                 return Restriction(kind, rule.text)
     return None
 
@@ -31,7 +32,7 @@ def restriction(settings: Settings, call: Call) -> Restriction | None:
 def hold_to_permissions(
     outcome: Outcome, payload: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]
 ) -> None:
-    """Name the rule that covers the call as it would now run, and void an allow that is outranked."""
+    """Name the rule that covers the call as it would now run, and void a decision that it outranks."""
     sent = {**payload, "tool_input": outcome.updated_input or payload["tool_input"]}
     call = tool_call(sent, settings, environ)
     found = restriction(settings, call)
@@ -39,11 +40,17 @@ def hold_to_permissions(
     is_request = outcome.event == "PermissionRequest"
     if found and not (is_request and found.kind == "ask"):
         outcome.restriction = found
-    if outcome.decision != "allow":
-        return
-    stronger = None if is_request else why_no_hook_can_allow(call, payload.get("permission_mode"))
-    if outcome.restriction:
-        stronger = 'the {} rule "{}"'.format(*outcome.restriction)
-    if stronger:
-        outcome.decision, outcome.reason = None, ""
-        outcome.notes.append(f"{stronger} outranks the hook's allow")
+    guarded = None if is_request else why_no_hook_can_allow(call, payload.get("permission_mode"))
+    if outcome.restriction and outcome.decision in ("allow", "ask"):
+        _void(outcome, 'the {} rule "{}"'.format(*outcome.restriction))
+    elif guarded and outcome.decision == "allow":
+        _void(outcome, guarded)
+
+
+def _void(outcome: Outcome, stronger: str) -> None:
+    outcome.notes.append(f"{stronger} outranks the hook's {outcome.decision}")
+    if outcome.decision == "allow":
+        outcome.reason = ""
+    elif outcome.reason:
+        outcome.to_user.remove(outcome.reason)  # the prompt, if there is one, names the rule
+    outcome.decision = None

@@ -7,11 +7,12 @@ import asyncio
 import contextlib
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from typing import IO, cast
+from typing import IO
 
 from hookwright.protocol.replies import Answer, announces_async
 
@@ -29,32 +30,34 @@ class Process:
         self, argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes | IO[bytes]
     ) -> None:
         self._loop = asyncio.get_running_loop()
-        self._child = subprocess.Popen(
-            argv,
-            bufsize=0,
-            stdin=subprocess.PIPE if isinstance(stdin, bytes) else stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=cwd,
-            env=env,
-            start_new_session=True,
-        )
+        with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
+
+            def channel(mode: str) -> tuple[IO[bytes], int]:
+                kept, given = _connected_ends(mode)
+                theirs.callback(os.close, given)
+                return ours.enter_context(open(kept, mode, buffering=0)), given
+
+            feed, given = channel("wb") if isinstance(stdin, bytes) else (None, stdin.fileno())
+            self._stdout, stdout = channel("rb")
+            self._stderr, stderr = channel("rb")
+            self._child = subprocess.Popen(
+                argv, stdin=given, stdout=stdout, stderr=stderr, cwd=cwd, env=env, start_new_session=True
+            )
+            ours.pop_all()
         self.finished = self._loop.create_future()  # it has exited and been heard out
         self.answered = self._loop.create_future()  # that, or it has announced `{"async": true}`
         self.announced = False
         self._exited = self._loop.create_future()
-        self._output = {
-            cast(IO[bytes], pipe): bytearray() for pipe in (self._child.stdout, self._child.stderr)
-        }
+        self._output = {self._stdout: bytearray(), self._stderr: bytearray()}
         self._open = set(self._output)
         self._pidfd: int | None = None
         self._released = False
         self._watch()
-        if isinstance(stdin, bytes):
+        if feed and isinstance(stdin, bytes):
             if len(stdin) <= _FITS_ANY_PIPE:
-                self._feed(stdin)
+                _feed(feed, stdin)
             else:
-                _in_thread(self._feed, stdin)
+                _in_thread(_feed, feed, stdin)
 
     def answer(self) -> Answer:
         """What it has printed, and its exit code as a shell would give it."""
@@ -100,12 +103,6 @@ class Process:
         else:
             self._loop.add_reader(self._pidfd, lambda: self._has_exited(self._child.wait()))
 
-    def _feed(self, data: bytes) -> None:
-        with contextlib.suppress(OSError), cast(IO[bytes], self._child.stdin) as pipe:  # it need not read
-            rest = memoryview(data)
-            while rest:
-                rest = rest[pipe.write(rest) :]
-
     def _read(self, pipe: IO[bytes]) -> None:
         self._received(pipe, pipe.read(_CHUNK))
 
@@ -125,7 +122,7 @@ class Process:
             self._close_pipe(pipe)
             if self._exited.done() and not self._open:
                 self._finish()
-        elif pipe is self._child.stdout and not kept:
+        elif pipe is self._stdout and not kept:
             self.announced = announces_async(data.lstrip().partition(b"\n")[0].decode(errors="replace"))
             if self.announced:
                 _settle(self.answered)
@@ -163,6 +160,22 @@ class Process:
         finally:
             send(getattr(signal, "SIGKILL", signal.SIGTERM))
         await asyncio.wait([self._exited], timeout=_KILL_GRACE)
+
+
+def _connected_ends(mode: str) -> tuple[int, int]:
+    """Our descriptor and the child's. They are sockets as in the client, where /dev/stdin will not open."""
+    if sys.platform == "win32":
+        reading, writing = os.pipe()
+        return (reading, writing) if mode == "rb" else (writing, reading)
+    ours, theirs = socket.socketpair()
+    return ours.detach(), theirs.detach()
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with contextlib.suppress(OSError), pipe:  # it need not read
+        rest = memoryview(data)
+        while rest:
+            rest = rest[pipe.write(rest) :]
 
 
 def _signaller(pid: int, is_alive: bool) -> Callable[[int], None]:

@@ -5,7 +5,7 @@ import contextlib
 import os
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hookwright.engine.handlers import command
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 CAP = 10_000  # UTF-16 units of one text, past which the model gets a file and a preview
 _PREVIEW = 2_000
-
 MAX_DELIVERIES = 1000
 
 
@@ -90,6 +89,9 @@ class Runner:
             answer = _timed_out(Answer(), handler, firing)
         except (HandlerError, OSError) as error:
             answer = Answer(exit_code=None, failure=str(error))
+            if isinstance(error, command.NotStartedError) and command.is_async(handler):
+                note = "the client reports no error when a background hook cannot start"
+                return Run(handler, answer, Reply("background", notes=(note,)), _since(started))
         return Run(handler, answer, _read(answer, handler, firing), _since(started))
 
     async def _call(self, handler: Handler, firing: Firing) -> Answer:
@@ -123,8 +125,7 @@ class Runner:
             if not process.finished.done():
                 answer = _timed_out(answer, handler, firing)
             reply = _read(answer, handler, firing)
-            if process.flooded:
-                reply = reply._replace(notes=(*reply.notes, f"output past {MAX_OUTPUT:,} bytes was dropped"))
+            reply = reply._replace(notes=(*reply.notes, *_about_streams(process, answer)))
             return Run(handler, answer, reply, _since(started), _exports(env_file))
 
     async def _deliver(
@@ -181,6 +182,13 @@ def _read(answer: Answer, handler: Handler, firing: Firing) -> Reply:
     if firing.event.name == "WorktreeCreate" and "worktreePath" in reply.specific:
         return _with_checked_worktree(reply, firing.cwd)
     return _capped(reply)
+
+
+def _about_streams(process: Process, answer: Answer) -> Iterator[str]:
+    if process.flooded:
+        yield f"output past {MAX_OUTPUT:,} bytes was dropped"
+    if "/dev/std" in answer.stderr and "no such device" in answer.stderr.lower():
+        yield "a hook's streams are sockets, which do not open by name: use >&2 or plain `cat`"
 
 
 def _with_checked_worktree(reply: Reply, cwd: str) -> Reply:

@@ -4,16 +4,25 @@ All of this was observed from outside; tests/protocol/conditions.json has the ob
 """
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from hookwright.shell import Argument, ShellError, commands, parse, simple_commands, tree, walk
+from hookwright.shell import Argument, Command, ShellError, commands, parse, simple_commands, tree, walk
 
 _MAX_LENGTH = 10_000
 _WRAPPERS = frozenset(
     "builtin chrt command doas env exec flock ionice nice noglob nohup setsid stdbuf strace sudo taskset "
     "time timeout unshare watch xargs".split()
 )
+# All that the client still sees through behind a wrapper whose options it could not read.
+_PLAIN_WRAPPERS = frozenset("builtin command nice noglob nohup stdbuf time timeout".split())
+# The programs whose operands `Read` and `Edit` deny rules are held against.
+_READERS = """
+    awk base64 cat cp cut diff grep head jq ls nl od rg sed sort stat strings tac tail uniq wc
+""".split()
+_WRITERS = "cp mkdir mv rm tee touch".split()
+_SCRIPT_FIRST = ("awk", "grep", "jq", "rg", "sed")
 _NOT_FOLLOWED = (
     tree.Case, tree.Function, tree.ArithmeticCommand, tree.ArithmeticFor, tree.Array,
 )  # fmt: skip
@@ -57,6 +66,28 @@ def plain_commands(source: str) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=16)
+def named_files(source: str, cwd: str, home: str) -> tuple[tuple[str, str], ...]:
+    """The paths that the client sees a line use, each after "Read" or "Edit"."""
+    try:
+        seen = filter(_is_seen, commands(source, cwd=cwd, env={"HOME": home}))
+    except ShellError:
+        return ()
+    return tuple((use, path) for command in seen for use, path in _files_of(command) if path.known)
+
+
+def _files_of(command: Command) -> Iterator[tuple[str, Argument]]:
+    for redirection in command.redirects:
+        if redirection.reads or redirection.writes:
+            yield "Edit" if redirection.writes else "Read", redirection.path
+    program = command.program
+    paths = [command.path(operand) for operand in command.operands()[program in _SCRIPT_FIRST :]]
+    if program in _READERS:
+        yield from (("Read", path) for path in (paths[:-1] if program == "cp" else paths))
+    if program in _WRITERS or (program == "sed" and command.has_flag("-i", "--in-place")):
+        yield from (("Edit", path) for path in (paths[-1:] if program == "cp" else paths))
+
+
 def _joins_streams(node: tree.Node) -> bool:
     return isinstance(node, tree.Redirect) and (node.operator, node.target.literal) == (">&", "1")
 
@@ -64,11 +95,7 @@ def _joins_streams(node: tree.Node) -> bool:
 def _read(source: str) -> Line:
     script = parse(source)
     spellings = [spelling for simple in simple_commands(script) for spelling in _as_written(simple, source)]
-    spellings += [
-        " ".join(word for word in command.argv if not _is_from_input(word))
-        for command in commands(source)
-        if all(wrapper.program in _WRAPPERS for wrapper in command.wrappers)
-    ]
+    spellings += [" ".join(_without_input(command)) for command in commands(source) if _is_seen(command)]
     if len(source) > _MAX_LENGTH or re.search(r"\\[ \t]", source):
         return Line(tuple(spellings))
     if _is_clear(script):
@@ -76,9 +103,23 @@ def _read(source: str) -> Line:
     return Line(tuple(spellings), programs=_programs(script.body))
 
 
-def _is_from_input(word: Argument) -> bool:
-    """The client does not count what xargs adds."""
-    return any(unknown.kind == "input" for unknown in word.unknowns)
+def _is_seen(command: Command) -> bool:
+    """Whether the client finds the command behind its wrappers."""
+    known, is_lost = _WRAPPERS, False
+    for wrapper in command.wrappers:
+        if wrapper.program not in known:
+            return False
+        if wrapper.program == "stdbuf" or (wrapper.program == "nice" and "-n" not in wrapper.args[:1]):
+            known, is_lost = _PLAIN_WRAPPERS | {"xargs"}, True
+    return not (is_lost and command.program in _PLAIN_WRAPPERS)
+
+
+def _without_input(command: Command) -> Sequence[str]:
+    """The command's words before xargs has added to them, or filled in its `{}`."""
+    for wrapper in command.wrappers:
+        if wrapper.program == "xargs" and command.name in wrapper.args:
+            return wrapper.args[wrapper.args.index(command.name) :]
+    return command.argv
 
 
 def _as_written(simple: tree.Simple, source: str) -> list[str]:

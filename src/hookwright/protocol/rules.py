@@ -88,6 +88,17 @@ def restricts(rule: Rule, call: Call) -> bool:
     return _has_parameter(rule.content, call) or _restricts_subject(rule.content, call)
 
 
+def denies_named_file(rule: Rule, call: Call) -> bool:
+    """Whether a `deny` rule such as `Read(.env)` covers a line such as `cat .env`. No `ask` rule does."""
+    if call.tool != "Bash" or rule.tool not in _GOVERNS or rule.content is None:
+        return False
+
+    from hookwright.protocol.bash_lines import named_files
+
+    paths = (path for use, path in named_files(call.subject, call.cwd, call.home) if use == rule.tool)
+    return any(restricts(rule, call._replace(tool=rule.tool, input={"file_path": path})) for path in paths)
+
+
 def why_no_hook_can_allow(call: Call, permission_mode: object) -> str | None:
     """What, besides a permission rule, keeps a hook's allow from skipping the permission check."""
     is_edit = call.tool in _GOVERNS["Edit"]

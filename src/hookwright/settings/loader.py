@@ -14,7 +14,7 @@ from hookwright.settings.components import components_in
 from hookwright.settings.documents import as_settings, parse_json, read_json, table, unreadable
 from hookwright.settings.files import Reader
 from hookwright.settings.mcp import McpServer, plugin_servers, servers_in
-from hookwright.settings.model import Document, Drop, Handler, Level, Problem, Source
+from hookwright.settings.model import Document, Drop, Handler, Level, Plugin, Problem, Source
 from hookwright.settings.places import MANAGED_FOLDER, repository_root, state_file, up_to_repository
 from hookwright.settings.plugins import LoadedPlugin, PluginReader
 
@@ -142,6 +142,7 @@ class Settings:
         self._reader = reader
         self._environ = environ
         self._mcp_configs = mcp_configs
+        self._plugin_dirs = plugin_dirs
         self._granting = [layer for layer in layers if trusted or not self._is_the_projects(layer.document)]
         self._managed = [layer for layer in layers if layer.document.level is Level.MANAGED]
         self.plugins = tuple(self._find_plugins(plugin_dirs))
@@ -268,6 +269,8 @@ class Settings:
         siblings = [each for each in self.sources if plugin and each.document.plugin is plugin]
         if any(problem.drops is Drop.PLUGIN for each in siblings for problem in each.problems):
             return "a problem drops the hooks of its plugin"
+        if plugin and (reason := self._why_not_loaded(plugin)):
+            return reason
         forced = plugin is not None and _merged(self._managed, "enabledPlugins").get(plugin.id) is True
         is_managed = document.level is Level.MANAGED or forced
         if (switch := self.disabled_by) and (switch.level is Level.MANAGED or not is_managed):
@@ -277,6 +280,18 @@ class Settings:
             return restriction.reason
         if not self.trusted and self._is_the_projects(document):
             return "the folder is not trusted"
+        return None
+
+    def _why_not_loaded(self, plugin: Plugin) -> str | None:
+        """A plugin that is given by its folder is always read, so that its hooks can be shown and checked."""
+        if plugin.root not in self._plugin_dirs:
+            return None
+        first = next((each.plugin for each in self.plugins if each.plugin.id == plugin.id), plugin)
+        if first.root != plugin.root:
+            return f"the plugin in {first.root} has the same name, and comes first"
+        default = plugin.manifest.get("defaultEnabled")
+        if _merged(self._granting, "enabledPlugins").get(plugin.id, default) is False:
+            return f'the plugin is off until enabledPlugins has "{plugin.id}": true'
         return None
 
     def _is_the_projects(self, document: Document) -> bool:

@@ -92,12 +92,12 @@ async def _bash(given: Json, firing: Firing) -> str:
     is_allowed = allows_line(rules, line) or (lent is not None and lent(line))
     if not is_allowed or _is_restricted("Bash", given, firing):
         raise HandlerError("The permission rules do not allow this command. Use Read, Glob and Grep.")
-    stdout, stderr, exit_code = await _run(shell_argv(line), firing)
+    stdout, stderr, exit_code = await _run(shell_argv(line, firing.env), firing)
     return f"Exit code {exit_code}\n{(stdout + stderr)[-_MAX_RESULT // 2 :]}"
 
 
 async def _run(argv: Sequence[str], firing: Firing) -> tuple[str, str, int | None]:
-    process = Process(argv, firing.cwd, firing.env, b"")
+    process = Process(argv, firing.cwd, firing.child_env, b"")
     try:
         await asyncio.wait([process.finished])
         return process.answer()[:3]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -15,6 +16,10 @@ from hookwright.settings.model import Handler
 _PLACEHOLDER = re.compile(
     r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_PLUGIN_DATA|user_config\.[^}]+)\}"
 )
+
+
+class NotStartedError(HandlerError):
+    """The system would not start the program."""
 
 
 def is_async(handler: Handler) -> bool:
@@ -36,11 +41,15 @@ def start(handler: Handler, firing: Firing, env_file: str | None) -> Process:
             file.seek(0)
             return Process(argv, firing.cwd, env, file)
     except (OSError, ValueError) as error:
-        raise HandlerError(f"the command could not start: {error}") from error
+        raise NotStartedError(f"the command could not start: {error}") from error
 
 
-def shell_argv(command: str) -> list[str]:
+def shell_argv(command: str, env: Mapping[str, str]) -> list[str]:
     """How the client runs a command in shell form: /bin/sh, whatever SHELL says."""
+    if prefix := env.get("CLAUDE_CODE_SHELL_PREFIX"):
+        # All that stands before the last option is taken for the program's name.
+        program = prefix.rpartition(" -")[0] or prefix
+        command = f"{shlex.quote(program)}{prefix.removeprefix(program)} {shlex.quote(command)}"
     return [shutil.which("bash") or "bash" if sys.platform == "win32" else "/bin/sh", "-c", command]
 
 
@@ -79,7 +88,7 @@ def _argv(handler: Handler, places: Mapping[str, str], env: Mapping[str, str]) -
     if args is not None:
         return filled
     if handler.fields.get("shell") != "powershell":
-        return shell_argv(command)
+        return shell_argv(command, env)
     program = shutil.which("pwsh", path=env.get("PATH")) or shutil.which("powershell", path=env.get("PATH"))
     if program is None:
         raise HandlerError('"shell" is "powershell", but neither pwsh nor powershell is on PATH')
@@ -89,7 +98,8 @@ def _argv(handler: Handler, places: Mapping[str, str], env: Mapping[str, str]) -
 def _environment(
     handler: Handler, firing: Firing, places: Mapping[str, str], env_file: str | None
 ) -> dict[str, str]:
-    env = {**firing.env, **places, "CLAUDECODE": "1"}
+    env = {**firing.child_env, **places}
+    env.update(CLAUDECODE="1", CLAUDE_CODE_CHILD_SESSION="1", CLAUDE_PID=str(os.getpid()))
     effort = firing.payload.get("effort")
     optional = {
         "CLAUDE_CODE_SESSION_ID": firing.session_id,

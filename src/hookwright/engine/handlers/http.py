@@ -8,18 +8,13 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from hookwright.engine.job import Firing, HandlerError
+from hookwright.engine.job import CREDENTIALS, Firing, HandlerError, describe
 from hookwright.engine.process import MAX_OUTPUT
 from hookwright.protocol.replies import Answer, parse_object, trim
 from hookwright.protocol.rules import fits
 from hookwright.settings.model import Handler
 
 _VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}|\$([A-Z_][A-Z0-9_]*)")
-# The client puts these in no header, whatever `allowedEnvVars` says.
-_CREDENTIALS = """
-    ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_FOUNDRY_API_KEY NPM_TOKEN
-    AWS_BEARER_TOKEN_BEDROCK AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN CLAUDE_CODE_OAUTH_TOKEN
-""".split()
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -32,7 +27,7 @@ async def run(handler: Handler, firing: Firing) -> Answer:
         async with asyncio.timeout(firing.timeout(handler)):
             response, body = await _post(url, _headers(handler, firing), firing.text)
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
-        raise HandlerError(f"the request failed: {error or type(error).__name__}") from error
+        raise HandlerError(f"the request failed: {describe(error)}") from error
     if not response.is_success:
         hint = "; redirects are not followed" if response.is_redirect else ""
         return Answer(body, exit_code=None, failure=f"HTTP {response.status_code} from {url}{hint}")
@@ -86,7 +81,7 @@ def _headers(handler: Handler, firing: Firing) -> httpx2.Headers:
     names = set(handler.fields.get("allowedEnvVars", ()))
     if firing.settings.allowed_http_env_vars is not None:
         names.intersection_update(firing.settings.allowed_http_env_vars)
-    names.difference_update(_CREDENTIALS)
+    names.difference_update(CREDENTIALS)
 
     def value(match: re.Match[str]) -> str:
         name = match[1] or match[2]

@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import re
+import shlex
 from collections.abc import AsyncIterator, Mapping
 from importlib.util import find_spec
 from typing import Any
 
-from hookwright.engine.job import Firing, HandlerError, McpConnection
+from hookwright.engine.job import Firing, HandlerError, McpConnection, describe
 from hookwright.engine.loop import on_callers_loop
 from hookwright.protocol.output_schema import TOP_LEVEL
 from hookwright.protocol.payloads import encode
@@ -65,7 +67,7 @@ async def run(handler: Handler, firing: Firing, servers: Servers) -> Answer:
         except Exception as error:
             if "Connection closed" in str(error):
                 servers.forget(connection)
-            raise HandlerError(f"the call to {name} failed: {_describe(error)}") from error
+            raise HandlerError(f"the call to {name} failed: {describe(error)}") from error
     text = "\n".join(block.text if block.type == "text" else f"[{block.type}]" for block in result.content)
     if result.is_error:
         return Answer(stderr=text, exit_code=None, failure=f"{tool} on {name} returned an error")
@@ -120,7 +122,7 @@ async def _hold(
             await asyncio.Event().wait()
     except Exception as error:
         if not ready.done():
-            ready.set_exception(HandlerError(f'cannot connect to MCP server "{name}": {_describe(error)}'))
+            ready.set_exception(HandlerError(f'cannot connect to MCP server "{name}": {describe(error)}'))
 
 
 @contextlib.asynccontextmanager
@@ -134,10 +136,11 @@ async def _streams(config: Mapping[str, Any], firing: Firing) -> AsyncIterator[A
         match config.get("type", "stdio"):
             case "stdio":
                 project = str(firing.settings.project)
-                env = {**firing.env, "CLAUDE_PROJECT_DIR": project, **config.get("env", {})}
-                server = StdioServerParameters(
-                    command=config["command"], args=config.get("args", []), env=env, cwd=project
-                )
+                env = {**firing.child_env, "CLAUDE_PROJECT_DIR": project, **config.get("env", {})}
+                argv = [config["command"], *config.get("args", [])]
+                if prefix := firing.env.get("CLAUDE_CODE_SHELL_PREFIX"):
+                    argv = [prefix, shlex.join(argv)]
+                server = StdioServerParameters(command=argv[0], args=argv[1:], env=env, cwd=project)
                 quiet = stack.enter_context(open(os.devnull, "w"))  # noqa: SIM115
                 transport = stdio_client(server, errlog=quiet)
             case "http" | "streamable-http":
@@ -145,13 +148,8 @@ async def _streams(config: Mapping[str, Any], firing: Firing) -> AsyncIterator[A
                 await stack.enter_async_context(client)
                 transport = streamable_http_client(config["url"], http_client=client)
             case "sse":
-                transport = sse_client(config["url"], headers=config.get("headers"))
+                # The default would end the stream after five quiet minutes, within a hook's ten.
+                transport = sse_client(config["url"], config.get("headers"), sse_read_timeout=math.inf)
             case other:
                 raise HandlerError(f'servers of type "{other}" are not supported; pass a connection instead')
         yield await stack.enter_async_context(transport)
-
-
-def _describe(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return str(error) or type(error).__name__

@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterator
 from importlib.util import find_spec
 
-from hookwright.engine.job import Firing, HandlerError, Model
+from hookwright.engine.job import Firing, HandlerError, Model, describe
 from hookwright.engine.loop import on_callers_loop
 from hookwright.protocol.events import Json
 from hookwright.protocol.tools import misfit
@@ -38,7 +38,8 @@ def is_verdict(value: object) -> bool:
 
 def fill_prompt(prompt: str, firing: Firing) -> str:
     """Put the payload in place of `$ARGUMENTS`, or after the prompt if that is not there."""
-    pieces = re.split(r"(?<!\\)\$ARGUMENTS", prompt)
+    # As in a skill, `$0` and `$ARGUMENTS[0]` are the first argument. The payload is the only one.
+    pieces = re.split(r"(?<!\\)\$(?:0\b|ARGUMENTS(?:\[0\]|(?!\[\d+\])))", prompt)
     pieces = [re.sub(r"\\\$(?=\d|ARGUMENTS)", "$", piece) for piece in pieces]
     return firing.text.join(pieces) if len(pieces) > 1 else f"{pieces[0]}\n\nARGUMENTS: {firing.text}"
 
@@ -66,7 +67,7 @@ async def connect(firing: Firing) -> AsyncIterator[Model]:
             try:
                 return await (on_callers_loop(lambda: model(request)) if lent else model(request))
             except Exception as error:
-                raise ModelError(f"the request to the model failed: {error}") from error
+                raise ModelError(f"the request to the model failed: {describe(error)}") from error
 
         yield ask
 

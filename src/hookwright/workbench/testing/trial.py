@@ -44,6 +44,9 @@ class Trial:
     def verdict(self) -> str:
         """deny, ask, allow, defer, block, halt, or pass for no opinion."""
         outcome = self.outcome
+        asks = any(run.reply.decision == "ask" for run in outcome.runs)
+        if asks and outcome.restriction and outcome.decision is None:
+            return "ask"  # a permission rule takes the credit, but it is the hooks that are on trial
         return outcome.decision or ("block" if outcome.blocked else "halt" if outcome.halted else "pass")
 
     @property
