@@ -1,4 +1,6 @@
+import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -99,3 +101,12 @@ def test_a_launcher_checked_out_with_crlf_names_the_cause(launcher, sandbox, she
     (line,) = process.communicate()[1].splitlines()
     assert "CRLF" in line
     assert process.returncode == 2
+
+
+@pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
+def test_every_shell_notices_that_the_server_has_gone(launcher, shell):
+    if not shutil.which(shell[0]):
+        pytest.skip(f"{shell[0]} is not installed")
+    launcher.shell = shell
+    os.kill(launcher.warm_up(), signal.SIGKILL)
+    assert decision(launcher.call("{broken")) == "ask"

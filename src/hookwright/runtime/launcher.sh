@@ -25,11 +25,12 @@ hw_ask_server() {
     set +C
     # shellcheck disable=SC2094 # both ends are opened on purpose
     {
+      exec 3<&- 6<&- # closed by a redirection, they would live on in bash's copies
       printf '%s\0' "$@" "$PWD" >&4 && kill -CONT "${hw_slot##*.}" &&
         export -p >&4 && printf '\0' >&4 &&
         hw_payload=$(command cat) && hw_read=yes && printf '%s\0' "$hw_payload" >&4 &&
         IFS= read -r hw_reply <&5 || hw_reply=
-    } 3<>"$hw_slot/reply" 5<"$hw_slot/reply" 3<>"$hw_slot/request" 4>"$hw_slot/request" 3<&-
+    } 3<>"$hw_slot/reply" 5<"$hw_slot/reply" 6<>"$hw_slot/request" 4>"$hw_slot/request"
     return
   done
 }
