@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hookwright.protocol.paths import matches_path
@@ -37,14 +37,15 @@ def covers(patterns: Iterable[str], path: str, project: str) -> bool:
     if not _is_windows(path):
         spellings.add((os.path.realpath(path), os.path.realpath(project)))
     blind = _is_windows(path) or _ignores_case(project)
-    return any(_covers(pattern, *spelling, blind) for pattern in patterns for spelling in spellings)
+    meant = _as_meant(patterns, project)
+    return any(_covers(pattern, *spelling, blind) for pattern in meant for spelling in spellings)
 
 
 def covers_remotely(patterns: Iterable[str], path: str, project: str, remote: Remote) -> bool:
     """`covers` by spelling alone. Worktrees are known by their usual place, and macOS by `/Users`."""
     blind = _is_windows(path) or project.startswith("/Users/")
     worktree = re.match(r".*[/\\]\.claude[/\\]worktrees[/\\][^/\\]+", path)
-    for pattern in patterns:
+    for pattern in _as_meant(patterns, project):
         roots = [project, worktree[0]] if worktree else [project]
         if pattern.startswith("~/"):
             pattern, roots = pattern[1:], [remote.expand("~")]
@@ -52,6 +53,25 @@ def covers_remotely(patterns: Iterable[str], path: str, project: str, remote: Re
         if any(matches_path(pattern, rest, ignore_case=blind) for rest in inside if rest):
             return True
     return False
+
+
+def _as_meant(patterns: Iterable[str], project: str) -> Iterator[str]:
+    """Each pattern, and what people mean by the forms that would match nothing in .gitignore."""
+    for pattern in patterns:
+        yield pattern
+        plain = re.sub(r"\\(?=\w)", "/", pattern.strip()) if "\\" in pattern else pattern.strip()
+        for root in (".", project):
+            if plain.startswith(f"{root}/"):
+                plain = plain[len(root) :]
+        if "{" in plain and (braces := re.search(r"\{([^{}]*,[^{}]*)\}", plain)):
+            before, after = plain[: braces.start()], plain[braces.end() :]
+            yield from _as_meant((before + choice + after for choice in braces[1].split(",")), project)
+        elif not plain.isascii():
+            import unicodedata
+
+            yield from {unicodedata.normalize(form, plain) for form in ("NFC", "NFD")} - {pattern}
+        elif plain != pattern:
+            yield plain
 
 
 def _covers(pattern: str, path: str, project: str, ignore_case: bool) -> bool:
