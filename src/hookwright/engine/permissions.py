@@ -9,6 +9,8 @@ from hookwright.protocol.rules import Call, denies_named_file, parse_rule, restr
 from hookwright.settings.loader import Settings
 from hookwright.settings.model import Level
 
+_NEED_ANSWERS = ("AskUserQuestion", "ExitPlanMode")
+
 
 def tool_call(payload: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]) -> Call:
     """The payload's tool call, as rules see it."""
@@ -40,11 +42,14 @@ def hold_to_permissions(
     is_request = outcome.event == "PermissionRequest"
     if found and not (is_request and found.kind == "ask"):
         outcome.restriction = found
-    guarded = None if is_request else why_no_hook_can_allow(call, payload.get("permission_mode"))
     if outcome.restriction and outcome.decision in ("allow", "ask"):
         _void(outcome, 'the {} rule "{}"'.format(*outcome.restriction))
-    elif guarded and outcome.decision == "allow":
-        _void(outcome, guarded)
+    if is_request or outcome.decision != "allow":
+        return
+    if call.tool in _NEED_ANSWERS and not any("updatedInput" in run.reply.specific for run in outcome.runs):
+        _void(outcome, "the need for an answer, which a hook gives as `updatedInput`,")
+    elif stronger := why_no_hook_can_allow(call, payload.get("permission_mode")):
+        _void(outcome, stronger)
 
 
 def _void(outcome: Outcome, stronger: str) -> None:

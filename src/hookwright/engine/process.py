@@ -19,7 +19,7 @@ from hookwright.protocol.replies import Answer, announces_async
 MAX_OUTPUT = 16_000_000  # bytes kept of each stream; the rest is read and dropped
 _PIPE_GRACE = 0.5  # how long the client listens to the children of a hook that has exited
 _KILL_GRACE = 1.0  # between asking a process to end and making it
-_FITS_ANY_PIPE = 4096
+FITS_ANY_PIPE = 4096
 _CHUNK = 65536
 
 
@@ -54,7 +54,7 @@ class Process:
         self._released = False
         self._watch()
         if feed and isinstance(stdin, bytes):
-            if len(stdin) <= _FITS_ANY_PIPE:
+            if len(stdin) <= FITS_ANY_PIPE:
                 _feed(feed, stdin)
             else:
                 _in_thread(_feed, feed, stdin)

@@ -57,7 +57,19 @@ _BEHAVIORS: Mapping[str, Fields] = {
     "allow": {"updatedInput": dict, "updatedPermissions": list},
     "deny": {"message": str, "interrupt": bool},
 }
-_UPDATES = ("addRules", "replaceRules", "removeRules", "setMode", "addDirectories", "removeDirectories")
+_RULES: Fields = {"rules": list, "behavior": ("allow", "deny", "ask")}
+# Each type of entry in `updatedPermissions`, and the fields that it needs beside a destination.
+_UPDATES: Mapping[str, Fields] = {
+    "addRules": _RULES,
+    "replaceRules": _RULES,
+    "removeRules": _RULES,
+    "addDirectories": {"directories": list},
+    "removeDirectories": {"directories": list},
+    "setMode": {"mode": str},
+}
+_DESTINATION: Fields = {
+    "destination": ("userSettings", "projectSettings", "localSettings", "session", "cliArg")
+}
 _TYPE_NAMES = {bool: "true or false", str: "a string", dict: "an object", list: "a list"}
 
 
@@ -102,19 +114,28 @@ def _wrong_specific(name: str, specific: Json) -> str | None:
     problem = _wrong_value(specific, SPECIFIC[name], "hookSpecificOutput.")
     if problem is None and name == "PermissionRequest":
         return _wrong_behavior(specific["decision"])
+    if problem is None and "watchPaths" in SPECIFIC[name]:
+        are_paths = all(isinstance(path, str) for path in specific.get("watchPaths", ()))
+        return None if are_paths else "hookSpecificOutput.watchPaths must hold only strings"
     return problem
 
 
 def _wrong_behavior(decision: Json) -> str | None:
     place = "hookSpecificOutput.decision."
-    problem = _wrong_value({"behavior": None, **decision}, {"behavior": tuple(_BEHAVIORS)}, place)
+    problem = _wrong_or_missing(decision, {"behavior": tuple(_BEHAVIORS)}, place)
     problem = problem or _wrong_value(decision, _BEHAVIORS[decision["behavior"]], place)
     if problem or decision["behavior"] == "deny":
         return problem
-    updates = decision.get("updatedPermissions", [])
-    if not all(isinstance(update, dict) and update.get("type") in _UPDATES for update in updates):
-        return f"each of {place}updatedPermissions needs a type, one of {', '.join(_UPDATES)}"
+    for index, update in enumerate(decision.get("updatedPermissions", [])):
+        entry, at = update if isinstance(update, dict) else {}, f"{place}updatedPermissions[{index}]."
+        problem = _wrong_or_missing(entry, {"type": tuple(_UPDATES)}, at)
+        if problem := problem or _wrong_or_missing(entry, {**_UPDATES[entry["type"]], **_DESTINATION}, at):
+            return problem
     return None
+
+
+def _wrong_or_missing(values: Json, fields: Fields, place: str) -> str | None:
+    return _wrong_value({**dict.fromkeys(fields), **values}, fields, place)
 
 
 def _wrong_value(values: Json, fields: Fields, place: str) -> str | None:

@@ -123,7 +123,8 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
         return Reply("timeout" if answer.timed_out else "error", label, error=answer.failure)
     stdout, stderr = trim(answer.stdout), trim(answer.stderr)
     output = parse_object(stdout) if stdout.startswith("{") else None
-    if output is not None and output.get("async") is True:
+    # Spread over several lines, the announcement is only read once the exit code is known.
+    if output is not None and output.get("async") is True and (answer.exit_code != 2 or "\n" not in stdout):
         return Reply("background", label)
     problem = _syntax_problem(stdout) if output is None else reply_problem(event, output)
     if problem:

@@ -89,13 +89,10 @@ def restricts(rule: Rule, call: Call) -> bool:
 
 
 def denies_named_file(rule: Rule, call: Call) -> bool:
-    """Whether a `deny` rule such as `Read(.env)` covers a line such as `cat .env`. No `ask` rule does."""
-    if call.tool != "Bash" or rule.tool not in _GOVERNS or rule.content is None:
+    """Whether a `deny` rule such as `Read(.env)` covers `cat .env` or a search of it. No `ask` rule does."""
+    if rule.tool not in _GOVERNS or rule.content is None:
         return False
-
-    from hookwright.protocol.bash_lines import named_files
-
-    paths = (path for use, path in named_files(call.subject, call.cwd, call.home) if use == rule.tool)
+    paths = _named_files(call, rule.tool)
     return any(restricts(rule, call._replace(tool=rule.tool, input={"file_path": path})) for path in paths)
 
 
@@ -104,10 +101,9 @@ def why_no_hook_can_allow(call: Call, permission_mode: object) -> str | None:
     is_edit = call.tool in _GOVERNS["Edit"]
     if permission_mode == "plan" and (is_edit or call.tool in SHELL_TOOLS):
         return "plan mode"
-    if is_edit and permission_mode != "bypassPermissions":
-        path = call.subject.replace(os.sep, "/").replace("/.claude/worktrees/", "/")
-        if any(matches_path(pattern, path, ignore_case=True) for pattern in _PROTECTED):
-            return "the client's protection of this path"
+    edited = [call.subject] if is_edit else _named_files(call, "Edit")
+    if permission_mode != "bypassPermissions" and any(map(_is_protected, edited)):
+        return "the client's protection of this path"
     return None
 
 
@@ -140,6 +136,23 @@ def fits_command(pattern: str, command: str) -> bool:
     if pattern.endswith(" *") and pattern.count("*") == 1 and command == pattern[:-2]:
         return True
     return fits(pattern, command)
+
+
+def _named_files(call: Call, use: str) -> list[str]:
+    """The paths that a call other than to a file tool would "Read" or "Edit"."""
+    if call.tool == "Grep" and use == "Read" and "path" in call.input:
+        return [str(call.input["path"])]
+    if call.tool != "Bash":
+        return []
+
+    from hookwright.protocol.bash_lines import named_files
+
+    return [path for kind, path in named_files(call.subject, call.cwd, call.home) if kind == use]
+
+
+def _is_protected(path: str) -> bool:
+    path = path.replace(os.sep, "/").replace("/.claude/worktrees/", "/")
+    return any(matches_path(pattern, path, ignore_case=True) for pattern in _PROTECTED)
 
 
 def _may_run(pattern: str, call: Call) -> bool:

@@ -16,7 +16,7 @@ from hookwright.settings.files import Reader
 from hookwright.settings.mcp import McpServer, plugin_servers, servers_in
 from hookwright.settings.model import Document, Drop, Handler, Level, Plugin, Problem, Source
 from hookwright.settings.places import MANAGED_FOLDER, repository_root, state_file, up_to_repository
-from hookwright.settings.plugins import LoadedPlugin, PluginReader
+from hookwright.settings.plugins import LoadedPlugin, PluginReader, dependencies
 
 # The client's own state grows with use, well past the size of any settings file.
 _MAX_STATE_BYTES = 256 * 2**20
@@ -292,6 +292,9 @@ class Settings:
         default = plugin.manifest.get("defaultEnabled")
         if _merged(self._granting, "enabledPlugins").get(plugin.id, default) is False:
             return f'the plugin is off until enabledPlugins has "{plugin.id}": true'
+        present = {each.plugin.name for each in self.plugins}
+        if missing := [name for name in dependencies(plugin) if name not in present]:
+            return f'the plugin depends on "{missing[0]}", which is not loaded'
         return None
 
     def _is_the_projects(self, document: Document) -> bool:

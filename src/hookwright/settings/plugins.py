@@ -115,6 +115,13 @@ class PluginReader(NamedTuple):
                 yield parsed if parsed.problems else _hooks_file(parsed.document)
 
 
+def dependencies(plugin: Plugin) -> list[str]:
+    """The names of the plugins that this one needs, without their marketplaces."""
+    entries = (entry for _, entry in members(plugin.manifest.get("dependencies")))
+    names = (entry.get("name") if isinstance(entry, dict) else entry for entry in entries)
+    return [str(name).partition("@")[0] for name in names]
+
+
 def _applies(install: Any, project: Path) -> bool:
     if not isinstance(install, dict) or not isinstance(install.get("installPath"), str):
         return False

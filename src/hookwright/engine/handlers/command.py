@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Mapping
 
 from hookwright.engine.job import Firing, HandlerError
-from hookwright.engine.process import Process
+from hookwright.engine.process import FITS_ANY_PIPE, Process
 from hookwright.protocol.payloads import encode
 from hookwright.settings.model import Handler
 
@@ -34,7 +34,7 @@ def start(handler: Handler, firing: Firing, env_file: str | None) -> Process:
         places = _places(handler, firing)
         argv = _argv(handler, places, firing.env)
         env = _environment(handler, firing, places, env_file)
-        if not is_async(handler):
+        if not is_async(handler) or len(stdin) <= FITS_ANY_PIPE:
             return Process(argv, firing.cwd, env, stdin)
         with tempfile.TemporaryFile() as file:  # it may read its input after we are gone
             file.write(stdin)
