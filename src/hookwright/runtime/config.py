@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from hookwright.recipes import RECIPES
 from hookwright.runtime import places
 from hookwright.runtime.places import LEVELS, Level
-from hookwright.runtime.toml import Problem, Table, TomlError, read_toml
+from hookwright.runtime.toml import Problem, Table, TomlError, parse_toml, read_toml
 
 if TYPE_CHECKING:
     from hookwright.recipes.rules import Rule
@@ -114,13 +115,13 @@ def add_file(config: Config, file: Table, level: Level) -> Config:
             base = os.path.dirname(file.path) if level == "user" else config.project
             values["hooks"] = tuple(_absolute(path, base) for path in values.get("hooks", ()))
         tables[name] = _merged(tables.get(name, {}), values)
-    rules = config.rules + _rules(file, problems)
+    rules, faults = _rules(file.path, file.text) if "rule" in file.data else ((), ())
     return config._replace(
         files=(*config.files, file.path),
         switches=switches,
         tables=tables,
-        rules=rules,
-        problems=(*config.problems, *problems),
+        rules=config.rules + rules,
+        problems=(*config.problems, *problems, *faults),
     )
 
 
@@ -136,13 +137,14 @@ def _values(table: Table, problems: list[Problem]) -> dict[str, Any]:
     return values
 
 
-def _rules(file: Table, problems: list[Problem]) -> "tuple[tuple[Rule, Table], ...]":
-    if "rule" not in file.data:
-        return ()
+@lru_cache(maxsize=8)
+def _rules(path: str, text: str) -> "tuple[tuple[tuple[Rule, Table], ...], tuple[Problem, ...]]":
+    """A file's sound rules, and the faults of the others. They depend on its text alone."""
     from hookwright.recipes.rules import Rule, faults
 
+    problems: list[Problem] = []
     rules: dict[str, tuple[Rule, Table]] = {}
-    for table in file.tables("rule", problems):
+    for table in parse_toml(path, text).tables("rule", problems):
         found: list[Problem] = []
         rule = Rule(**table.values(Rule, found))
         found = found or [table.problem(*fault) for fault in faults(rule)]
@@ -151,7 +153,7 @@ def _rules(file: Table, problems: list[Problem]) -> "tuple[tuple[Rule, Table], .
         problems += found
         if not found:
             rules[rule.name] = rule, table
-    return tuple(rules.values())
+    return tuple(rules.values()), tuple(problems)
 
 
 def _merged(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hookwright.protocol.events import EVENTS
 from hookwright.recipes import RECIPES, HostPrompt
@@ -11,6 +11,8 @@ from hookwright.runtime.python_files import load_hooks
 from hookwright.sdk.deadline import HookTimeout, deadline
 from hookwright.sdk.hooks import DEFAULT_TIMEOUT
 from hookwright.sdk.running import AnyHook, describe_error
+
+Options = TypeVar("Options")
 
 _built: dict[str, tuple[object, list[AnyHook | HostPrompt]]] = {}
 
@@ -71,17 +73,22 @@ def _sources(
 
 
 def _recipe_hooks(config: Config, name: str) -> Iterable[AnyHook | HostPrompt]:
-    """A recipe's hooks depend on its options alone, so the server keeps them while those stay the same."""
-    options = config.options(name)
-    if name not in _built or _built[name][0] != options:
-        _built[name] = options, list(RECIPES[name].module.hooks(options))
-    return _built[name][1]
+    return _kept(name, config.options(name), RECIPES[name].module.hooks)
 
 
-def _rule_hooks(config: Config) -> list[AnyHook]:
+def _rule_hooks(config: Config) -> Iterable[AnyHook | HostPrompt]:
     from hookwright.recipes.rules import hook_for
 
-    return [hook_for(rule) for rule, _ in config.rules]
+    return _kept("[[rule]]", config.rules, lambda rules: (hook_for(rule) for rule, _ in rules))
+
+
+def _kept(
+    name: str, options: Options, build: Callable[[Options], Iterable[AnyHook | HostPrompt]]
+) -> Iterable[AnyHook | HostPrompt]:
+    """These hooks depend on their options alone, so the server keeps them while those stay the same."""
+    if name not in _built or _built[name][0] != options:
+        _built[name] = options, list(build(options))
+    return _built[name][1]
 
 
 def _python_hooks(path: str) -> list[AnyHook]:
