@@ -40,8 +40,10 @@ def one_call(launcher, number):
 
 def harass(launcher, done, counts):
     chance = random.Random(0)
-    while not done.wait(chance.uniform(1, 6)):
-        if server := launcher.server:
+    while not done.wait(0.1):
+        # Each server gets to answer for a while, or the run would try little but the one-shot path.
+        server = launcher.server
+        if server and any(launcher.folder.glob(f"slot.*.{server}")) and not done.wait(chance.uniform(0, 5)):
             number = chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGSTOP])
             with contextlib.suppress(ProcessLookupError):
                 os.kill(server, number)
