@@ -24,7 +24,7 @@ from hookwright.runtime.server.slots import HEADER_FIELDS, Slot
 from hookwright.runtime.server.warmth import Warmth
 from hookwright.runtime.server.watchdog import Watchdog
 
-# A call that finds none free starts Python, and many of those at once would starve the server.
+# A call that finds none free starts Python, and many such would starve the server.
 SLOTS = 64
 TICK_SECONDS = 2
 IDLE_SECONDS = 15 * 60
