@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hookwright.engine import Engine as Engine
     from hookwright.engine import Outcome as Outcome
     from hookwright.sdk import *  # noqa: F403
+    from hookwright.sdk.events import *  # noqa: F403
 else:
     _OF_THE_ENGINE = ("Engine", "Outcome")
 

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from hookwright.protocol.events import COMMON_FIELDS, EVENTS, OPTIONAL_COMMON_FIELDS
-from hookwright.protocol.output_schema import SPECIFIC
 from hookwright.protocol.payloads import PayloadError, build_payload, encode
 from scripts.events_reference import PAGE, render
 from tests.conformance.stage import SUITE
@@ -11,11 +10,6 @@ from tests.conformance.stage import SUITE
 
 def test_the_reference_page_is_current():
     assert PAGE.read_text() == render(), "run `python scripts/events_reference.py`"
-
-
-def test_every_output_that_counts_is_one_that_is_accepted():
-    assert len(EVENTS) == 35
-    assert all(name in SPECIFIC[event.name] for event in EVENTS.values() for name in event.outputs)
 
 
 @pytest.mark.parametrize("path", sorted((SUITE / "payloads").glob("*.json")), ids=lambda path: path.stem)

@@ -5,6 +5,9 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+# The fields of a reply. Each holds a type, one of a tuple of words, or (as `object`) anything.
+Fields = Mapping[str, type | tuple[str, ...]]
+_NO_FIELDS: Fields = {}
 
 HANDLER_TYPES = ("command", "http", "mcp_tool", "prompt", "agent")
 # Sent with every event, and sent where they apply.
@@ -54,7 +57,8 @@ class Event(NamedTuple):
     form: Form | None = None
     decisions: tuple[str, ...] = ()  # the values that count there
     reason_to: Audience = Audience.NOBODY  # who learns why the action was refused
-    outputs: tuple[str, ...] = ()  # the other `hookSpecificOutput` fields that count
+    outputs: Fields = _NO_FIELDS  # the other `hookSpecificOutput` fields that count
+    unapplied: Fields = _NO_FIELDS  # and those that the client checks, but does not apply
     stdout_is_context: bool = False
     first_wins: bool = False  # the first hook to refuse or halt settles it, and later ones go unheard
     halts: bool = False  # `continue: false` ends the turn
@@ -71,7 +75,17 @@ class Event(NamedTuple):
     @property
     def takes_context(self) -> bool:
         """Whether `additionalContext` reaches the model."""
-        return _CONTEXT in self.outputs
+        return "additionalContext" in self.outputs
+
+    @property
+    def accepts(self) -> Fields:
+        """All that `hookSpecificOutput` may hold. If that is nothing, a reply must not have one."""
+        deciding: Mapping[Form | None, Fields] = {
+            Form.PERMISSION: {"permissionDecision": self.decisions, "permissionDecisionReason": str},
+            Form.BEHAVIOR: {"decision": dict},
+            Form.ACTION: {"action": self.decisions},
+        }
+        return {**deciding.get(self.form, {}), **self.outputs, **self.unapplied}
 
     @property
     def is_tool_event(self) -> bool:
@@ -83,7 +97,7 @@ class Event(NamedTuple):
         return {"prompt": 30, "agent": 60}.get(handler_type, self.timeout)
 
 
-_CONTEXT = "additionalContext"
+_CONTEXT: Fields = {"additionalContext": str}
 _MODEL, _USER, _NOBODY = Audience
 _LOCAL_HANDLERS = ("command", "mcp_tool")
 _CALL: Json = {"tool_name": "Bash", "tool_input": {"command": "echo hello"}}
@@ -104,7 +118,7 @@ _BLOCKS: Json = {"on_exit_2": Effect.BLOCK, "form": Form.BLOCK, "decisions": ("b
 _OBJECTS: Json = {**_BLOCKS, "on_exit_2": Effect.TELL_MODEL, "reason_to": _MODEL}
 _ELICITS: Json = {
     "matches": "mcp_server_name", "on_exit_2": Effect.BLOCK, "form": Form.ACTION,
-    "decisions": ("accept", "decline", "cancel"), "outputs": ("content",), "message_to": _NOBODY,
+    "decisions": ("accept", "decline", "cancel"), "outputs": {"content": dict}, "message_to": _NOBODY,
 }  # fmt: skip
 
 # fmt: off
@@ -116,13 +130,14 @@ _TABLE = (
          "estimated_cache_write_usd"),
         matches="source", match_values=("startup", "resume", "clear", "compact", "fork"),
         on_exit_2=Effect.TELL_USER, stdout_is_context=True, handlers=_LOCAL_HANDLERS, env_file=True,
-        outputs=(_CONTEXT, "initialUserMessage", "sessionTitle", "watchPaths", "reloadSkills"),
+        outputs={**_CONTEXT, "initialUserMessage": str, "sessionTitle": str, "watchPaths": list,
+                 "reloadSkills": bool},
     ),
     Event(
         "Setup", "The client starts with --init, --init-only or --maintenance",
         {"trigger": "init"},
         matches="trigger", match_values=("init", "maintenance"),
-        on_exit_2=Effect.TELL_USER, handlers=_LOCAL_HANDLERS, env_file=True,
+        on_exit_2=Effect.TELL_USER, unapplied=_CONTEXT, handlers=_LOCAL_HANDLERS, env_file=True,
     ),
     Event(
         "InstructionsLoaded", "A CLAUDE.md or rules file is loaded",
@@ -134,7 +149,7 @@ _TABLE = (
     Event(
         "UserPromptSubmit", "A prompt is submitted, before the model sees it",
         {"prompt": "Hello."}, ("source", "session_title", "attachments"),
-        **_BLOCKS, reason_to=_USER, outputs=(_CONTEXT, "sessionTitle", "suppressOriginalPrompt"),
+        **_BLOCKS, reason_to=_USER, outputs={**_CONTEXT, "sessionTitle": str, "suppressOriginalPrompt": bool},
         stdout_is_context=True, first_wins=True, halts=True, handlers=HANDLER_TYPES, timeout=30,
     ),
     Event(
@@ -142,7 +157,8 @@ _TABLE = (
         {"expansion_type": "slash_command", "command_name": "review", "command_args": "",
          "prompt": "/review"},
         ("command_source",),
-        matches="command_name", **_BLOCKS, reason_to=_USER, outputs=(_CONTEXT, "suppressOriginalPrompt"),
+        matches="command_name", **_BLOCKS, reason_to=_USER,
+        outputs={**_CONTEXT, "suppressOriginalPrompt": bool},
         stdout_is_context=True, first_wins=True, halts=True, handlers=HANDLER_TYPES,
     ),
     Event(
@@ -150,19 +166,19 @@ _TABLE = (
         {**_CALL_WITH_ID, "command_name": "review", "invoked_by": "user"}, ("command_source",),
         matches="tool_name", match_values=("Bash", "PowerShell"),
         on_exit_2=Effect.BLOCK, form=Form.PERMISSION, decisions=("allow", "ask", "defer", "deny"),
-        reason_to=_MODEL, first_wins=True, halts=True,
+        reason_to=_MODEL, unapplied={"updatedInput": dict}, first_wins=True, halts=True,
     ),
     Event(
         "MessageDisplay", "The model's text is about to be shown",
         {"turn_id": "turn-1", "message_id": "message-1", "index": 0, "final": True, "delta": "Done."},
-        outputs=("displayContent",), message_to=_NOBODY, timeout=10,
+        outputs={"displayContent": str}, message_to=_NOBODY, timeout=10,
     ),
     Event(
         "PreToolUse", "A tool call is about to run",
         _CALL_WITH_ID, ("mcp_server",),
         matches="tool_name", on_exit_2=Effect.DENY,
         form=Form.PERMISSION, decisions=("allow", "ask", "defer", "deny"), reason_to=_MODEL,
-        outputs=(_CONTEXT, "updatedInput"), halts=True, handlers=HANDLER_TYPES,
+        outputs={**_CONTEXT, "updatedInput": dict}, halts=True, handlers=HANDLER_TYPES,
     ),
     Event(
         "PermissionRequest", "A tool call needs the user's permission",
@@ -173,28 +189,29 @@ _TABLE = (
     Event(
         "PermissionDenied", "Auto mode has refused a tool call",
         {**_CALL_WITH_ID, "reason": "Blocked by classifier"}, ("mcp_server",),
-        matches="tool_name", outputs=("retry",), handlers=HANDLER_TYPES,
+        matches="tool_name", outputs={"retry": bool}, handlers=HANDLER_TYPES,
     ),
     Event(
         "PostToolUse", "A tool call has succeeded",
         {**_CALL_WITH_ID, "tool_response": {}}, ("duration_ms", "mcp_server"),
         matches="tool_name", **_OBJECTS, halts=True, handlers=HANDLER_TYPES,
-        outputs=(_CONTEXT, "updatedToolOutput", "updatedMCPToolOutput", "classifierContext"),
+        outputs={**_CONTEXT, "updatedToolOutput": object, "updatedMCPToolOutput": object,
+                 "classifierContext": str},
     ),
     Event(
         "PostToolUseFailure", "A tool call has failed",
         {**_CALL_WITH_ID, "error": "Exit code 1"}, ("is_interrupt", "duration_ms", "mcp_server"),
-        matches="tool_name", **_OBJECTS, outputs=(_CONTEXT,), handlers=HANDLER_TYPES,
+        matches="tool_name", **_OBJECTS, outputs=_CONTEXT, handlers=HANDLER_TYPES,
     ),
     Event(
         "PostToolBatch", "Every call of a batch has ended, before the next model request",
         {"tool_calls": []},
-        **_BLOCKS, reason_to=_USER, outputs=(_CONTEXT,), first_wins=True, halts=True, handlers=HANDLER_TYPES,
+        **_BLOCKS, reason_to=_USER, outputs=_CONTEXT, first_wins=True, halts=True, handlers=HANDLER_TYPES,
     ),
     Event(
         "Notification", "The client wants the user's attention",
         {"message": "Claude needs your permission", "notification_type": "permission_prompt"}, ("title",),
-        matches="notification_type", message_to=_NOBODY,
+        matches="notification_type", unapplied=_CONTEXT, message_to=_NOBODY,
         match_values=("permission_prompt", "idle_prompt", "auth_success", "elicitation_dialog",
                       "elicitation_url_dialog", "elicitation_complete", "elicitation_response",
                       "agent_needs_input", "agent_completed"),
@@ -202,12 +219,12 @@ _TABLE = (
     Event(
         "SubagentStart", "A subagent starts",
         _AGENT,
-        matches="agent_type", on_exit_2=Effect.TELL_USER, outputs=(_CONTEXT,),
+        matches="agent_type", on_exit_2=Effect.TELL_USER, outputs=_CONTEXT,
     ),
     Event(
         "SubagentStop", "A subagent is about to finish",
         {**_AGENT, "agent_transcript_path": "agent.jsonl", **_STOP},
-        matches="agent_type", **_BLOCKS, reason_to=_MODEL, outputs=(_CONTEXT,), halts=True,
+        matches="agent_type", **_BLOCKS, reason_to=_MODEL, outputs=_CONTEXT, halts=True,
         handlers=HANDLER_TYPES,
     ),
     Event(
@@ -223,7 +240,7 @@ _TABLE = (
     Event(
         "Stop", "The model is about to end its turn",
         _STOP,
-        **_BLOCKS, reason_to=_MODEL, outputs=(_CONTEXT,), halts=True, handlers=HANDLER_TYPES,
+        **_BLOCKS, reason_to=_MODEL, outputs=_CONTEXT, halts=True, handlers=HANDLER_TYPES,
     ),
     Event(
         "StopFailure", "An API error has ended the turn",
@@ -253,7 +270,7 @@ _TABLE = (
     Event(
         "CwdChanged", "The working directory has changed",
         {"old_cwd": ".", "new_cwd": "."},
-        on_exit_2=Effect.TELL_USER, outputs=("watchPaths",), env_file=True,
+        on_exit_2=Effect.TELL_USER, outputs={"watchPaths": list}, env_file=True,
     ),
     Event(
         "DirectoryAdded", "A working directory was added",
@@ -263,12 +280,12 @@ _TABLE = (
     Event(
         "FileChanged", "A watched file has changed; the matcher names the files",
         {"file_path": ".env", "event": "change"},
-        matches="file_path", on_exit_2=Effect.TELL_USER, outputs=("watchPaths",), env_file=True,
+        matches="file_path", on_exit_2=Effect.TELL_USER, outputs={"watchPaths": list}, env_file=True,
     ),
     Event(
         "WorktreeCreate", "A worktree is needed; the hook makes it and prints its path",
         {"name": "feature"},
-        on_exit_2=Effect.BLOCK, reason_to=_USER, outputs=("worktreePath",), message_to=_NOBODY,
+        on_exit_2=Effect.BLOCK, reason_to=_USER, outputs={"worktreePath": str}, message_to=_NOBODY,
     ),
     Event(
         "WorktreeRemove", "A worktree is being removed",
@@ -295,7 +312,7 @@ _TABLE = (
     Event(
         "PostModelSwitch", "The session has changed its model",
         _SWITCH,
-        matches="to_model", on_exit_2=Effect.TELL_USER, outputs=(_CONTEXT,), stdout_is_context=True,
+        matches="to_model", on_exit_2=Effect.TELL_USER, outputs=_CONTEXT, stdout_is_context=True,
     ),
     Event(
         "Elicitation", "An MCP server asks the user for input",

@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping
 
-from hookwright.protocol.events import Event, Json
-
-# A field holds a type, one of a tuple of words, or (as `object`) anything.
-Fields = Mapping[str, type | tuple[str, ...]]
+from hookwright.protocol.events import EVENTS, Event, Json
+from hookwright.protocol.events import Fields as Fields
 
 TOP_LEVEL: Fields = {
     "continue": bool,
@@ -17,41 +15,8 @@ TOP_LEVEL: Fields = {
     "terminalSequence": str,
     "hookSpecificOutput": dict,
 }
+SPECIFIC: Mapping[str, Fields] = {name: event.accepts for name, event in EVENTS.items() if event.accepts}
 
-_CONTEXT: Fields = {"additionalContext": str}
-_PERMISSION: Fields = {
-    "permissionDecision": ("allow", "deny", "ask", "defer"),
-    "permissionDecisionReason": str,
-}
-_ELICITATION: Fields = {"action": ("accept", "decline", "cancel"), "content": dict}
-
-# What `hookSpecificOutput` accepts. `Event.outputs` says which of it has an effect.
-SPECIFIC: Mapping[str, Fields] = {
-    **dict.fromkeys(
-        "Setup SubagentStart PostToolUseFailure PostToolBatch Stop SubagentStop Notification "
-        "PostModelSwitch".split(),
-        _CONTEXT,
-    ),
-    "SessionStart": {
-        **_CONTEXT, "initialUserMessage": str, "sessionTitle": str, "watchPaths": list, "reloadSkills": bool,
-    },
-    "UserPromptSubmit": {**_CONTEXT, "sessionTitle": str, "suppressOriginalPrompt": bool},
-    "UserPromptExpansion": {**_CONTEXT, "suppressOriginalPrompt": bool},
-    "PreToolUse": {**_PERMISSION, **_CONTEXT, "updatedInput": dict},
-    "PreSkillShellCommand": {**_PERMISSION, "updatedInput": dict},
-    "PreModelSwitch": {**_PERMISSION, "permissionDecision": ("allow", "deny", "ask")},
-    "PermissionRequest": {"decision": dict},
-    "PermissionDenied": {"retry": bool},
-    "PostToolUse": {
-        **_CONTEXT, "classifierContext": str, "updatedToolOutput": object, "updatedMCPToolOutput": object,
-    },
-    "MessageDisplay": {"displayContent": str},
-    "CwdChanged": {"watchPaths": list},
-    "FileChanged": {"watchPaths": list},
-    "WorktreeCreate": {"worktreePath": str},
-    "Elicitation": _ELICITATION,
-    "ElicitationResult": _ELICITATION,
-}  # fmt: skip
 _REQUIRED = {"PermissionRequest": "decision", "WorktreeCreate": "worktreePath"}
 _BEHAVIORS: Mapping[str, Fields] = {
     "allow": {"updatedInput": dict, "updatedPermissions": list},

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from hookwright.protocol.events import Effect, Event, Form, Json
 from hookwright.protocol.output_schema import TOP_LEVEL, ignored_keys, names_another_event, reply_problem
 
-Fields = Mapping[str, Any]  # of a handler, as the settings have them
+Entry = Mapping[str, Any]  # a handler, as the settings have it
 Status = Literal["ok", "blocked", "error", "timeout", "background"]
 
 # A block on these keeps the model working, so the client lets no broken hook cause one.
@@ -46,7 +46,7 @@ class Reply(NamedTuple):
 
 
 def read_answer(
-    event: Event, answer: Answer, handler: Fields, label: str = "", in_plugin: bool = False
+    event: Event, answer: Answer, handler: Entry, label: str = "", in_plugin: bool = False
 ) -> Reply:
     """Understand a command's answer, or another handler's that has been given the same form."""
     if event.name == "WorktreeCreate":
@@ -64,7 +64,7 @@ def read_answer(
     return _refusal(event, Reply(label=label, halts=reply.halts, stop_reason=reply.stop_reason), reason)
 
 
-def read_verdict(event: Event, verdict: Json, handler: Fields) -> Reply:
+def read_verdict(event: Event, verdict: Json, handler: Entry) -> Reply:
     """Understand the `{"ok": ...}` of a prompt or agent handler."""
     label, reason = handler["prompt"], verdict.get("reason", "")
     if verdict["ok"]:
@@ -237,12 +237,12 @@ def _without_effect(event: Event, output: Json) -> list[str]:
     idle = {
         "continue: false": output.get("continue") is False and not event.halts,
         "decision: block": output.get("decision") == "block" and event.form in (None, Form.BEHAVIOR),
-        "additionalContext": event.name in ("Setup", "Notification") and "hookSpecificOutput" in output,
+        "additionalContext": "additionalContext" in event.unapplied and "hookSpecificOutput" in output,
     }
     return notes + [f"`{field}` has no effect on {event.name}" for field, is_idle in idle.items() if is_idle]
 
 
-def _worktree(event: Event, answer: Answer, handler: Fields, label: str) -> Reply:
+def _worktree(event: Event, answer: Answer, handler: Entry, label: str) -> Reply:
     """The hook's whole job is to name a folder, and any failure fails the creation."""
     if answer.exit_code != 0:
         status: Status = "timeout" if answer.timed_out else "blocked"

@@ -5,7 +5,7 @@ from typing import Any
 
 from hookwright.sdk.base import EMPTY, Event, ToolEvent
 
-Json = Mapping[str, Any]
+_Json = Mapping[str, Any]
 
 
 class PreToolUse(ToolEvent):
@@ -15,7 +15,7 @@ class PreToolUse(ToolEvent):
 class PermissionRequest(ToolEvent):
     """The user is about to be asked for permission."""
 
-    permission_suggestions: Sequence[Json] = ()
+    permission_suggestions: Sequence[_Json] = ()
 
 
 class PermissionDenied(ToolEvent):
@@ -50,7 +50,7 @@ class PostToolUseFailure(ToolEvent):
 class PostToolBatch(Event):
     """All the tool calls of one model message have ended."""
 
-    tool_calls: Sequence[Json] = ()
+    tool_calls: Sequence[_Json] = ()
 
 
 class UserPromptSubmit(Event):
@@ -59,7 +59,7 @@ class UserPromptSubmit(Event):
     prompt: str = ""
     source: str | None = None
     session_title: str | None = None
-    attachments: Sequence[Json] = ()
+    attachments: Sequence[_Json] = ()
 
 
 class UserPromptExpansion(Event):
@@ -93,8 +93,8 @@ class Notification(Event):
 class _Stopping(Event):
     stop_hook_active: bool = False
     last_assistant_message: str = ""
-    background_tasks: Sequence[Json] = ()
-    session_crons: Sequence[Json] = ()
+    background_tasks: Sequence[_Json] = ()
+    session_crons: Sequence[_Json] = ()
 
 
 class Stop(_Stopping):
@@ -218,14 +218,14 @@ class Elicitation(_Eliciting):
 
     message: str = ""
     url: str | None = None
-    requested_schema: Json = EMPTY
+    requested_schema: _Json = EMPTY
 
 
 class ElicitationResult(_Eliciting):
     """The user has answered an MCP server."""
 
     action: str = ""
-    content: Json = EMPTY
+    content: _Json = EMPTY
 
 
 class InstructionsLoaded(Event):
