@@ -5,14 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from hookwright.protocol.rules import (
-    Call,
-    allows_line,
-    condition_holds,
-    denies_named_file,
-    parse_rule,
-    restricts,
-)
+from hookwright.protocol.permission_rules import allows_line, denies_named_file, restricts
+from hookwright.protocol.rules import Call, condition_holds, parse_rule
 
 OBSERVED = [
     (table["rules"], row)

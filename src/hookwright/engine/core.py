@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from hookwright.engine.runner import Runner
 
 StrPath = str | os.PathLike[str]
-_WHOLE = (Drop.FILE, Drop.HOOKS, Drop.PLUGIN)
 
 
 class DroppedSettingsError(Exception):
@@ -101,7 +100,7 @@ class Engine:
                 f"{folder} is not trusted, so its hooks cannot run. Run `hookwright trust` there, "
                 "or pass trusted=True to run them or trusted=False to go without them."
             )
-        dropped = [problem for problem in engine._problems if problem.drops in _WHOLE]
+        dropped = [problem for problem in engine._problems if problem.drops.is_whole]
         if strict and dropped:
             raise DroppedSettingsError(dropped)
         return engine

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from hookwright.engine.outcome import Outcome, Restriction
-from hookwright.protocol.rules import Call, denies_named_file, parse_rule, restricts, why_no_hook_can_allow
+from hookwright.protocol.permission_rules import denies_named_file, restricts, why_no_hook_can_allow
+from hookwright.protocol.rules import Call, parse_rule
 from hookwright.settings.loader import Settings
 from hookwright.settings.model import Level
 

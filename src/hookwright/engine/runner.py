@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from hookwright.engine.handlers import command
 from hookwright.engine.job import Firing, HandlerError
+from hookwright.engine.long_texts import capped
 from hookwright.engine.outcome import Delivery, Run
 from hookwright.engine.process import MAX_OUTPUT, Process
 from hookwright.protocol.merging import hook_name
@@ -20,8 +21,6 @@ from hookwright.settings.model import Handler
 if TYPE_CHECKING:
     from hookwright.engine.handlers.mcp_tool import Servers
 
-CAP = 10_000  # UTF-16 units of one text, past which the model gets a file and a preview
-_PREVIEW = 2_000
 MAX_DELIVERIES = 1000
 
 
@@ -141,7 +140,7 @@ class Runner:
         async with cleanup:
             await asyncio.wait([process.finished])
             answer, rewake = process.answer(), bool(handler.fields.get("asyncRewake"))
-            reply = _capped(read_late_answer(firing.event, answer, handler.summary, rewake=rewake))
+            reply = capped(read_late_answer(firing.event, answer, handler.summary, rewake=rewake))
             run = Run(handler, answer, reply, _since(started), _exports(env_file))
         name = hook_name(firing.event, firing.payload)
         wakes, context = reply.status == "blocked", reply.specific.get("additionalContext")
@@ -181,7 +180,7 @@ def _read(answer: Answer, handler: Handler, firing: Firing) -> Reply:
     reply = read_answer(firing.event, answer, fields, handler.summary, in_plugin=handler.plugin is not None)
     if firing.event.name == "WorktreeCreate" and "worktreePath" in reply.specific:
         return _with_checked_worktree(reply, firing.cwd)
-    return _capped(reply)
+    return capped(reply)
 
 
 def _about_streams(process: Process, answer: Answer) -> Iterator[str]:
@@ -199,39 +198,6 @@ def _with_checked_worktree(reply: Reply, cwd: str) -> Reply:
     if not os.path.isdir(path):
         return Reply("blocked", reply.label, "deny", f"{path} is not a folder")
     return reply._replace(specific={"worktreePath": path})
-
-
-def _capped(reply: Reply) -> Reply:
-    """The reply with each long text moved to a file. Reasons for a block are not capped."""
-    context = reply.specific.get("additionalContext")
-    texts = {
-        "text": reply.text,
-        "message": reply.message,
-        "context": context if isinstance(context, str) else "",
-    }
-    long = {name: _persist(text) for name, text in texts.items() if _is_long(text)}
-    if not long:
-        return reply
-    return reply._replace(
-        text=long.get("text", reply.text),
-        message=long.get("message", reply.message),
-        specific={**reply.specific, "additionalContext": long.get("context", texts["context"])},
-        notes=(*reply.notes, f"a text of more than {CAP:,} characters is replaced by a file and a preview"),
-    )
-
-
-def _is_long(text: str) -> bool:
-    return len(text[: CAP + 1].encode("utf-16-le", "surrogatepass")) > 2 * CAP
-
-
-def _persist(text: str) -> str:
-    descriptor, path = tempfile.mkstemp(".txt", "hookwright-output-")
-    with open(descriptor, "w", encoding="utf-8", errors="replace") as file:
-        file.write(text)
-    return (
-        f"<persisted-output>\nOutput too large ({len(text) / 1024:.1f}KB). Full output saved to: {path}\n\n"
-        f"Preview (first 2KB):\n{text[:_PREVIEW]}\n...\n</persisted-output>"
-    )
 
 
 def _exports(env_file: str | None) -> str:

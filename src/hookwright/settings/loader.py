@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hookwright.protocol.folders import config_folder
 from hookwright.settings.components import components_in
-from hookwright.settings.documents import as_settings, parse_json, read_json, table, unreadable
+from hookwright.settings.documents import as_settings, parse_json, read_json, unreadable
 from hookwright.settings.files import Reader
+from hookwright.settings.layers import Layers, joined, merged
 from hookwright.settings.mcp import McpServer, plugin_servers, servers_in
 from hookwright.settings.model import Document, Drop, Handler, Level, Plugin, Problem, Source
 from hookwright.settings.places import MANAGED_FOLDER, repository_root, state_file, up_to_repository
@@ -27,27 +27,6 @@ class Withheld(NamedTuple):
 
     handler: Handler
     reason: str
-
-
-class PermissionRule(NamedTuple):
-    """An entry of `permissions.allow`, `ask` or `deny`."""
-
-    text: str
-    level: Level
-    document: Document
-
-
-class Restriction(NamedTuple):
-    """A managed setting that keeps other people's hooks from running."""
-
-    document: Document
-    key: str
-    spares_plugins: bool
-
-    @property
-    def reason(self) -> str:
-        """What it does, for the hooks that it withholds."""
-        return f"{self.key} allows only managed{' and plugin' if self.spares_plugins else ''} hooks"
 
 
 def load(
@@ -120,7 +99,7 @@ def _given(reader: Reader, given: str | Path) -> Source:
     )
 
 
-class Settings:
+class Settings(Layers):
     """A snapshot of all sources. When `changed()` says so, load a new one."""
 
     def __init__(
@@ -135,16 +114,12 @@ class Settings:
         environ: Mapping[str, str],
         trusted: bool,
     ) -> None:
+        super().__init__(layers, config, trusted)
         self.project = project
-        self.config = config
-        self.trusted = trusted
-        self.layers = tuple(layers)  # lowest precedence first
         self._reader = reader
         self._environ = environ
         self._mcp_configs = mcp_configs
         self._plugin_dirs = plugin_dirs
-        self._granting = [layer for layer in layers if trusted or not self._is_the_projects(layer.document)]
-        self._managed = [layer for layer in layers if layer.document.level is Level.MANAGED]
         self.plugins = tuple(self._find_plugins(plugin_dirs))
         self.sources = (*layers, *(source for loaded in self.plugins for source in loaded.sources))
 
@@ -168,37 +143,6 @@ class Settings:
     def problems(self) -> tuple[Problem, ...]:
         """The problems of the settings and the plugins. Those of frontmatter are in `components`."""
         return tuple(problem for source in (*self.sources, *self._mcp_configs) for problem in source.problems)
-
-    def value(self, key: str) -> Any:
-        """The value of a setting in the highest layer that has it, or None."""
-        return _winner(self._granting, key)
-
-    @cached_property
-    def env(self) -> Mapping[str, str]:
-        """The variables that the `env` setting adds for every handler."""
-        return {name: _as_text(value) for name, value in _merged(self._granting, "env").items()}
-
-    def permission_rules(self, kind: str) -> tuple[PermissionRule, ...]:
-        """The `allow`, `ask` or `deny` rules of all layers."""
-        layers = self._granting if kind == "allow" else self.layers
-        if _winner(self._managed, "allowManagedPermissionRulesOnly"):
-            layers = self._managed
-        return tuple(
-            PermissionRule(text, layer.document.level, layer.document)
-            for layer in layers
-            for text in table(layer.values, "permissions").get(kind, ())
-            if isinstance(text, str)
-        )
-
-    @cached_property
-    def allowed_http_urls(self) -> tuple[str, ...] | None:
-        """The patterns that an http handler's URL must match, or None if any URL will do."""
-        return _joined(self._granting, "allowedHttpHookUrls")
-
-    @cached_property
-    def allowed_http_env_vars(self) -> tuple[str, ...] | None:
-        """The only variables that headers may use, or None if each handler decides."""
-        return _joined(self._granting, "httpHookAllowedEnvVars")
 
     @cached_property
     def mcp_servers(self) -> Mapping[str, McpServer]:
@@ -239,29 +183,6 @@ class Settings:
             self._reasons[document] = self._why_off(found or Source(document))
         return self._reasons[document]
 
-    @cached_property
-    def disabled_by(self) -> Document | None:
-        """The settings file whose `disableAllHooks` is in effect."""
-        switch = None
-        for layer in self.layers:
-            value = layer.values.get("disableAllHooks")
-            # A project can switch hooks off, but cannot switch on what its user switched off.
-            if value is True:
-                switch = layer.document
-            elif value is False and layer.document.level is not Level.PROJECT and layer in self._granting:
-                switch = None
-        return switch
-
-    @cached_property
-    def restriction(self) -> Restriction | None:
-        """The managed setting that limits where hooks may come from."""
-        for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
-            value = _winner(self._managed, key)
-            if value is True or (isinstance(value, list) and "hooks" in value):
-                document = next(layer.document for layer in reversed(self._managed) if key in layer.values)
-                return Restriction(document, key, spares_plugins=key != "allowManagedHooksOnly")
-        return None
-
     def _why_off(self, source: Source) -> str | None:
         document, plugin = source.document, source.document.plugin
         if source.dropped:
@@ -271,7 +192,7 @@ class Settings:
             return "a problem drops the hooks of its plugin"
         if plugin and (reason := self._why_not_loaded(plugin)):
             return reason
-        forced = plugin is not None and _merged(self._managed, "enabledPlugins").get(plugin.id) is True
+        forced = plugin is not None and merged(self._managed, "enabledPlugins").get(plugin.id) is True
         is_managed = document.level is Level.MANAGED or forced
         if (switch := self.disabled_by) and (switch.level is Level.MANAGED or not is_managed):
             return f"disableAllHooks is set in {switch.label}"
@@ -290,22 +211,17 @@ class Settings:
         if first.root != plugin.root:
             return f"the plugin in {first.root} has the same name, and comes first"
         default = plugin.manifest.get("defaultEnabled")
-        if _merged(self._granting, "enabledPlugins").get(plugin.id, default) is False:
+        if merged(self._granting, "enabledPlugins").get(plugin.id, default) is False:
             return f'the plugin is off until enabledPlugins has "{plugin.id}": true'
         present = {each.plugin.name for each in self.plugins}
         if missing := [name for name in dependencies(plugin) if name not in present]:
             return f'the plugin depends on "{missing[0]}", which is not loaded'
         return None
 
-    def _is_the_projects(self, document: Document) -> bool:
-        if document.is_frontmatter and document.path and not document.plugin:
-            return not document.path.is_relative_to(self.config)
-        return document.level in (Level.PROJECT, Level.LOCAL)
-
     def _find_plugins(self, plugin_dirs: Sequence[Path]) -> Iterable[LoadedPlugin]:
         personal = [layer for layer in self.layers if not self._is_the_projects(layer.document)]
-        plugins = PluginReader(self._reader, self.config, _merged(personal, "pluginConfigs"))
-        switches = _merged(self._granting, "enabledPlugins")
+        plugins = PluginReader(self._reader, self.config, merged(personal, "pluginConfigs"))
+        switches = merged(self._granting, "enabledPlugins")
         homes = dict.fromkeys([self.config, self.project / ".claude"] if self.trusted else [self.config])
         among_skills = [loaded for home in homes for loaded in plugins.among_skills(home)]
         found = [
@@ -325,37 +241,10 @@ class Settings:
         state = read_json(Reader(), Path(state_file(self._environ)), Level.USER, limit=_MAX_STATE_BYTES)
         yield from servers_in(state, "mcpServers")
         if self.trusted:
-            refused = _joined(self.layers, "disabledMcpjsonServers") or ()
+            refused = joined(self.layers, "disabledMcpjsonServers") or ()
             shared = read_json(self._reader, self.project / ".mcp.json", Level.PROJECT)
             yield from (server for server in servers_in(shared, "mcpServers") if server.name not in refused)
         key = Path(repository_root(str(self.project)) or self.project).as_posix()
         yield from servers_in(state, "projects", key, "mcpServers")
         for source in self._mcp_configs:
             yield from servers_in(source, "mcpServers")
-
-
-def _winner(layers: Sequence[Source], key: str) -> Any:
-    return next((layer.values[key] for layer in reversed(layers) if key in layer.values), None)
-
-
-def _merged(layers: Sequence[Source], key: str) -> dict[str, Any]:
-    return {name: value for layer in layers for name, value in table(layer.values, key).items()}
-
-
-def _joined(layers: Sequence[Source], key: str) -> tuple[str, ...] | None:
-    lists = [layer.values[key] for layer in layers if key in layer.values]
-    return tuple(dict.fromkeys(item for items in lists for item in items)) if lists else None
-
-
-def _as_text(value: object) -> str:
-    """A value as JavaScript's `String` gives it, which is how the client makes a variable of it."""
-    match value:
-        case str():
-            return value
-        case list():
-            return ",".join("" if item is None else _as_text(item) for item in value)
-        case dict():
-            return "[object Object]"
-        case float() if value.is_integer():
-            return str(int(value))
-    return json.dumps(value)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from hookwright.settings.documents import read_json, table
 from hookwright.settings.files import Reader, is_inside
 from hookwright.settings.model import Document, JsonPath, Level, Plugin, Source
 from hookwright.settings.plugins import LoadedPlugin
+from hookwright.settings.values import as_text, with_strings
 
 _VARIABLE = re.compile(r"\$\{([^}:]+)(?::-([^}]*))?\}")
 
@@ -28,10 +30,13 @@ class McpServer:
     def expanded(self, variables: Mapping[str, str]) -> McpServer:
         """With `${NAME}` and `${NAME:-default}` filled in. One that is not set stays as written."""
         if plugin := self.document.plugin:
-            options = {f"user_config.{key}": str(value) for key, value in plugin.options.items()}
-            places = {"CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": str(plugin.data)}
-            variables = {**variables, **options, **places}
-        return McpServer(self.name, _expand(dict(self.config), variables), self.document, self.path)
+            options = {f"user_config.{key}": as_text(value) for key, value in plugin.options.items()}
+            variables = {**variables, **options, **plugin.places}
+
+        def value(found: re.Match[str]) -> str:
+            return variables.get(found[1], found[0] if found[2] is None else found[2])
+
+        return replace(self, config=with_strings(dict(self.config), partial(_VARIABLE.sub, value)))
 
 
 def servers_in(source: Source | None, *keys: str) -> Iterator[McpServer]:
@@ -64,15 +69,3 @@ def _server_files(plugin: Plugin) -> list[Path]:
     names = [".mcp.json", *(named if isinstance(named, list) else [named])]
     files = [plugin.root / name for name in names if isinstance(name, str) and name.endswith(".json")]
     return [file for file in dict.fromkeys(files) if file.name == ".mcp.json" or is_inside(file, plugin.root)]
-
-
-def _expand(value: Any, variables: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _expand(item, variables) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_expand(item, variables) for item in value]
-    if not isinstance(value, str):
-        return value
-    return _VARIABLE.sub(
-        lambda found: variables.get(found[1], found[0] if found[2] is None else found[2]), value
-    )

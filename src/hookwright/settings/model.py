@@ -63,6 +63,11 @@ class Drop(StrEnum):
     FILE = "file"
     PLUGIN = "plugin"  # every hook of the plugin, in all of its files
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether none of the file's hooks is left."""
+        return self in (Drop.HOOKS, Drop.FILE, Drop.PLUGIN)
+
 
 class Fault(StrEnum):
     """The kinds of problem. `check` has a rule of each name."""
@@ -95,10 +100,15 @@ class Plugin:
 
     name: str
     id: str  # NAME@MARKETPLACE, the key in `enabledPlugins`
-    root: Path  # CLAUDE_PLUGIN_ROOT
-    data: Path  # CLAUDE_PLUGIN_DATA, which may not exist yet
+    root: Path
+    data: Path  # may not exist yet
     manifest: Mapping[str, Any] = field(default_factory=dict, repr=False)
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the values of ${user_config.KEY}
+
+    @property
+    def places(self) -> Mapping[str, str]:
+        """Its folders, by the names of their variables."""
+        return {"CLAUDE_PLUGIN_ROOT": str(self.root), "CLAUDE_PLUGIN_DATA": str(self.data)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,4 +239,4 @@ class Source:
     @property
     def dropped(self) -> bool:
         """Whether a problem keeps all of its hooks from running."""
-        return any(problem.drops in (Drop.HOOKS, Drop.FILE, Drop.PLUGIN) for problem in self.problems)
+        return any(problem.drops.is_whole for problem in self.problems)

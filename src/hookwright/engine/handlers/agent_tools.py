@@ -11,7 +11,8 @@ from hookwright.engine.permissions import restriction, tool_call
 from hookwright.engine.process import Process
 from hookwright.protocol.events import Json
 from hookwright.protocol.paths import matches_path
-from hookwright.protocol.rules import allows_line, parse_rule
+from hookwright.protocol.permission_rules import allows_line
+from hookwright.protocol.rules import parse_rule
 from hookwright.protocol.tools import TOOLS, misfit
 
 _MAX_RESULT = 30_000  # characters

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 from hookwright.engine.job import Firing, HandlerError
 from hookwright.engine.process import FITS_ANY_PIPE, Process
-from hookwright.protocol.payloads import encode
 from hookwright.settings.model import Handler
+from hookwright.settings.values import as_text
 
 _PLACEHOLDER = re.compile(
     r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_PLUGIN_DATA|user_config\.[^}]+)\}"
@@ -58,7 +58,7 @@ def _places(handler: Handler, firing: Firing) -> dict[str, str]:
     places = {"CLAUDE_PROJECT_DIR": str(firing.settings.project)}
     if plugin := handler.plugin:
         os.makedirs(plugin.data, exist_ok=True)
-        places.update(CLAUDE_PLUGIN_ROOT=str(plugin.root), CLAUDE_PLUGIN_DATA=str(plugin.data))
+        places.update(plugin.places)
     elif handler.document.path and handler.document.path.name == "SKILL.md":
         places["CLAUDE_PLUGIN_ROOT"] = str(handler.document.path.parent)
     return places
@@ -81,7 +81,7 @@ def _argv(handler: Handler, places: Mapping[str, str], env: Mapping[str, str]) -
             raise HandlerError(f"{match[0]} needs exec form: add `args`, or read $CLAUDE_PLUGIN_OPTION_<KEY>")
         if (key := name.partition(".")[2]) not in handler.plugin.options:
             raise HandlerError(f'the plugin\'s option "{key}" is not set')
-        return _option_text(handler.plugin.options[key])
+        return as_text(handler.plugin.options[key])
 
     # In shell form this only checks: the shell expands the variables itself.
     filled = [_PLACEHOLDER.sub(value, word) for word in (command, *(args or ()))]
@@ -108,11 +108,5 @@ def _environment(
     }
     env.update((name, str(value)) for name, value in optional.items() if value)
     for key, value in handler.plugin.options.items() if handler.plugin else ():
-        env[f"CLAUDE_PLUGIN_OPTION_{re.sub('[^A-Za-z0-9]', '_', key).upper()}"] = _option_text(value)
+        env[f"CLAUDE_PLUGIN_OPTION_{re.sub('[^A-Za-z0-9]', '_', key).upper()}"] = as_text(value)
     return env
-
-
-def _option_text(value: object) -> str:
-    if isinstance(value, list):
-        return ",".join(map(_option_text, value))
-    return value if isinstance(value, str) else encode(value)

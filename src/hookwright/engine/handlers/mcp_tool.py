@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import math
 import os
 import re
@@ -16,6 +17,7 @@ from hookwright.protocol.output_schema import TOP_LEVEL
 from hookwright.protocol.payloads import encode
 from hookwright.protocol.replies import Answer, parse_object, trim
 from hookwright.settings.model import Handler
+from hookwright.settings.values import with_strings
 
 _CONNECT_SECONDS = 30
 _PATH = re.compile(r"\$\{([A-Za-z_][\w.]*)\}", re.ASCII)
@@ -53,7 +55,8 @@ class Servers:
 async def run(handler: Handler, firing: Firing, servers: Servers) -> Answer:
     """Call the tool. The handler's time starts once the server is connected, as it is in a session."""
     name, tool = handler.fields["server"], handler.fields["tool"]
-    arguments = _fill(handler.fields.get("input", {}), firing.payload)
+    fill = functools.partial(_PATH.sub, lambda match: _look_up(match[1], firing.payload))
+    arguments = with_strings(handler.fields.get("input", {}), fill)
     lent = firing.host.mcp.get(name)
     if lent is None and not _servers_are_up(firing):
         raise HandlerError(f"no MCP server is connected when this {firing.event.name} fires")
@@ -88,15 +91,6 @@ def _servers_are_up(firing: Firing) -> bool:
 def _is_output(text: str) -> bool:
     output = parse_object(text) if trim(text) else {}
     return output is not None and (not output or not (output.keys() - {"reason"}).isdisjoint(TOP_LEVEL))
-
-
-def _fill(value: Any, payload: Mapping[str, Any]) -> Any:
-    """Replace each `${path.into.payload}` in the strings of a JSON value."""
-    if isinstance(value, dict):
-        return {key: _fill(item, payload) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_fill(item, payload) for item in value]
-    return _PATH.sub(lambda match: _look_up(match[1], payload), value) if isinstance(value, str) else value
 
 
 def _look_up(path: str, value: Any) -> str:
