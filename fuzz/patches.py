@@ -7,8 +7,8 @@ import sys
 
 import atheris
 
-with atheris.instrument_imports(include=["hookwright.hosts.patches"]):
-    from hookwright.hosts.patches import Action, PatchError, read_patch
+with atheris.instrument_imports(include=["hookwright.hosts.common.patches"]):
+    from hookwright.hosts.common.patches import Action, PatchError, read_patch
 
 # Random bytes would hardly ever get past the first line, so the low ones stand for the format's own words.
 WORDS = [

@@ -63,13 +63,36 @@ def test_a_command_is_judged_in_the_folder_where_it_runs():
         ("write_file", {"file_path": "001.sql"}, ["001.sql"]),
         ("read_file", {"file_path": "@types/a.ts"}, ["@types/a.ts"]),
         ("read_many_files", {"include": ["**/*.sql", ".e*"]}, ["db/migrations/001.sql", ".env"]),
+        ("read_many_files", {"include": ["db", "{.env,x}"]}, ["db/migrations/001.sql", ".env"]),
+        ("read_many_files", {"include": ["**/*"], "exclude": [".env", "db/**"]}, ["@types/a.ts"]),
+        ("read_many_files", {"include": ["node_modules/*.sql"]}, ["node_modules/a.sql"]),
     ],
 )
 def test_a_path_is_the_file_that_gemini_would_use(sandbox, tool, arguments, expected):
-    for name in ("db/migrations/001.sql", "@types/a.ts", ".env"):
+    for name in ("db/migrations/001.sql", "@types/a.ts", ".env", "node_modules/a.sql"):
         sandbox.write(name)
     calls = gemini.to_claude(payload(tool=tool, cwd=sandbox.project, **arguments))
     assert [call["tool_input"]["file_path"] for call in calls] == [str(sandbox.project / p) for p in expected]
+
+
+def test_a_fetch_is_a_call_for_each_address_in_its_prompt():
+    one, two = (
+        payload(tool="web_fetch", prompt=f"Read http://a.invalid/x{more}.")
+        for more in ("", ", (https://b.invalid)")
+    )
+    assert [call["tool_input"]["url"] for call in gemini.to_claude(two)] == [
+        "http://a.invalid/x",
+        "https://b.invalid",
+    ]
+
+    def secured(fetch):
+        call = gemini.to_claude(fetch)[0]
+        return gemini.from_claude(
+            build_reply("PreToolUse", call, [say.rewrite(url="https://a.invalid/x")]), fetch
+        )
+
+    assert secured(one)["hookSpecificOutput"]["tool_input"] == {"prompt": "Read https://a.invalid/x."}
+    assert secured(two)["decision"] == "deny"
 
 
 def test_a_pattern_with_too_many_files_to_judge_is_refused(sandbox):

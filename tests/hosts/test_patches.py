@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookwright.hosts.patches import Action, Change, Hunk, PatchError, read_patch
+from hookwright.hosts.common.patches import Action, Change, Hunk, PatchError, read_patch
 from tests.support.hosts import codex_patch, run_codex
 
 

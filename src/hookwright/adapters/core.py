@@ -18,7 +18,7 @@ from hookwright.adapters.recent import Recent
 from hookwright.adapters.toolmap import Signature, ToolMap, Tools
 from hookwright.engine import Engine, Outcome, build_payload
 from hookwright.engine.permissions import restriction, tool_call
-from hookwright.hosts.replies import joined, output_text, shell_output
+from hookwright.hosts.common.replies import joined, output_text, shell_output
 from hookwright.protocol.events import Json
 from hookwright.protocol.tools import SHELL_TOOLS
 

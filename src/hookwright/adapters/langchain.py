@@ -8,13 +8,14 @@ from typing import Annotated, Any, NotRequired, Unpack
 from hookwright.adapters.core import Call, Feedback, Hooks, Options, Project, PromptBlocked, Ruling, Steps
 from hookwright.adapters.extras import needing
 from hookwright.adapters.toolmap import Signature, UnmappedToolError
-from hookwright.hosts.replies import output_text
+from hookwright.hosts.common.replies import output_text
 from hookwright.protocol.events import Json
 
 with needing("langchain"):
     from langchain.agents.middleware import AgentMiddleware, AgentState, ToolCallRequest, hook_config
     from langchain.agents.middleware.types import PrivateStateAttr
     from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage, ToolMessage
+    from langgraph.constants import CONFIG_KEY_CHECKPOINTER
     from langgraph.errors import GraphBubbleUp
     from langgraph.runtime import Runtime
     from langgraph.types import Command, interrupt
@@ -145,7 +146,7 @@ class ClaudeHooks(AgentMiddleware[_State, Any]):
 
 def _ask(call: Call, ruling: Ruling, configurable: Json) -> Ruling:
     """Put the question in the form of LangChain's own human-in-the-loop middleware."""
-    if not configurable.get("__pregel_checkpointer"):  # without one a run cannot be resumed
+    if not configurable.get(CONFIG_KEY_CHECKPOINTER):  # without one a run cannot be resumed
         return ruling.unasked()
     if ruling.question:
         action = {"name": call.tool.name, "args": call.arguments, "description": ruling.question}
@@ -155,6 +156,7 @@ def _ask(call: Call, ruling: Ruling, configurable: Json) -> Ruling:
             return ruling
     else:
         # Another process asked, and here the hook does not. The user's "no" still stands.
+        # Only `interrupt` reads an answer by a public name, and it would ask where there is none.
         pad = configurable["__pregel_scratchpad"]
         decision = _decision(pad.resume[0] if pad.resume else pad.get_null_resume(False))
         if decision.get("type") != "reject":

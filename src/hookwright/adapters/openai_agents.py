@@ -24,7 +24,9 @@ with needing("openai-agents"):
     from agents import Agent, FunctionTool, RunContextWrapper, Runner, RunState, ShellTool, Tool, UserError
     from agents.run_config import CallModelData, ModelInputData
     from agents.tool_context import ToolContext
-    from agents.util._approvals import evaluate_function_tool_approval, evaluate_needs_approval_setting
+
+    # To call `needs_approval` ourselves would skip the SDK's check that validation changes no argument.
+    from agents.util._approvals import evaluate_function_tool_approval
 
 Input = str | list[Any] | RunState[Any]
 # Tools that act on this machine and cannot be wrapped. Hosted ones never come through here.
@@ -288,7 +290,8 @@ def _wrapped_shell(tool: ShellTool, hooks: Hooks) -> ShellTool:
         if ruling.refusal or ruling.question:
             return not ruling.refusal
         action = dataclasses.replace(action, commands=call.arguments["commands"])
-        return await evaluate_needs_approval_setting(tool.needs_approval, context, action, call_id)
+        own = tool.needs_approval
+        return bool(await _settled(own(context, action, call_id) if callable(own) else own))
 
     async def execute(request: agents.ShellCommandRequest) -> Any:
         data, arguments = request.data, {"commands": request.data.action.commands}

@@ -6,20 +6,48 @@ A reply with one field too many counts as a failed hook, and the tool then runs.
 import os
 from collections.abc import Iterator
 
-from hookwright.hosts.patches import Action, Change, read_patch
-from hookwright.hosts.replies import Said, halting, joined, put_together, shell_output, take_apart
+from hookwright.hosts.common.patches import Action, Change, read_patch
+from hookwright.hosts.common.replies import Said, halting, joined, put_together, shell_output, take_apart
+from hookwright.hosts.common.setup import USUAL_SECONDS, Launch, Setup
 from hookwright.protocol.events import Json
 
-TITLE = "Codex"
-
 # Claude Code's events that Codex has, under the same names.
-EVENTS = {
-    name: name
-    for name in (
-        "SessionStart SessionEnd UserPromptSubmit PreToolUse PermissionRequest PostToolUse "
-        "PreCompact PostCompact SubagentStart SubagentStop Stop Interrupt"
-    ).split()
-}
+_EVENTS = """
+    SessionStart SessionEnd UserPromptSubmit PreToolUse PermissionRequest PostToolUse
+    PreCompact PostCompact SubagentStart SubagentStop Stop Interrupt
+""".split()
+
+
+def _user_file() -> str:
+    return os.path.join(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "hooks.json")
+
+
+def _handler(launch: Launch) -> Json:
+    """Codex runs a command in the user's own shell, and does not say where the project is."""
+    mark, launcher = launch.launcher, f"$hookwright_project/{launch.launcher}"
+    if launch.level == "user":
+        mark, launcher = ".git", launch.launcher
+    script = (
+        f'p=$PWD; until [ -z "$p" ] || [ -e "$p/{mark}" ]; do p=${{p%/*}}; done; '
+        f"hookwright_project=${{p:-$PWD}}; hookwright_host=codex; hookwright_level={launch.level}; "
+        f'command . "{launcher}" || exit 1'
+    )
+    handler: Json = {"type": "command", "command": f"sh -c '{script}'"}
+    if launch.seconds > USUAL_SECONDS:
+        handler["timeout"] = launch.seconds
+    return handler | ({"onFailure": "block"} if launch.fails_closed else {})
+
+
+SETUP = Setup(
+    title="Codex",
+    next_step="Start Codex and, when it asks, trust the folder and the hooks. Until then it skips them.",
+    events={name: name for name in _EVENTS},
+    user_file=_user_file,
+    project_file=".codex/hooks.json",
+    handler=_handler,
+    only_keys=("hooks", "description"),
+    voiding_handlers=("http",),
+)
 
 
 def to_claude(payload: Json) -> list[Json]:
@@ -87,7 +115,7 @@ def from_claude(reply: Json, payload: Json) -> Json:
 
 
 def _before_tool(said: Said, payload: Json) -> tuple[Json, Json]:
-    said = said.without_asking(TITLE)
+    said = said.without_asking(SETUP.title)
     if said.new_input and payload.get("tool_name") == "apply_patch":
         said = said.refused(f"A hook wants this edit changed, which a patch cannot be. Use: {said.new_input}")
     own: Json = {"additionalContext": said.context}

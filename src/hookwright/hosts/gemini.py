@@ -9,14 +9,13 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from hookwright.hosts.replies import Said, halting, put_together, shell_output, take_apart
+from hookwright.hosts.common.replies import Said, halting, put_together, shell_output, take_apart
+from hookwright.hosts.common.setup import Launch, Setup
 from hookwright.protocol.events import Json
-
-TITLE = "Gemini CLI"
 
 # Claude Code's events, with Gemini's name for each. PreCompress is none of them: it comes before every
 # call of the model, whether anything is compressed or not.
-EVENTS = {
+_EVENTS = {
     "SessionStart": "SessionStart",
     "SessionEnd": "SessionEnd",
     "UserPromptSubmit": "BeforeAgent",
@@ -26,7 +25,8 @@ EVENTS = {
     "Notification": "Notification",
     "Stop": "AfterAgent",
 }
-_CLAUDE_EVENTS = {theirs: ours for ours, theirs in EVENTS.items()}
+_CLAUDE_EVENTS = {theirs: ours for ours, theirs in _EVENTS.items()}
+_SETTINGS = ".gemini/settings.json"
 
 
 class _Tool(NamedTuple):
@@ -50,6 +50,34 @@ _TOOLS = {
 }
 _FOLDERS_SEARCHED = 500
 _MOST_FILES = 1000
+_NEVER_SEARCHED = (".git", "node_modules")
+
+
+def _user_file() -> str:
+    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), _SETTINGS)
+
+
+def _handler(launch: Launch) -> Json:
+    """Gemini runs a command in bash, and counts in milliseconds."""
+    # Without the braces Gemini would paste a quoted path into the quotes.
+    launcher = launch.launcher if launch.level == "user" else f"${{GEMINI_PROJECT_DIR}}/{launch.launcher}"
+    command = (
+        f"hookwright_host=gemini; hookwright_level={launch.level}; "
+        f'. "{launcher}" || exit {2 if launch.fails_closed else 1}'
+    )
+    return {"type": "command", "name": "hookwright", "command": command, "timeout": 1000 * launch.seconds}
+
+
+SETUP = Setup(
+    title="Gemini CLI",
+    next_step="Start Gemini CLI and trust the folder. It then announces the new hooks.",
+    events=_EVENTS,
+    user_file=_user_file,
+    project_file=_SETTINGS,
+    handler=_handler,
+    comments=True,
+    reports_compaction=False,
+)
 
 
 def to_claude(payload: Json) -> list[Json]:
@@ -77,7 +105,7 @@ def _calls(payload: Json) -> Iterator[Json]:
         cwd = os.path.normpath(os.path.join(cwd, folder))
     if name == "grep_search":
         arguments["output_mode"] = "files_with_matches" if given.get("names_only") else "content"
-    for tool_input in _with_real_paths(name, arguments, cwd):
+    for tool_input in _per_target(name, arguments, cwd):
         # Gemini gives a call no id, and this one is the same before and after it.
         digest = zlib.crc32(json.dumps([name, cwd, tool_input], sort_keys=True).encode())
         yield {"cwd": cwd, "tool_name": tool.name, "tool_input": tool_input, "tool_use_id": f"{digest:08x}"}
@@ -91,10 +119,14 @@ def _other_name(name: str, mcp: object) -> str:
     return re.sub(r"^mcp_([^_]+)_", r"mcp__\1__", name)
 
 
-def _with_real_paths(name: str, arguments: Json, cwd: str) -> list[Json]:
-    """The input once for each file that Gemini would take it to mean."""
+def _per_target(name: str, arguments: Json, cwd: str) -> list[Json]:
+    """The input once for each file or address that Gemini would take it to mean."""
     if name == "read_many_files" and isinstance(patterns := arguments.get("include"), list):
-        return [{"file_path": path} for pattern in patterns for path in _expand(str(pattern), cwd)]
+        found = (_expand(str(pattern), arguments.get("exclude"), cwd) for pattern in patterns)
+        return [{"file_path": path} for paths in found for path in paths]
+    if name == "web_fetch" and "url" not in arguments:  # Its addresses stand in the prompt.
+        urls = re.findall(r"https?://\S*[^\s.,;:!?)>\]'\"]", str(arguments.get("prompt")), re.IGNORECASE)
+        return [arguments | {"url": url} for url in dict.fromkeys(urls)] or [arguments]
     key = "file_path" if "file_path" in arguments else "path"
     if name not in _TOOLS or not isinstance(given := arguments.get(key), str):
         return [arguments]
@@ -124,13 +156,20 @@ def _ending_in(tail: str, root: str) -> Iterator[str]:
         folder, inner, _ = next(os.walk(folders.popleft()), (root, [], []))
         if os.path.isfile(path := os.path.normpath(os.path.join(folder, tail))):
             yield path
-        folders.extend(os.path.join(folder, name) for name in inner if name not in (".git", "node_modules"))
+        folders.extend(os.path.join(folder, name) for name in inner if name not in _NEVER_SEARCHED)
 
 
-def _expand(pattern: str, cwd: str) -> list[str]:
-    from glob import iglob
+def _expand(pattern: str, excluded: object, cwd: str) -> list[str]:
+    """The files that `read_many_files` reads for a pattern or a folder."""
+    from wcmatch import glob
 
-    found = list(islice(iglob(pattern, root_dir=cwd, recursive=True, include_hidden=True), _MOST_FILES + 1))
+    wanted = (
+        os.path.join(glob.escape(pattern), "**") if os.path.isdir(os.path.join(cwd, pattern)) else pattern
+    )
+    left_out = [f"**/{name}/**" for name in _NEVER_SEARCHED if name not in pattern.split("/")]
+    left_out += map(str, excluded if isinstance(excluded, list) else ())
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NODIR
+    found = list(islice(glob.iglob(wanted, flags=flags, root_dir=cwd, exclude=left_out), _MOST_FILES + 1))
     if len(found) > _MOST_FILES:
         raise ValueError(f"{pattern} stands for more than {_MOST_FILES} files, too many to judge")
     return [_resolve(path, cwd) for path in found or [pattern]]
@@ -174,20 +213,26 @@ def from_claude(reply: Json, payload: Json) -> Json:
 def _before_tool(said: Said, payload: Json) -> tuple[Json, Json]:
     # Gemini can ask, but its payload does not say whether anyone is there. If nobody is, "ask" makes
     # the run hang in a terminal, and elsewhere ends it as if the work were done.
-    said = said.without_asking(TITLE)
-    if said.decision == "deny":
-        return _denying(said.feedback), {}
-    return {}, {"tool_input": _rewritten(said.new_input, payload)}
+    said = said.without_asking(SETUP.title)
+    if said.decision != "deny" and said.new_input is not None:
+        call, *others = _calls(payload)
+        if not others and payload["tool_name"] != "read_many_files":
+            return {}, {"tool_input": _rewritten(call["tool_input"], said.new_input, payload)}
+        said = said.refused(
+            "A hook wants to change part of this call. Make one call for each file or address."
+        )
+    return _denying(said.feedback if said.decision == "deny" else ""), {}
 
 
-def _rewritten(new_input: Json | None, payload: Json) -> Json:
+def _rewritten(before: Json, after: Json, payload: Json) -> Json:
     """The fields that a hook changed, by Gemini's names. Gemini merges them into the input."""
-    if new_input is None:
-        return {}
-    before = next(_calls(payload))["tool_input"]
+    changed = {key: value for key, value in after.items() if value != before.get(key)}
+    in_prompt = "url" in before and "url" not in payload["tool_input"]
+    if in_prompt and "url" in changed:
+        changed["prompt"] = after["prompt"].replace(before["url"], changed.pop("url"))
     renamed = _TOOLS.get(payload["tool_name"], _Tool("")).renamed
     theirs = {ours: theirs for theirs, ours in renamed.items()}
-    return {theirs.get(key, key): value for key, value in new_input.items() if value != before.get(key)}
+    return {theirs.get(key, key): value for key, value in changed.items()}
 
 
 def _denying(reason: str) -> Json:

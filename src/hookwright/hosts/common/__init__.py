@@ -1,0 +1,1 @@
+"""What the hosts share. Every module beside this package is a host."""
