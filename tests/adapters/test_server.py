@@ -173,6 +173,16 @@ def test_a_failing_hook_refuses_and_the_next_still_runs(serve, caplog, body):
         time.sleep(0.01)  # the loop is ended, or this test never is
 
 
+def test_the_servers_log_holds_no_secret(serve, caplog):
+    caplog.set_level("INFO", "hookwright")
+    app = serve(
+        "@hook\ndef bad(event: PreToolUse): raise ValueError(event.command)\n"
+        "@hook\ndef noting(event: PreToolUse): return note(event.command)"
+    )
+    assert decision(app, call(command="API_TOKEN=hunter2x make")) == "deny"
+    assert caplog.text.count("API_TOKEN=*** make") == 2
+
+
 @pytest.mark.parametrize(
     ("event", "options", "expected"),
     [

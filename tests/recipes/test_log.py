@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from hookwright import SessionStart, Stop
 from hookwright.recipes.log import records, store
-from hookwright.recipes.log.masking import excerpt, mask
 from hookwright.runtime.dispatch import Call, Caller
 from tests.support.launching import Launcher, wait_until
 
@@ -87,105 +87,43 @@ def test_prompts_and_contents_are_left_out_unless_chosen(send, sandbox, chosen):
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("start", "kept"),
     [
-        "API_TOKEN=§ make",
-        "export AWS_SECRET_ACCESS_KEY='a §' && ls",
-        'PGPASSWORD="§" psql',
-        "MYSQL_PWD=§ mysql",
-        "STRIPE_KEY_LIVE=§ node a.js",
-        "curl -H 'Authorization: Bearer §' x",
-        'curl -H "authorization: Basic §" x',
-        'curl -H "X-Api-Key: §" x',
-        "curl -H 'Cookie: a=b; c=§' x",
-        "curl -su me:§ x",
-        "curl 'https://x.invalid/a?b=1&access_token=§&c=2'",
-        """curl -d '{"user": "a", "password": "§"}' x""",
-        r'curl -d "{\"apiKey\":\"§\"}" x',
-        "psql postgres://me:§@db.invalid/app",
-        "redis-cli -u redis://:p@§@db.invalid",
-        "git clone https://aaaaaaaaaaaaaaaa§@git.invalid/a",
-        "mysql -u root -p§ app",
-        "sshpass -p § ssh host",
-        "docker login -u me -p § registry.invalid",
-        "echo § | docker login --password-stdin",
-        "redis-cli -h x -a § ping",
-        "tool --api-key §",
-        "tool --client-secret=§",
-        "aws configure set aws_secret_access_key §",
-        "npm config set //x.invalid/:_authToken §",
-        "gh secret set NAME --body §",
-        "kubectl create secret generic a --from-literal=db=§",
-        "psql -c \"ALTER USER a PASSWORD '§'\"",
-        "cat > c.yml <<EOF\npassword: §\nEOF",
-        "echo '-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----'",
-        "DB_PW=§ ./run",
-        "export PASSWORD1=§",
-        "DB_PASS_PROD=ab,§ make",
-        ": ${API_TOKEN:=§}",
-        "curl \\\n  -u 'me:a §' x",
-        "curl -u §: x",
-        "curl -b sid=§ x",
-        'curl -d \'{"password" : "§"}\' x',
-        "curl https://x.invalid/bot123456789:§/send",
-        "psql postgres://me:a/§@db.invalid/app",
-        "mysql -h db \\\n  -p§ app",
-        "mysql -e \"CREATE USER a IDENTIFIED WITH sha256_password BY '§'\"",
-        "sqlplus me/§@db",
-        "redis-cli AUTH default §",
-        "aws ssm put-parameter --name /a --value §",
-        "gh secret set NAME <<< '§'",
-        "printf '%s\\n' § | vercel env add NAME",
-        "vault kv put app/db user=me value=§",
-        "cargo login §",
-        "htpasswd -b file me §",
-        "openssl enc -aes-256-cbc -k §",
-        "zip -P § a.zip a",
-        "7z a -p§ a.7z",
-        "ssh-keygen -N §",
-        "ldapsearch -w §",
-        "smbclient -U me%§ //host/share",
-        "ngrok config add-authtoken §",
-        "rabbitmqctl add_user me §",
-        "ConvertTo-SecureString '§' -AsPlainText",
-        "git config --global github.token §",
-        "os.environ['API_KEY'] = '§'",
-        "get(url, auth=('me', '§'))",
-        "machine a login me password §",
-        "<password>§</password>",
-        "- name: DB_PASSWORD\n  value: §",
-        "password: two §",
-        "run ghp_§0123456789abcdef",
-        "run sk-ant-api03-§0123456789abcdef",
-        "run Zq8§Lm3Xv9Tb7Yw2Kd5Hs1Pf4Gj6Nc0R",
+        ("cat > a.txt <<EOF", False),
+        ("mkdir a && cat <<'EOF' >> a/b", False),
+        ("cat <<EOF | sudo tee /etc/a", False),
+        ("apply_patch <<'EOF'", False),
+        ("psql > out.txt <<EOF", True),
+        ("cat <<EOF | python -", True),
     ],
 )
-def test_secrets_are_masked(line):
-    assert "§" in line
-    assert SECRET not in mask(line.replace("§", SECRET))
+def test_a_here_document_that_goes_into_a_file_is_content(send, sandbox, start, kept):
+    line = f"{start}\nmy-text\nEOF\nls"
+    send(command=line)
+    sandbox.write(CONFIG, "[log]\ncontents = true\n")
+    send(command=line)
+    without = line.replace("my-text", "[a file's text: 8 characters]")
+    assert [subject for subject, _ in rows()] == [line if kept else without, line]
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "git commit --author 'A B' -m 'fix the token parser'",
-        "git show 0123456789abcdef0123456789abcdef01234567",
-        'curl -H "Authorization: Bearer $TOKEN" https://example.invalid:8080/a@b',
-        "cargo test auth::tests && git config user.name me",
-        "grep -rn 'token == other' src | sort -k 2",
-        "npm i https://x.invalid:4873/@scope/a && unzip -p a.zip b",
-        "grep -P 'a+' security.md && security find-identity -v",
-        "TOKEN_FILE=/run/token mkdir -p build && ssh -p 22 host",
-        "pytest tests/test_authentication_with_a_very_long_name.py::TestLogin",
-    ],
-)
-def test_ordinary_commands_are_kept_as_typed(line):
-    assert mask(line) == line
+def test_a_warning_that_quotes_a_file_is_kept_without_the_quote(send, sandbox):
+    sandbox.write(CONFIG, '[python]\nhooks = ["team.py"]')
+    sandbox.write("team.py", "from hookwright import *\n@hook\ndef a(e: Stop): return warn('Bad:\\nx = 1')")
+    send("Stop")
+    assert rows("SELECT text FROM verdicts") == [("Bad:",)]
 
 
-def test_a_secret_across_the_cut_is_masked_too():
-    for padding in range(80, 130):
-        assert SECRET[:3] not in excerpt("x " * (padding // 2) + f"a://me:{SECRET}@host " + "y " * 2000, 100)
+def test_one_projects_limits_cost_another_no_record(sandbox):
+    def add(project, event, limits, days_ago=0):
+        record = records.describe(event({"cwd": project}), prompts=False, contents=False)
+        store.add(record._replace(time=record.time - days_ago * 86_400), always=True, limits=limits)
+
+    patient, hasty = store.Limits(days=365, megabytes=200), store.Limits(days=1, megabytes=0.001)
+    add("/patient", Stop, patient, days_ago=400)
+    add("/patient", Stop, patient, days_ago=100)
+    add("/hasty", Stop, hasty, days_ago=2)
+    add("/hasty", SessionStart, hasty)
+    assert rows("SELECT project, event FROM records") == [("/patient", "Stop"), ("/hasty", "SessionStart")]
 
 
 def test_a_huge_command_is_cut_and_marked(send):

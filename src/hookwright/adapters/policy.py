@@ -9,15 +9,17 @@ from hookwright.adapters.workers import Workers
 from hookwright.protocol.events import EVENTS, Json
 from hookwright.protocol.matchers import subject
 from hookwright.recipes import RECIPES
+from hookwright.recipes.log.masking import excerpt
 from hookwright.runtime.config import Config, add_file
 from hookwright.runtime.roster import Roster, assemble
 from hookwright.runtime.toml import Table, TomlError, read_toml
 from hookwright.sdk import Event, Verdict, block, deny
 from hookwright.sdk.replies import build_reply, carries
-from hookwright.sdk.running import AnyHook, failure
+from hookwright.sdk.running import AnyHook, Result, failure
 
 # Besides tool calls, what must not go ahead unjudged. To block a Stop would only keep the model working.
 _BLOCKED_UNJUDGED = ("UserPromptSubmit", "UserPromptExpansion")
+_LONGEST_LOGGED = 1000
 _LONGEST_KEPT = 200  # of the tool names whose hooks are remembered
 
 log = logging.getLogger("hookwright")
@@ -45,13 +47,13 @@ class Policy:
             if result.error is None:
                 verdicts += result.verdicts
                 continue
-            log.error("hook %s failed on %s: %r", hook.name, name, result.error)
+            _log_failure(result, event)
             message = f"hookwright: hook {hook.name} failed on the policy server, whose log has the cause"
             verdicts += refusal(name, message) if hook.on_failure == "refuse" else _warning(name, message)
         if not verdicts:
             return {}
         for note in (verdict for verdict in verdicts if verdict.kind == "note"):
-            log.info("%r", note.text)
+            log.info("%r", excerpt(note.text, _LONGEST_LOGGED))
         return build_reply(name, event.raw, verdicts)
 
     async def look_on(self, event: Event) -> None:
@@ -59,7 +61,7 @@ class Policy:
         answered = len(event.results)
         await self._workers.run_hooks(self.wanting(event, "after"), event)
         for result in (result for result in event.results[answered:] if result.error):
-            log.error("hook %s failed on %s: %r", result.hook, event.hook_event_name, result.error)
+            _log_failure(result, event)
 
     def wanting(self, event: Event, phase: str) -> list[AnyHook]:
         """The hooks of that phase which listen to the event."""
@@ -77,6 +79,11 @@ def refusal(event_name: str, message: str) -> Sequence[Verdict]:
     if EVENTS[event_name].is_tool_event and carries(event_name, "deny"):
         return [deny(message)]
     return [block(message)] if event_name in _BLOCKED_UNJUDGED else _warning(event_name, message)
+
+
+def _log_failure(result: Result, event: Event) -> None:
+    cause = excerpt(result.error or "", _LONGEST_LOGGED)
+    log.error("hook %s failed on %s: %r", result.hook, event.hook_event_name, cause)
 
 
 def _warning(event_name: str, message: str) -> Sequence[Verdict]:

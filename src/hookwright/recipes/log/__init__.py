@@ -22,7 +22,7 @@ _SETTINGS: dict[str, Any] = {"name": "log", "on_failure": "warn", "timeout": 10}
 
 
 class Options(NamedTuple):
-    keep_days: Annotated[float, "Records older than this are removed."] = 90
+    keep_days: Annotated[float, "A project's records older than this are removed."] = 90
     max_megabytes: Annotated[float, "Past this size the oldest records are removed."] = 200
     prompts: Annotated[bool, "Keep the text of prompts, with secrets masked."] = False
     contents: Annotated[bool, "Keep the text that edits write, with secrets masked."] = False

@@ -15,6 +15,8 @@ _MAX_SHORT_TEXT = 1000
 STOPS = ("deny", "ask", "block", "halt")
 # Of these only the kind is kept: their text may hold test output or the content of files.
 _WITHOUT_TEXT = ("context", "terminal")
+# The first line says why; the rest quotes the tests or the file.
+_FIRST_LINE_ONLY = ("block", "warn")
 _STOPPED = {"deny": "denied", "ask": "asked", "block": "blocked"}
 
 
@@ -67,7 +69,12 @@ def describe(event: Event, *, prompts: bool, contents: bool) -> Record:
     if isinstance(event, ToolEvent):
         tool, tool_use_id = event.tool_name, event.tool_use_id
         subject = event.command or event.path or ""
-        content = (event.content or "") if contents else ""
+        if contents:
+            content = event.content or ""
+        elif tool == "Bash" and "<<" in str(subject):
+            from hookwright.recipes.log.heredocs import without_file_contents
+
+            subject = without_file_contents(str(subject))
     elif isinstance(event, UserPromptSubmit) and prompts:
         subject = event.prompt
     names = (event.project, event.session_id, event.cwd, event.surroundings.host, event.hook_event_name)
@@ -103,8 +110,7 @@ def _said(result: Result) -> Iterator[Said]:
         return
     for verdict in result.verdicts:
         text = "" if verdict.kind in _WITHOUT_TEXT else verdict.text
-        # A block's first line says why; the rest quotes the tests or the file.
-        text = text.partition("\n")[0] if verdict.kind == "block" else text
+        text = text.partition("\n")[0] if verdict.kind in _FIRST_LINE_ONLY else text
         yield Said(result.hook, verdict.rule or "", verdict.kind, excerpt(text, _MAX_SHORT_TEXT))
 
 

@@ -5,6 +5,7 @@ import contextlib
 import os
 import sqlite3
 import time
+from itertools import takewhile
 from typing import NamedTuple
 
 from hookwright.protocol.folders import make_state_folder, state_folder
@@ -46,6 +47,8 @@ CREATE TABLE IF NOT EXISTS tallies (
     runs INTEGER, stopped INTEGER, failed INTEGER, noted INTEGER, milliseconds REAL,
     PRIMARY KEY (hour, project, hook, rule)
 ) WITHOUT ROWID;
+-- What each project last asked for, so that one's options never cost another its records.
+CREATE TABLE IF NOT EXISTS limits (project TEXT PRIMARY KEY, days REAL, megabytes REAL) WITHOUT ROWID;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -61,6 +64,11 @@ _COUNT = """
 INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     runs = runs + excluded.runs, stopped = stopped + excluded.stopped, failed = failed + excluded.failed,
     noted = noted + excluded.noted, milliseconds = milliseconds + excluded.milliseconds
+"""
+_SET_LIMITS = """
+INSERT INTO limits VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
+    days = excluded.days, megabytes = excluded.megabytes
+WHERE (days, megabytes) != (excluded.days, excluded.megabytes)
 """
 
 # The resident server keeps its connection, by the identity of the file.
@@ -89,6 +97,7 @@ def add(record: Record, *, always: bool, limits: Limits) -> None:
             number = _store(database, record) if always or record.said else None
             hour = int(record.time // 3600)
             database.executemany(_COUNT, [(hour, record.project, *tally) for tally in record.tallies])
+            database.execute(_SET_LIMITS, (record.project, *limits))
             if record.event == "SessionStart" or (number and number % _PRUNE_EVERY == 0):
                 _prune(database, limits)
     except sqlite3.Error as error:
@@ -189,15 +198,26 @@ def _store(database: sqlite3.Connection, record: Record) -> int | None:
 
 def _prune(database: sqlite3.Connection, limits: Limits) -> None:
     """Freed pages are used again, so the file stops growing without ever being rewritten."""
-    oldest = time.time() - limits.days * 24 * 3600
-    database.execute("DELETE FROM tallies WHERE hour < ?", (oldest // 3600,))
-    # In batches, so that no single call pays for a long absence.
-    remove = "DELETE FROM records WHERE id IN (SELECT id FROM records WHERE time < ? ORDER BY time LIMIT ?)"
-    database.execute(remove, (oldest, 20 * _PRUNE_EVERY))
+    largest = limits.megabytes
+    for project, days, megabytes in database.execute("SELECT * FROM limits").fetchall():
+        if _expire(database, project, time.time() - days * 24 * 3600):
+            largest = max(largest, megabytes)
+    remove = "DELETE FROM records WHERE id IN (SELECT id FROM records ORDER BY id LIMIT ?)"
     for _ in range(200):
-        if _used_bytes(database) <= limits.megabytes * 1e6:
+        if _used_bytes(database) <= largest * 1e6:
             break
-        database.execute(remove, (float("inf"), _PRUNE_EVERY // 10))
+        database.execute(remove, (_PRUNE_EVERY // 10,))
+
+
+def _expire(database: sqlite3.Connection, project: str, oldest: float) -> bool:
+    """Remove a project's records and counts from before `oldest`. Returns whether it has records left."""
+    of_project = "SELECT id, time FROM records WHERE project = ? ORDER BY id LIMIT ?"
+    # In batches, so that no single call pays for a long absence.
+    with contextlib.closing(database.execute(of_project, (project, 20 * _PRUNE_EVERY))) as rows:
+        expired = [(number,) for number, _ in takewhile(lambda row: row[1] < oldest, rows)]
+    database.executemany("DELETE FROM records WHERE id = ?", expired)
+    database.execute("DELETE FROM tallies WHERE hour < ? AND project = ?", (oldest // 3600, project))
+    return database.execute(of_project, (project, 1)).fetchone() is not None
 
 
 def _used_bytes(database: sqlite3.Connection) -> int:
