@@ -129,6 +129,7 @@ def test_a_harmless_turn_starts_no_process(agent, monkeypatch):
         ("npm run codegen", True),
         ("git -C x commit -m apply", False),
         ("git -C x apply fix.patch", True),
+        ("git stash list; make", True),
         ("./script", True),
         ("echo 'unclosed", True),
     ],

@@ -40,6 +40,8 @@ def job_for(sandbox, name, files, custom=()):
         ("a.py", {".pre-commit-config.yaml": PRE_COMMIT.format("ruff-format")}, "Ruff"),
         ("a.py", {".pre-commit-config.yaml": PRE_COMMIT.format("black"), "ruff.toml": ""}, "Black"),
         ("a.py", {".pre-commit-config.yaml": BLACK_WITH_ARGUMENTS, "ruff.toml": ""}, None),
+        ("a.py", {".pre-commit-config.yaml": PRE_COMMIT.format("ruff-check"), "ruff.toml": ""}, None),
+        ("a.py", {"requirements-dev.txt": "ruff\nblack==25.1\n", "ruff.toml": ""}, None),
         ("a.go", {}, None),
         ("pkg/a.go", {"go.mod": ""}, "gofmt"),
         ("src/a.rs", {"Cargo.toml": ""}, "rustfmt"),

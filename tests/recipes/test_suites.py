@@ -134,6 +134,8 @@ def test_a_files_own_tests(tmp_path, source, own, others):
         ("[x]/test_a.py", {}, f"{PYTEST} ./test_a.py"),
         ("src/shop/mod.rs", {"Cargo.toml": "", "src/shop/mod.rs": "#[test]"},
          "cargo test --quiet --no-fail-fast shop::"),
+        ("src/bin/tool.rs", {"Cargo.toml": "", "src/bin/tool.rs": "#[test]"},
+         "cargo test --quiet --no-fail-fast --bin tool"),
         ("tests/api.rs", {"Cargo.toml": "", "tests/api.rs": "#[tokio::test]"},
          "cargo test --quiet --no-fail-fast --test api"),
     ],

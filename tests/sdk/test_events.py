@@ -91,6 +91,12 @@ def test_paths_are_seen_from_the_project(project, path, pattern, touches):
     assert call("Write", project, file_path=path).touches(pattern) is touches
 
 
+def test_a_later_pattern_can_take_a_path_out_again():
+    patterns = ("src/", "!src/open/", "*.key")
+    paths = ("src/a.py", "src/open/a.py", "src/open/a.key")
+    assert [call("Write", "/p", file_path=path).touches(*patterns) for path in paths] == [True, False, True]
+
+
 def test_paths_are_seen_through_links_and_from_worktrees(sandbox):
     sandbox.write("vendor/lib.py")
     sandbox.commit_all()

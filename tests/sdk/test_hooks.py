@@ -148,8 +148,22 @@ def test_hooks_can_be_async_or_generators():
         yield warn("One.")
         yield warn("Two.")
 
-    reply = answer(awaited, several)
-    assert (decision(reply), reply["systemMessage"]) == (("deny", "No."), "One.\nTwo.")
+    @hook
+    async def both(event: PreToolUse):
+        yield warn("Three.")
+
+    reply = answer(awaited, several, both)
+    assert (decision(reply), reply["systemMessage"]) == (("deny", "No."), "One.\nTwo.\nThree.")
+
+
+Around = PreToolUse | PostToolUse
+
+
+def test_a_postponed_annotation_may_be_an_alias():
+    @hook
+    def aliased(event: "Around"): ...
+
+    assert aliased.events == ("PreToolUse", "PostToolUse")
 
 
 def unannotated(event): ...

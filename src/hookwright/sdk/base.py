@@ -125,11 +125,11 @@ class ToolEvent(Event):
 
     def touches(self, *patterns: str) -> bool:
         """Whether `path` fits a pattern as in .gitignore, seen from the project or from its worktree."""
-        if self.path is None:
+        if (path := self.path) is None:
             return False
         if remote := self.surroundings.remote:
-            return paths.covers_remotely(patterns, self.path, self.project, remote)
-        return paths.covers(patterns, self.path, self.project)
+            return paths.selects(patterns, lambda one: paths.covers_remotely(one, path, self.project, remote))
+        return paths.selects(patterns, lambda one: paths.covers([one], path, self.project))
 
     @property
     def content(self) -> str | None:

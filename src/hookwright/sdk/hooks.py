@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from typing import Any, Generic, Literal, TypeVar, get_args, overload
 
 from hookwright.protocol.events import EVENTS
@@ -17,7 +17,7 @@ OnFailure = Literal["refuse", "warn"]
 DEFAULT_TIMEOUT = 30.0
 
 E = TypeVar("E", bound=Event)
-R = TypeVar("R", bound=Answer | Awaitable[Answer])
+R = TypeVar("R", bound=Answer | Awaitable[Answer] | AsyncIterable[Verdict])
 
 
 class HookError(TypeError):
@@ -128,6 +128,8 @@ def _annotated_events(function: Any) -> tuple[str, ...]:
     parameters = code.co_varnames[hasattr(function, "__self__") : code.co_argcount]
     annotation = function.__annotations__.get(parameters[0]) if parameters else None
     # Under `from __future__ import annotations` the class may be imported for type checkers only.
+    if isinstance(annotation, str):
+        annotation = function.__globals__.get(annotation, annotation)  # an alias, such as one for a union
     classes = annotation.split("|") if isinstance(annotation, str) else get_args(annotation) or [annotation]
     names = tuple(getattr(kind, "__name__", str(kind)).rpartition(".")[2].strip() for kind in classes)
     if names == (Event.__name__,):

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hookwright.protocol.paths import matches_path
@@ -31,6 +31,12 @@ def absolute(path: str, cwd: str, remote: Remote | None = None) -> str:
     return path if _is_windows(path) else os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
 
 
+def selects(patterns: Sequence[str], fits: Callable[[str], bool]) -> bool:
+    """As in .gitignore, the last pattern that fits decides, and one that starts with `!` says no."""
+    last = next((pattern for pattern in reversed(patterns) if fits(pattern.removeprefix("!"))), "!")
+    return not last.startswith("!")
+
+
 def covers(patterns: Iterable[str], path: str, project: str) -> bool:
     """Whether a pattern fits the path, as it is spelled or with its links followed."""
     spellings = {(path, project)}
@@ -41,11 +47,11 @@ def covers(patterns: Iterable[str], path: str, project: str) -> bool:
     return any(_covers(pattern, *spelling, blind) for pattern in meant for spelling in spellings)
 
 
-def covers_remotely(patterns: Iterable[str], path: str, project: str, remote: Remote) -> bool:
+def covers_remotely(written: str, path: str, project: str, remote: Remote) -> bool:
     """`covers` by spelling alone. Worktrees are known by their usual place, and macOS by `/Users`."""
     blind = _is_windows(path) or project.startswith("/Users/")
     worktree = re.match(r".*[/\\]\.claude[/\\]worktrees[/\\][^/\\]+", path)
-    for pattern in _as_meant(patterns, project):
+    for pattern in _as_meant([written], project):
         roots = [project, worktree[0]] if worktree else [project]
         if pattern.startswith("~/"):
             pattern, roots = pattern[1:], [remote.expand("~")]
@@ -53,6 +59,11 @@ def covers_remotely(patterns: Iterable[str], path: str, project: str, remote: Re
         if any(matches_path(pattern, rest, ignore_case=blind) for rest in inside if rest):
             return True
     return False
+
+
+def fits_relative(pattern: str, relative: str, project: str) -> bool:
+    """Whether a pattern fits a path that is given from the project folder. The disk is not read."""
+    return any(matches_path(meant, relative) for meant in _as_meant([pattern], project))
 
 
 def _as_meant(patterns: Iterable[str], project: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterable, Awaitable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hookwright.protocol.events import EVENTS, Json
@@ -55,10 +55,10 @@ def presumed_event(data: bytes) -> str:
 def call(hook: AnyHook, event: Event) -> tuple[Verdict, ...]:
     """A hook's verdicts. Raises what the hook raises, and `HookError` for a verdict that cannot work."""
     answer = hook.function(event)
-    if isinstance(answer, Awaitable):
+    if isinstance(answer, Awaitable | AsyncIterable):
         import asyncio
 
-        answer = asyncio.run(asyncio.wait_for(answer, None))
+        answer = asyncio.run(_awaited(answer))
     if answer is None:
         return ()
     several = isinstance(answer, Iterable) and not isinstance(answer, Verdict | str | Mapping)
@@ -72,6 +72,10 @@ def call(hook: AnyHook, event: Event) -> tuple[Verdict, ...]:
     if problem := misfit(event.hook_event_name, verdicts):
         raise HookError(problem)
     return verdicts
+
+
+async def _awaited(answer: Awaitable[Any] | AsyncIterable[Any]) -> Any:
+    return [each async for each in answer] if isinstance(answer, AsyncIterable) else await answer
 
 
 def run_hooks(hooks: Iterable[AnyHook], event: Event) -> Sequence[Result]:

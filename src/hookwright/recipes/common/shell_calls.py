@@ -47,7 +47,7 @@ def places_written(event: ToolEvent) -> list[str]:
     except ShellError:
         return [event.cwd]
     # `git stash && make && git stash pop` writes each of the user's changed files anew.
-    if not writers or any(_git_verb(command) == "stash" for command in event.commands):
+    if not writers or any(map(_moves_stash, event.commands)):
         return []
     # The line may reach into another worktree, which `git status` does not list from here.
     named = [event.cwd]
@@ -71,6 +71,10 @@ def _may_write(command: Command) -> bool:
         return command.has_flag("-o", "--output")
     reads = command.program in _READERS or any(map(command.matches, _READING_FORMS))
     return not reads or not _WRITING_FLAGS.isdisjoint(command.args)
+
+
+def _moves_stash(command: Command) -> bool:
+    return _git_verb(command) == "stash" and {"list", "show", "drop"}.isdisjoint(command.args)
 
 
 def _git_verb(command: Command) -> str | None:

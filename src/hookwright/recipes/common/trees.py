@@ -1,10 +1,11 @@
 """Which checkout a path belongs to, and what lies above it there. No process is started."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookwright.protocol.worktrees import find_root, pointer
+from hookwright.sdk.paths import fits_relative, selects
 
 _LONGEST_CONFIG = 1 << 20
 
@@ -45,6 +46,11 @@ class Tree(NamedTuple):
         """`path` as the configuration's patterns see it: from the project folder."""
         return os.path.relpath(path, self.project).replace(os.sep, "/")
 
+    def lists(self, path: str, patterns: Sequence[str]) -> bool:
+        """Whether patterns as in .gitignore, written from the project folder, cover `path`."""
+        relative = self.in_project(path)
+        return selects(patterns, lambda pattern: fits_relative(pattern, relative, self.project))
+
 
 def tree_of(path: str, project: str) -> Tree | None:
     """The tree that holds the real path `path`, or None outside the project and its worktrees."""
@@ -65,6 +71,11 @@ def tree_of(path: str, project: str) -> Tree | None:
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. `blog copy` is not within `blog`."""
     return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def has_file(folder: str, *names: str) -> bool:
+    """Whether `folder` holds a file with one of these names."""
+    return any(os.path.isfile(os.path.join(folder, name)) for name in names)
 
 
 def read_text(*parts: str) -> str | None:

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 
-from hookwright.protocol.paths import matches_path
 from hookwright.recipes.common.changes import Change, note_edit
 from hookwright.recipes.common.trust import may_run_programs, untrusted_notice
 from hookwright.recipes.format import TURN_BUDGET, Options
@@ -51,8 +50,7 @@ def format_changes(changes: Sequence[Change], event: PostToolUse | Stop, options
 def _due(changes: Sequence[Change], event: PostToolUse | Stop, options: Options) -> Iterator[Job]:
     custom = list(custom_formatters(options.commands))
     for path, tree, by_shell in changes:
-        relative = tree.in_project(path)
-        if not os.path.isfile(path) or any(matches_path(pattern, relative) for pattern in options.exclude):
+        if not os.path.isfile(path) or tree.lists(path, options.exclude):
             continue
         if (job := choose(path, tree, custom)) is None:
             continue

@@ -1,10 +1,9 @@
-"""Files that no formatter should touch: ignored, generated or someone else's."""
+"""Files that no formatter should touch: ignored, generated, half merged or someone else's."""
 
 import os
 import re
 
 from hookwright.guard.git import Git, GitError
-from hookwright.protocol.paths import matches_path
 from hookwright.recipes.common.trees import read_text
 from hookwright.recipes.format.formatters import Job
 
@@ -27,13 +26,19 @@ def is_excluded(job: Job) -> bool:
     """Whether the file is left alone, whatever its formatter's own configuration says."""
     relative = job.tree.relative(job.path)
     named_generated = not {"gen", "generated"}.isdisjoint(os.path.basename(relative).split(".")[1:-1])
-    if named_generated or any(matches_path(pattern, relative) for pattern in _NEVER):
+    if named_generated or job.tree.lists(job.path, _NEVER):
         return True
-    return _says_it_is_generated(job.path) or _git_excludes(job, relative)
+    text = read_text(job.path) or ""
+    return _says_it_is_generated(text) or _has_conflict(text) or _git_excludes(job, relative)
 
 
-def _says_it_is_generated(path: str) -> bool:
-    header = (read_text(path) or "")[:2000].lower().split("\n")[:_HEADER_LINES]
+def _has_conflict(text: str) -> bool:
+    """To Prettier git's markers are valid Markdown, which it lays out so that nobody finds them again."""
+    return any(f"\n{mark * 7} " in f"\n{text}" for mark in "<>")
+
+
+def _says_it_is_generated(text: str) -> bool:
+    header = text[:2000].lower().split("\n")[:_HEADER_LINES]
     comments = (line for line in header if "generated" in line and line.lstrip().startswith(_COMMENT_MARKS))
     return any(re.search(_GENERATED, line) for line in comments)
 

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from hookwright.protocol.paths import matches_path
 from hookwright.recipes.common import state
 from hookwright.recipes.common.changes import Change, Window, changed_within
 from hookwright.recipes.common.trees import Tree, tree_of
@@ -128,11 +127,9 @@ class _Runs:
 
 
 def _is_code(path: str, tree: Tree, options: Options) -> bool:
-    relative = tree.in_project(path)
-    if any(matches_path(pattern, relative) for pattern in (*_NOT_CODE, *options.exclude)):
+    if tree.lists(path, _NOT_CODE) or tree.lists(path, options.exclude):
         return False
-    is_document = relative.lower().endswith(_DOCUMENTS)
-    return not is_document or any(matches_path(pattern, relative) for pattern in _CODE_AS_TEXT)
+    return not path.lower().endswith(_DOCUMENTS) or tree.lists(path, _CODE_AS_TEXT)
 
 
 def _digest(path: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hookwright.recipes.common.processes import find_program
 from hookwright.recipes.common.toolchains import depends_on, package_json, python_folders
-from hookwright.recipes.common.trees import Tree, read_text
+from hookwright.recipes.common.trees import Tree, has_file, read_text
 from hookwright.recipes.suites import related
 from hookwright.recipes.suites.suite import Suite
 
@@ -29,20 +29,16 @@ class Runner(NamedTuple):
     """The whole suite, narrowed to those test files."""
 
 
-def _has(folder: str, *names: str) -> bool:
-    return any(os.path.isfile(os.path.join(folder, name)) for name in names)
-
-
 def _relative(paths: list[str], folder: str) -> list[str]:
     return ["./" + os.path.relpath(path, folder).replace(os.sep, "/") for path in paths]
 
 
 def _pytest(folder: str, tree: Tree) -> Suite | None:
-    if folder != tree.project and not _has(folder, *_PYTHON_PROJECT):
+    if folder != tree.project and not has_file(folder, *_PYTHON_PROJECT):
         return None
     settings = "".join(read_text(folder, name) or "" for name in _PYTHON_PROJECT)
     # Django's tests need its own runner, unless pytest is set up for them.
-    if _has(folder, "manage.py") and "pytest" not in settings and not _has(folder, "conftest.py"):
+    if has_file(folder, "manage.py") and "pytest" not in settings and not has_file(folder, "conftest.py"):
         return None
     # With no argument pytest takes its folder for one, and refuses brackets in it.
     where = ["."] if "[" in folder and "testpaths" not in settings else []
@@ -55,7 +51,11 @@ def _pytest_command(folder: str, tree: Tree) -> list[str]:
     if find_program("python", own) and not find_program("pytest", own):
         return ["python", "-m", "pytest", *_PYTEST_FLAGS]
     # Poetry keeps its environments outside the project.
-    if not own and find_program("poetry") and any(_has(each, "poetry.lock") for each in tree.upward(folder)):
+    if (
+        not own
+        and find_program("poetry")
+        and any(has_file(each, "poetry.lock") for each in tree.upward(folder))
+    ):
         return ["poetry", "run", "pytest", *_PYTEST_FLAGS]
     return ["pytest", *_PYTEST_FLAGS]
 
@@ -78,7 +78,7 @@ def _test_script(folder: str) -> str:
 def _package_manager(folder: str, tree: Tree) -> str:
     for each in tree.upward(folder):
         declared = str(package_json(each).get("packageManager")).partition("@")[0]
-        locked = (manager for name, manager in _LOCK_FILES.items() if _has(each, name))
+        locked = (manager for name, manager in _LOCK_FILES.items() if has_file(each, name))
         if manager := declared if declared in ("npm", *_LOCK_FILES.values()) else next(locked, None):
             return manager
     return "npm"
@@ -97,7 +97,7 @@ def _node(folder: str, tree: Tree) -> Suite | None:
     if script and not re.search(r"--watch(?:All)?(?:\s|$)|vitest (?:watch|dev)\b", script):
         manager = _package_manager(folder, tree)
         return Suite(f"{manager} run test", [manager, "run", "test"], folder, tree)
-    framework = _framework(folder, tree) if _has(folder, "package.json") else None
+    framework = _framework(folder, tree) if has_file(folder, "package.json") else None
     if framework and (script or depends_on(folder, framework)):
         argv = ["vitest", "run"] if framework == "vitest" else ["jest"]
         return Suite(" ".join(argv), argv, folder, tree)
@@ -131,7 +131,9 @@ def _only_node(tests: list[str], whole: Suite) -> Suite | None:
 
 
 def _go(folder: str, tree: Tree) -> Suite | None:
-    return Suite("go test ./...", ["go", "test", "./..."], folder, tree) if _has(folder, "go.mod") else None
+    return (
+        Suite("go test ./...", ["go", "test", "./..."], folder, tree) if has_file(folder, "go.mod") else None
+    )
 
 
 def _only_go(tests: list[str], whole: Suite) -> Suite | None:
@@ -142,13 +144,15 @@ def _only_go(tests: list[str], whole: Suite) -> Suite | None:
 
 def _cargo(folder: str, tree: Tree) -> Suite | None:
     argv = ["cargo", "test", "--quiet", "--no-fail-fast"]
-    return Suite("cargo test", argv, folder, tree) if _has(folder, "Cargo.toml") else None
+    return Suite("cargo test", argv, folder, tree) if has_file(folder, "Cargo.toml") else None
 
 
 def _only_cargo(tests: list[str], whole: Suite) -> Suite:
     top, *modules = _relative(tests, whole.folder)[0].removesuffix(".rs").split("/")[1:]
     if top == "tests":
         return whole._replace(argv=[*whole.argv, "--test", modules[0]])
+    if modules[0] == "bin" and len(modules) > 1:
+        return whole._replace(argv=[*whole.argv, "--bin", modules[1]])
     path = "".join(f"{name}::" for name in modules if name not in ("lib", "main", "mod"))
     return whole._replace(argv=[*whole.argv, path or "tests::"])
 
@@ -173,7 +177,7 @@ def suites_above(path: str, tree: Tree) -> Iterator[Suite]:
         for runner in [own] if own else RUNNERS:
             suite = runner.whole(folder, tree)
             # Only a Python file makes a folder without a Python manifest a place to run pytest.
-            if suite and (own or suite.label != "pytest" or _has(folder, *_PYTHON_PROJECT)):
+            if suite and (own or suite.label != "pytest" or has_file(folder, *_PYTHON_PROJECT)):
                 yield suite
 
 
