@@ -35,7 +35,6 @@ def try_input(data: bytes) -> None:
             line,
             cwd="/project",
             env={"HOME": "/home/user"},
-            glob=lambda pattern: ["/project/a", "/project/b c"] if len(pattern) % 2 else [],
             is_dir=lambda path: len(path) % 2 == 0,
         )
     except ShellError as error:

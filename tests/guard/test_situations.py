@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from hookwright.guard import walk
+from hookwright.guard.files import walk
 from hookwright.guard.scene import Scene
 from tests.support.judging import Place, rules, verdict
 

@@ -103,7 +103,8 @@ def test_a_harmless_command_imports_only_what_it_needs(sandbox):
         "assert not judge('Bash', {'command': 'ls && git status'}, Scene('/', {}))\n"
         "print(json.dumps([m for m in sys.modules if 'guard.programs.' in m or m == 'subprocess']))"
     )
-    assert json.loads(sandbox.run("python", "-c", script).stdout) == ["hookwright.guard.programs.git"]
+    loaded = json.loads(sandbox.run("python", "-c", script).stdout)
+    assert sorted(loaded) == ["hookwright.guard.programs.git", "hookwright.guard.programs.git.call"]
 
 
 def test_every_program_in_the_table_has_its_rule():

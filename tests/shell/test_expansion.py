@@ -1,4 +1,3 @@
-import glob
 import shutil
 import subprocess
 
@@ -148,15 +147,6 @@ def test_a_glob_keeps_its_pattern(line, pattern):
 def test_an_empty_argument_is_not_the_current_folder():
     command = last('rm "$EMPTY"')
     assert command.path(command.args[0]) == ""
-
-
-def test_globs_are_expanded_by_the_function_given(tmp_path):
-    for name in ("b.o", "a b.o", "c.txt"):
-        (tmp_path / name).touch()
-    options = {"cwd": str(tmp_path), "glob": glob.glob}
-    assert last("rm *.o *.none '*.txt'", **options).args == ["a b.o", "b.o", "*.none", "*.txt"]
-    assert last('for f in *.o; do rm "${f%.o}"; done', **options).args == ["b"]
-    assert last("ssh host 'rm *.o'", **options).args == ["*.o"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
-"""Judges a tool call by what it would lose.
+"""Judges a tool call by what it would lose. A call goes through these in order:
 
-`reduce` turns a call into `effects`, by the rules in `programs`, `services` and `tools`. `touches`
-works out the files that those effects reach. `destruction` weighs them for the guard, asking `losses`
-and `session`, and `protection` weighs them for protect. `judge` puts these together.
+| Step                          | Where                                                                 |
+| ----------------------------- | --------------------------------------------------------------------- |
+| An event comes in             | `reading`, which sets the `scene`                                     |
+| It becomes `effects`          | `reduce`, by the rules in `programs`, `services`, `inline` or `tools` |
+| Their paths become files      | `files`                                                               |
+| What would be lost is weighed | `weighing`, which asks `names` and the `repository`                   |
+| Harms become findings         | `judge`                                                               |
 """

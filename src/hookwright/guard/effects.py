@@ -161,7 +161,7 @@ class Step(NamedTuple):
     """None for a tool that is not a shell."""
     remote: bool = False
     saves: int = 0
-    """How many of the scene's `saves` come before it."""
+    """How many of the line's `saves` come before it."""
     script: Command | None = None
     """The command of the line that runs the script on disk in which `command` stands."""
 

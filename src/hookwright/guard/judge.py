@@ -44,7 +44,7 @@ def guard_findings(
     steps = [step for step in _not_allowed(steps, allow) if not isinstance(step.effect, Reveal | Change)]
     if not steps:
         return []
-    from hookwright.guard.destruction import Destruction
+    from hookwright.guard.weighing.destruction import Destruction
 
     destruction = Destruction(scene, protected_branches, shared_branches, disposable)
     return _findings("guard", steps, destruction.harms(steps))
@@ -61,7 +61,7 @@ def protect_findings(
     steps = [step for step in steps if not isinstance(step.effect, Push)]
     if not steps:
         return []
-    from hookwright.guard.protection import Protection
+    from hookwright.guard.weighing.protection import Protection
 
     return _findings("protect", steps, Protection(scene, paths, secrets, allow).harms(steps))
 

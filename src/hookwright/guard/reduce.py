@@ -9,9 +9,9 @@ from typing import Any
 from hookwright import shell
 from hookwright.guard import programs
 from hookwright.guard.effects import Change, Delete, Effect, Harm, Overwrite, Run, Step
+from hookwright.guard.files.walk import UnknowableError
 from hookwright.guard.git import GitError
 from hookwright.guard.scene import Scene, is_given
-from hookwright.guard.walk import UnknowableError
 from hookwright.shell import Argument, Command, Redirection, ShellError, outputs
 
 SHELL_TOOLS = ("Bash", "PowerShell")
@@ -90,7 +90,7 @@ class _Reducer:
                 if isinstance(effect, Run):
                     self._run(effect._replace(remote=effect.remote or remote), command)
                 elif not (remote and isinstance(effect, Delete | Overwrite) and _is_throwaway(command)):
-                    self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
+                    self.steps.append(Step(effect, command, remote, len(self._scene.earlier.saves)))
         except (GitError, UnknowableError) as error:
             self.steps.append(Step(Harm.unchecked(error), command))
 
@@ -111,19 +111,19 @@ class _Reducer:
             self.steps[first:] = [step._replace(script=command) for step in steps]
 
     def _redirect(self, redirect: Redirection, command: Command, remote: bool) -> None:
-        path, written = redirect.path, self._scene.written
+        path, earlier = redirect.path, self._scene.earlier
         text = outputs.file_text(path, [command])
         first = redirect not in self._opened  # the commands of a group share one redirection
         self._opened.add(redirect)
-        self._scene.writers.setdefault(path, []).append(command)
+        earlier.writers.setdefault(path, []).append(command)
         if text is not None and not remote:
-            written[path] = text if redirect.truncates and first else written.get(path, "") + text
+            earlier.write(path, text, appends=not (redirect.truncates and first))
         if not first:
             return
         effect: Effect = Change(path)
         if redirect.truncates:
             effect = Overwrite.with_text(path, "" if _writes_nothing(command, path) else text)
-        self.steps.append(Step(effect, command, remote, len(self._scene.saves)))
+        self.steps.append(Step(effect, command, remote, len(self._scene.earlier.saves)))
 
 
 def _is_throwaway(command: Command | None) -> bool:

@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from hookwright.guard.files.walk import read_start
 from hookwright.guard.git import Git
 from hookwright.guard.scene import posix
-from hookwright.guard.walk import read_start
 from hookwright.protocol.worktrees import is_work_tree
 
 # More paths than this are asked about through the folder that they share.

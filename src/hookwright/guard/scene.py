@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from hookwright.guard.walk import names_in_folder
+from hookwright.guard.files.walk import names_in_folder, read_start
 from hookwright.protocol.worktrees import find_root, is_work_tree
 from hookwright.shell import Argument, Command
 
@@ -38,6 +38,30 @@ def is_given(command: Command, path: str) -> bool:
     return any(arg.endswith(name) and reader.path(arg) == path for reader in readers for arg in reader.args)
 
 
+class Earlier:
+    """What the commands of the line have done so far, which the disk does not show yet."""
+
+    def __init__(self) -> None:
+        self.written: dict[str, str] = {}
+        """The text that they put in files, by path."""
+        self.writers: dict[str, list[Command]] = {}
+        """Those whose output is redirected to a file, by path."""
+        self.derived: dict[str, list[str]] = {}
+        """For each link or filtered copy that they make, the files whose content it has."""
+        self.backed_up: set[str] = set()
+        """The files that they copy with `cp`."""
+        self.made: set[str] = set()
+        """The folders that they create."""
+        self.sourced: list[str] = []
+        """The files whose variables they load."""
+        self.saves: list[Save] = []
+        """What they stage, commit or stash."""
+
+    def write(self, path: str, text: str, appends: bool = False) -> None:
+        """Note text that the line spells out and puts in a file."""
+        self.written[path] = (self.written.get(path, "") if appends else "") + text
+
+
 class Scene:
     """The folders, environment and repositories around one call."""
 
@@ -48,20 +72,7 @@ class Scene:
         self.env = env
         self.transcript = transcript
         self._project = project
-        self.written: dict[str, str] = {}
-        """The text that earlier commands of the line put in files, by path."""
-        self.writers: dict[str, list[Command]] = {}
-        """The commands of the line whose output is redirected to a file, by path."""
-        self.derived: dict[str, list[str]] = {}
-        """For each link or filtered copy that the line makes, the files whose content it has."""
-        self.backed_up: set[str] = set()
-        """The files that earlier commands of the line copy with `cp`."""
-        self.made: set[str] = set()
-        """The folders that earlier commands of the line create."""
-        self.sourced: list[str] = []
-        """The files whose variables earlier commands of the line load."""
-        self.saves: list[Save] = []
-        """What earlier commands of the line stage, commit or stash."""
+        self.earlier = Earlier()
         self._repositories: dict[str, Repository | None] = {}
         self._real: dict[str, str] = {}
         self._listings: dict[str, set[str]] = {}
@@ -153,6 +164,18 @@ class Scene:
             else:
                 self._repositories[path] = self.repository(folder) if folder != path else None
         return self._repositories[path]
+
+    def by_repository(self, paths: Iterable[str]) -> dict[Repository, list[str]]:
+        """The paths that lie in a work tree, grouped so that git is asked once about each group."""
+        groups: dict[Repository, list[str]] = {}
+        for path in paths:
+            if repository := self.repository(path):
+                groups.setdefault(repository, []).append(path)
+        return groups
+
+    def text_of(self, path: str) -> str:
+        """The start of a file as it will be at this point of the line, or nothing."""
+        return self.earlier.written.get(path) or read_start(path)
 
     def names_in(self, path: str) -> list[str]:
         """The names that make up `path`, less those of the project's own place, which mean nothing."""

@@ -48,13 +48,11 @@ class Argument(str):
     """An expanded word. It is a string, in which an unknown part reads as it was written.
 
     `pattern` is set where the word holds an unquoted `*`, `?`, `[...]` or extglob. It is in bash's
-    syntax, with quoted characters behind a backslash and `*` for each unknown part. `matched` says
-    that the text is one file found for that pattern; otherwise the word is still to be globbed.
+    syntax, with quoted characters behind a backslash and `*` for each unknown part.
     """
 
     known = True
     pattern: str | None = None
-    matched = False
     _parts: tuple[str | Unknown, ...] = ()
 
     @classmethod
@@ -145,6 +143,6 @@ def escape_pattern(text: str) -> str:
 
 def as_pattern(argument: Argument) -> str:
     """A bash pattern for all that `argument` may stand for."""
-    if argument.pattern is not None and not argument.matched:
+    if argument.pattern is not None:
         return argument.pattern
     return "".join(escape_pattern(part) if isinstance(part, str) else "*" for part in argument.parts)

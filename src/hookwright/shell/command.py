@@ -187,7 +187,7 @@ def resolve(cwd: Argument, path: Argument) -> Argument:
     result = path if absolute else Argument.of((cwd, "/" if cwd != "/" else "", path))
     if result.known:
         result = Argument(_normal(result))
-    if path.pattern is not None and not path.matched:
+    if path.pattern is not None:
         result = Argument.of((result,))
         result.pattern = _normal(path.pattern if absolute else f"{as_pattern(cwd)}/{path.pattern}")
     return result

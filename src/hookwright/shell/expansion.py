@@ -1,4 +1,4 @@
-"""Turn words into arguments: braces, tildes, parameters, substitutions, splitting and globs."""
+"""Turn words into arguments: braces, tildes, parameters, substitutions and splitting. Globs stay patterns."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from hookwright.shell import outputs
 from hookwright.shell.arguments import Argument, Unknown, as_pattern, escape_pattern, joined, unknown
-from hookwright.shell.command import resolve
 from hookwright.shell.state import Setting, State, Value
 from hookwright.shell.tree import Arithmetic, Array, Literal, Node, Parameter, Part, Substitution, Word
 
@@ -37,14 +36,13 @@ class Expander:
 
     def arguments(self, words: Sequence[Word]) -> list[Argument]:
         """The arguments that `words` become, which may be more or fewer."""
-        found = []
+        found: list[Argument] = []
         for word in words:
             if (plain := self._plain(word)) is not None:
                 found.append(plain)
                 continue
             for parts in self._without_braces(word):
-                for field in self._fields(self._chunks(parts)):
-                    found += self._globbed(self._argument(field))
+                found += map(self._argument, self._fields(self._chunks(parts)))
         self.tracer.spend(len(found))
         return found
 
@@ -195,7 +193,7 @@ class Expander:
         edited = []
         for item in value:
             self.tracer.spend(1 + (len(item) + len(text)) // 8)
-            exact = item.known and (item.pattern is None or item.matched)
+            exact = item.known and item.pattern is None
             result = edit(item, operator, text, _pattern(argument)) if exact else None
             if result is None:
                 return None
@@ -231,28 +229,10 @@ class Expander:
             return first
         argument = Argument.of(piece for piece, _ in field)
         bare = "".join(piece if mode == _BARE and isinstance(piece, str) else "x" for piece, mode in field)
-        inherited = any(
-            isinstance(piece, Argument) and piece.pattern and not piece.matched for piece, _ in field
-        )
+        inherited = any(isinstance(piece, Argument) and piece.pattern for piece, _ in field)
         if inherited or (not _NEEDS_EXPANDING.isdisjoint(bare) and re.search(_GLOB, bare)):
             argument.pattern = _pattern(field)
         return argument
-
-    def _globbed(self, argument: Argument) -> list[Argument]:
-        glob, cwd = self.tracer.glob, self.state.cwd
-        if not glob or not argument.pattern or argument.matched or self.setting.remote:
-            return [argument]
-        absolute = argument.startswith("/")
-        if not argument.known or not (absolute or cwd.known):
-            return [argument]
-        base = "" if absolute else as_pattern(resolve(cwd, Argument("."))).rstrip("/") + "/"
-        matches = []
-        for path in glob(base + argument.pattern):
-            self.tracer.spend(1)
-            match = Argument(path if absolute else path.removeprefix(cwd.rstrip("/") + "/"))
-            match.pattern, match.matched = argument.pattern, True
-            matches.append(match)
-        return sorted(matches) or [argument]
 
     def _written(self, node: Node) -> str:
         text = self.tracer.source[node.start : min(node.end, node.start + _LONGEST_SHOWN)]

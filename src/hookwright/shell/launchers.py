@@ -20,35 +20,10 @@ if TYPE_CHECKING:
     # `setting` is what the inner commands get: the program is already among its wrappers.
     Launcher = Callable[[Tracer, Command, State, Setting], Outcome | None]
 
-_XARGS_VALUED = (
-    "-a",
-    "-d",
-    "-E",
-    "-I",
-    "-J",
-    "-L",
-    "-n",
-    "-P",
-    "-R",
-    "-s",
-    "-S",
-    "--arg-file",
-    "--delimiter",
-)
-_XARGS_VALUED_LONG = ("--max-args", "--max-procs", "--max-chars")
-_PARALLEL_VALUED = (
-    "-j",
-    "--jobs",
-    "-n",
-    "-N",
-    "-P",
-    "-a",
-    "-I",
-    "--joblog",
-    "--halt",
-    "--colsep",
-    "--timeout",
-)
+_XARGS_VALUED = """
+    -a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs --max-chars
+""".split()
+_PARALLEL_VALUED = "-j --jobs -n -N -P -a -I --joblog --halt --colsep --timeout".split()
 
 
 def _wrapper(tracer: Tracer, command: Command, state: State, setting: Setting) -> Outcome | None:
@@ -167,7 +142,7 @@ def _leading_options(command: Command, valued: Sequence[str]) -> tuple[dict[str,
 
 
 def _xargs(tracer: Tracer, command: Command, state: State, setting: Setting) -> None:
-    options, argv = _leading_options(command, _XARGS_VALUED + _XARGS_VALUED_LONG)
+    options, argv = _leading_options(command, _XARGS_VALUED)
     if not argv:
         return
     command.is_wrapper = True

@@ -97,7 +97,7 @@ def _cat(command: Command) -> Argument | None:
 def _of_path(change: Callable[[Command, str], str]) -> Callable[[Command], Argument | None]:
     def printer(command: Command) -> Argument | None:
         path = command.args[0] if len(command.args) == 1 else None
-        if not path or not path.known or path.startswith("-") or (path.pattern and not path.matched):
+        if not path or not path.known or path.startswith("-") or path.pattern:
             return None
         return Argument.of((change(command, path.rstrip("/") or "/"), "\n"))
 

@@ -28,20 +28,18 @@ def commands(
     *,
     cwd: str | None = None,
     env: Mapping[str, str] | None = None,
-    glob: Callable[[str], Iterable[str]] | None = None,
     is_dir: Callable[[str], bool] | None = None,
 ) -> list[Command]:
     """The commands that `line` would run, in order, each wrapper just before what it runs.
 
     Every branch is followed, and a command is listed once for each folder and arguments it may have.
 
-    `cwd` and `env` are where the line starts; left out, they are unknown. `glob` gives the paths for
-    an absolute bash pattern; without it, globs stay as patterns. `is_dir` shows where a `cd` would
-    fail, so that what follows it is also listed in the old folder.
+    `cwd` and `env` are where the line starts; left out, they are unknown. `is_dir` shows where a `cd`
+    would fail, so that what follows it is also listed in the old folder.
 
     Raises `ParseError`, also for the script of a `sh -c`, and `LimitError`.
     """
-    tracer = Tracer(line, glob, is_dir)
+    tracer = Tracer(line, is_dir)
     state = State(UNKNOWN_FOLDER if cwd is None else Argument(cwd), env or {}, complete=env is not None)
     try:
         tracer.subshell(parse(line).body, state, Setting())
@@ -54,11 +52,8 @@ def commands(
 class Tracer:
     """One pass over a line. Compound commands are in `flow`, programs that run others in `launchers`."""
 
-    def __init__(
-        self, source: str, glob: Callable[[str], Iterable[str]] | None, is_dir: Callable[[str], bool] | None
-    ) -> None:
+    def __init__(self, source: str, is_dir: Callable[[str], bool] | None) -> None:
         self.source = source
-        self.glob = glob
         self.is_dir = is_dir
         self.commands: list[Command] = []
         self.stand_ins: list[Unknown] = []

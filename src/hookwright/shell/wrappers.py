@@ -205,7 +205,7 @@ WRAPPERS: dict[str, Wrapper] = {
     "nice": Wrapper("-n --adjustment"),
     "ionice": Wrapper("-c --class -n --classdata", inert="-p"),
     **dict.fromkeys(("chrt", "taskset"), Wrapper(skip=1, inert="-p")),
-    **dict.fromkeys(("nohup", "setsid", "busybox", "unbuffer", "chronic", "noglob", "winpty"), _PLAIN),
+    **dict.fromkeys(("nohup", "setsid", "busybox", "unbuffer", "chronic", "noglob", "winpty", "shx"), _PLAIN),
     **dict.fromkeys(("time", "gtime"), Wrapper("-f --format -o --output")),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-s --signal -k --kill-after", skip=1)),
     "unshare": Wrapper("-S -G --setuid --setgid --map-user --map-group --propagation", chdir="-w --wd"),

@@ -24,18 +24,16 @@ RULES = {
     "files:tee": "tee sponge",
     "files:dd": "dd gdd dcfldd",
     "files:permit": "chmod chown chgrp setfacl chattr",
-    "files:ansible": "ansible",
-    "files:shx": "shx",
     "copies:copy": "cp gcp mv gmv install ditto",
     "copies:link": "ln",
     "copies:rename": "rename",
     "copies:rsync": "rsync",
     "copies:scp": "scp",
     "copies:container_copy": "docker podman kubectl oc",
-    "copies:tar": "tar gtar bsdtar",
-    "copies:zip_files": "zip",
-    "copies:unzip": "unzip",
-    "copies:compress": "gzip bzip2 xz",
+    "packers:tar": "tar gtar bsdtar",
+    "packers:zip_files": "zip",
+    "packers:unzip": "unzip",
+    "packers:compress": "gzip bzip2 xz",
     "writers:output_option": """
         curl wget sort shuf iconv openssl ssh-keygen gpg age age-keygen pandoc pg_dump base64 sops
     """,
@@ -62,12 +60,13 @@ RULES = {
     """,
     "git:git": "git hub",
     "vcs:discard": "hg sl svn bzr brz fossil p4 dvc jj repo",
-    "code:interpreter": """
+    "interpreters:interpreter": """
         python python2* python3* pypy pypy3 py ipython node nodejs tsx ts-node bun deno ruby perl php lua
         Rscript
     """,
     "scripts:shell": "bash sh zsh dash source .",
-    "scripts:from_source": "go cargo",
+    "handovers:from_source": "go cargo",
+    "handovers:ansible": "ansible",
     "windows:shell": "pwsh powershell cmd",
     "windows:cmdlet": """
         Remove-Item Clear-Content Set-Content Add-Content Out-File Get-Content Copy-Item Move-Item

@@ -1,16 +1,17 @@
-"""Programs that copy, move, mirror, pack and unpack."""
+"""Programs that copy, move, link and mirror."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from hookwright.guard import places
-from hookwright.guard.effects import Change, Copy, Effect, Harm, Overwrite, Reveal, Run, Search
-from hookwright.guard.output import is_shown
+from hookwright.guard.effects import Change, Copy, Effect, Harm, Overwrite
+from hookwright.guard.names import places
 from hookwright.guard.programs.files import paths
 from hookwright.guard.scene import Scene
+from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
 
 _TARGET = ("-t", "--target-directory")
@@ -18,7 +19,6 @@ _RSYNC_VALUED = """
     -e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --port
     --chmod --chown --bwlimit --timeout --link-dest --backup-dir --log-file --max-size --min-size --suffix
 """.split()
-_TAR_VALUED = "-f --file -C --directory --exclude -X -T --files-from --strip-components".split()
 # Stands for the folder of a file on another machine: nothing can be found below it.
 _ELSEWHERE = "/dev/null"
 
@@ -46,7 +46,7 @@ def copy(command: Command, scene: Scene) -> Iterator[Effect]:
             yield Overwrite(command.path(target), "nothing")
         elif target not in ("/dev/stdout", "/dev/stderr") or is_shown(command):
             if not (command.remote or target.startswith("/dev/") or command.program.endswith("mv")):
-                scene.backed_up.add(command.path(source))
+                scene.earlier.backed_up.add(command.path(source))
             into = not (merges or source.endswith("/.") or source == ".")
             yield Copy(
                 command.path(source), command.path(target), command.program.endswith("mv"), into, replaces
@@ -59,7 +59,7 @@ def link(command: Command, scene: Scene) -> Iterator[Effect]:
     if len(operands) < 2:
         return
     target = command.path(operands[-1])
-    scene.derived[target] = [command.path(operands[0])]
+    scene.earlier.derived[target] = [command.path(operands[0])]
     if (
         command.has_flag("-f", "--force")
         and not command.has_flag("-b", "--backup")
@@ -76,27 +76,20 @@ def rename(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from map(Change, paths(command)[1:])
 
 
-def _is_remote(word: str) -> bool:
-    return re.match(r"[^/]{2,}:", word) is not None
-
-
 def _transfers(command: Command, operands: Sequence[Argument], how: Copy) -> Iterator[Copy]:
     """The copies that arrive on this machine. `how` has all but the ends filled in."""
     *sources, target = operands
-    for source in [] if _is_remote(target) else sources:
+    for source in [] if places.names_a_host(target) else sources:
         into = not (command.program == "rsync" and (source.endswith(("/", "/.")) or source == "."))
         origin = command.path(source)
-        if _is_remote(source):
+        if places.names_a_host(source):
             origin = Argument(f"{_ELSEWHERE}/{re.split('[:/]', source)[-1]}")
         yield how._replace(source=origin, target=command.path(target), into=into)
 
 
 def rsync(command: Command, scene: Scene) -> Iterator[Effect]:
     """`rsync`, which with `--delete` makes the target a mirror."""
-
-    def has(*flags: str) -> bool:
-        return command.has_flag(*flags, valued=_RSYNC_VALUED)
-
+    has = partial(command.has_flag, valued=_RSYNC_VALUED)
     operands = command.operands(_RSYNC_VALUED)
     if len(operands) < 2 or has("-n", "--dry-run", "--list-only", "-b", "--backup"):
         return
@@ -106,7 +99,7 @@ def rsync(command: Command, scene: Scene) -> Iterator[Effect]:
     how = Copy(Argument(), Argument(), has("--remove-source-files"), True, replaces, mirrors, excluded)
     yield from _transfers(command, operands, how)
     folder = operands[-1].partition(":")[2].rstrip("/")
-    if mirrors and _is_remote(operands[-1]) and places.is_remote_store(folder):
+    if mirrors and places.names_a_host(operands[-1]) and places.is_remote_store(folder):
         loses = f"delete whatever {operands[-1]} holds that the source lacks, which cannot be checked"
         yield Harm("remote-delete", loses, "Look first with --dry-run.", sure=False)
 
@@ -125,64 +118,3 @@ def container_copy(command: Command, scene: Scene) -> Iterator[Effect]:
         if len(ends) == 2 and ":" in ends[0]:
             source = Argument(f"container:{ends[0].partition(':')[2]}")
             yield from _transfers(command, [source, ends[1]], Copy(Argument(), Argument()))
-
-
-def tar(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`tar`. Packing counts as a copy, so that what was packed may then be deleted."""
-    if command.args and not command.args[0].startswith("-"):
-        command = command.with_args([Argument(f"-{command.args[0]}"), *command.args[1:]])
-
-    def has(*flags: str) -> bool:
-        return command.has_flag(*flags, valued=_TAR_VALUED)
-
-    archive = command.value("-f", "--file", valued=_TAR_VALUED)
-    folder = command.path(command.value("-C", "--directory", valued=_TAR_VALUED) or ".")
-    members = [command.with_args((), folder).path(word) for word in command.operands(_TAR_VALUED)]
-    if has("-c", "--create") and archive and archive != "-":
-        yield Overwrite(command.path(archive))
-        if not has("--exclude", "-X"):
-            yield from (_packed(member, command.path(archive), has("--remove-files")) for member in members)
-    elif has("-c", "--create", "-O", "--to-stdout"):
-        yield from (Reveal(member, Search(())) for member in members if is_shown(command) and not has("-z"))
-    elif has("-x") and [feeder.argv[:2] for feeder in command.upstream] == [["git", "archive"]]:
-        # Unpacking a commit over the work tree is a checkout.
-        yield from [Run("git checkout HEAD -- .", folder)] if folder == command.upstream[0].cwd else ()
-    elif (
-        has("-x", "--extract", "--get") and archive and not has("-k", "--keep-old-files", "--skip-old-files")
-    ):
-        yield from map(Overwrite, members)
-        if not members and not has("--strip-components"):
-            yield from _unpacked(command, command.path(archive), folder, scene)
-
-
-def zip_files(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`zip ARCHIVE FILE...`, which with `-m` removes the files."""
-    operands = paths(command)
-    if operands and not command.has_flag("-x", "-i", "-d"):
-        yield from (_packed(member, operands[0], command.has_flag("-m", "--move")) for member in operands[1:])
-
-
-def unzip(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`unzip -o`. Without that option it asks before it replaces a file."""
-    operands = paths(command, ("-d", "-P"))
-    if len(operands) == 1 and command.has_flag("-o", valued=("-d", "-P")):
-        yield from _unpacked(command, operands[0], command.path(command.value("-d") or "."), scene)
-
-
-def compress(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`gzip FILE` takes the file away and leaves its packed form."""
-    if not command.has_flag("-k", "--keep", "-c", "--stdout", "-d", "--decompress", "-l", "-t"):
-        yield from (_packed(path, Argument(f"{path}.gz"), True) for path in paths(command))
-
-
-def _packed(member: Argument, archive: Argument, moves: bool) -> Copy:
-    return Copy(member, archive, moves, into=False, replaces=False)
-
-
-def _unpacked(command: Command, archive: Argument, folder: Argument, scene: Scene) -> Iterator[Effect]:
-    if command.remote or not folder.known or scene.is_temporary(folder) or not os.path.isfile(archive):
-        return
-    from hookwright.guard.archives import member_names
-
-    targets = (os.path.normpath(f"{folder}/{name}") for name in member_names(archive))
-    yield from (Overwrite(Argument(target)) for target in targets if os.path.isfile(target))

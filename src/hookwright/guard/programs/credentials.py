@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 
 from hookwright.guard.effects import Effect, Reveal
-from hookwright.guard.output import is_secret_name, is_shown
+from hookwright.guard.files.walk import read_start
+from hookwright.guard.names.secrets import is_secret_name
 from hookwright.guard.programs.variables import disclosure
 from hookwright.guard.scene import Scene
-from hookwright.guard.walk import read_start
+from hookwright.guard.showing import is_shown
 from hookwright.shell import Command
 
 # For each program, the runs of arguments that print a secret. With "+", all parts must be there.

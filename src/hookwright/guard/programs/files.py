@@ -7,13 +7,11 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from hookwright.guard import programs
-from hookwright.guard.effects import Change, Copy, Delete, Effect, Harm, Overwrite, Permit, Reveal, Run
-from hookwright.guard.output import is_shown
+from hookwright.guard.effects import Change, Copy, Delete, Effect, Harm, Overwrite, Permit, Reveal
 from hookwright.guard.scene import Scene, is_given
+from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
 from hookwright.shell.arguments import unknown
-from hookwright.shell.state import UNKNOWN_FOLDER
 
 
 def paths(command: Command, valued: tuple[str, ...] = ()) -> list[Argument]:
@@ -38,8 +36,8 @@ def remove(command: Command, scene: Scene) -> Iterator[Effect]:
             continue
         path = command.path(operand)
         through = recursive and operand.endswith("/") and not command.remote
-        if through and (path in scene.derived or os.path.islink(path)):
-            path = as_glob(f"{scene.derived.get(path, [path])[0]}/*")
+        if through and (path in scene.earlier.derived or os.path.islink(path)):
+            path = as_glob(f"{scene.earlier.derived.get(path, [path])[0]}/*")
         yield Delete(path, recursive)
 
 
@@ -80,7 +78,7 @@ def find(command: Command, scene: Scene) -> Iterator[Effect]:
 
 def make_folder(command: Command, scene: Scene) -> Iterator[Effect]:
     """`mkdir` harms nothing, but decides where a later `mv` or `cp` puts its files."""
-    scene.made.update(paths(command, ("-m", "--mode")))
+    scene.earlier.made.update(paths(command, ("-m", "--mode")))
     return iter(())
 
 
@@ -98,7 +96,7 @@ def tee(command: Command, scene: Scene) -> Iterator[Effect]:
         edits = command.program == "sponge" and any(is_given(feeder, path) for feeder in command.upstream)
         yield Change(path) if appends or edits else Overwrite.with_text(path, command.stdin)
         if command.stdin is not None and not command.remote:
-            scene.written[path] = (scene.written.get(path, "") if appends else "") + command.stdin
+            scene.earlier.write(path, command.stdin, appends)
 
 
 def dd(command: Command, scene: Scene) -> Iterator[Effect]:
@@ -132,20 +130,3 @@ def portable_remove(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from remove(command.with_args(rest), scene)
     elif verb == "remove_directory":
         yield from remove_tree(command.with_args(rest), scene)
-
-
-def ansible(command: Command, scene: Scene) -> Iterator[Effect]:
-    """An ad hoc `ansible HOSTS -a ...`, which runs a command there or removes a path."""
-    module, text = command.value("-m", "--module-name") or "command", command.value("-a", "--args") or ""
-    if module.endswith("file") and "state=absent" in text:
-        text = " ".join(["rm -r", *re.findall(r"(?:path|dest|name)=(\S+)", text)])
-    elif not module.endswith(("command", "shell", "raw")):
-        return
-    if not command.has_flag("-C", "--check", valued=("-a", "-m")):
-        yield Run(text, UNKNOWN_FOLDER, remote=True)
-
-
-def shx(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`shx rm ...` is `rm ...` for npm scripts."""
-    if command.args:
-        yield from programs.effects(programs.renamed(command, command.args[0], command.args[1:]), scene)

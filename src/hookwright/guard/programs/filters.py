@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from hookwright.guard import programs
 from hookwright.guard.effects import Change, Copy, Effect, Overwrite, Reveal, Run
-from hookwright.guard.output import is_shown, kept_in
 from hookwright.guard.scene import Scene
+from hookwright.guard.showing import is_shown, kept_in
 from hookwright.shell import Argument, Command
 
 # What these print is their input alone. Their operands are something else.
@@ -30,7 +30,7 @@ def printed(command: Command, files: Iterable[Argument], scene: Scene) -> Iterat
         for word in files:
             yield from substituted(word, scene)
     else:
-        scene.derived.update((path, [*inputs]) for path in kept_in(command))
+        scene.earlier.derived.update((path, [*inputs]) for path in kept_in(command))
 
 
 def substituted(word: Argument, scene: Scene, kind: str = "process") -> Iterator[Effect]:

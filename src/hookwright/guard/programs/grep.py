@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from hookwright.guard.effects import Effect, Reveal, Search
-from hookwright.guard.output import GREP_PRINTING_MORE, GREP_VALUED
+from hookwright.guard.files.searching import from_posix
 from hookwright.guard.programs.filters import printed
 from hookwright.guard.scene import Scene
-from hookwright.guard.searching import from_posix
+from hookwright.guard.showing import GREP_PRINTING_MORE, GREP_VALUED
 from hookwright.shell import Argument, Command
 
 # These recurse unasked, and skip what is hidden or ignored.
@@ -20,13 +21,8 @@ SEARCHERS = ("grep", "egrep", "fgrep", "ggrep", "ugrep", "rg", "ag", "ack")
 
 def read_search(command: Command) -> tuple[Search, list[Argument]]:
     """What the command looks for, and where."""
-
-    def has(*flags: str) -> bool:
-        return command.has_flag(*flags, valued=GREP_VALUED)
-
-    def values(*options: str) -> list[Argument]:
-        return command.values(*options, valued=GREP_VALUED)
-
+    has = partial(command.has_flag, valued=GREP_VALUED)
+    values = partial(command.values, valued=GREP_VALUED)
     operands = command.operands(GREP_VALUED)
     given = values("-e", "--regexp")
     if not given and not has("-f", "--file", "--files"):

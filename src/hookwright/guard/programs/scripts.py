@@ -1,4 +1,4 @@
-"""Shell scripts that are run from disk, and programs that are run from their source.
+"""Shell scripts that are run from disk.
 
 A committed script is the project's own and is trusted. One that is new or changed may have been
 written by the agent a moment ago, so it is judged as if its text were on the line.
@@ -12,8 +12,8 @@ from collections.abc import Iterator
 
 from hookwright.guard import programs, services
 from hookwright.guard.effects import Effect, Run
+from hookwright.guard.files.walk import read_start
 from hookwright.guard.scene import Scene
-from hookwright.guard.walk import read_start
 from hookwright.shell import Argument, Command
 
 _LARGEST_SCRIPT = 32_000
@@ -25,7 +25,6 @@ _SIGNS = frozenset(
     purge terminate uninstall reset clean restore checkout push down
     """.split()
 )
-_GO_VALUED = ("-C", "-tags", "-ldflags", "-gcflags", "-mod", "-modfile", "-exec", "-p")
 
 
 def shell(command: Command, scene: Scene) -> Iterator[Effect]:
@@ -43,7 +42,7 @@ def shell(command: Command, scene: Scene) -> Iterator[Effect]:
 def on_disk(command: Command, scene: Scene) -> Iterator[Effect]:
     """The script that the command names, unless the line wrote it and so has been followed already."""
     path = command.path(command.name)
-    if command.remote or not path.known or path in scene.written or not os.path.isfile(path):
+    if command.remote or not path.known or path in scene.earlier.written or not os.path.isfile(path):
         return
     text = read_start(path) if os.path.getsize(path) <= _LARGEST_SCRIPT else ""
     if re.match(_SHELL_SCRIPT, text) and _has_signs(text) and _is_uncommitted(scene.real(path), scene):
@@ -58,7 +57,7 @@ def _has_signs(text: str) -> bool:
 def _prelude(command: Command, scene: Scene) -> str:
     """Shell text that gives the script its arguments and what the line has put in the environment."""
     lines = [f"export {name}={_spelled(value)}" for name, value in command.env.items()]
-    if scene.sourced:
+    if scene.earlier.sourced:
         lines.append("source /dev/null")  # after which any variable may be set
     return "; ".join((*lines, " ".join(("set --", *map(_spelled, command.args)))))
 
@@ -78,18 +77,3 @@ def _is_uncommitted(path: str, scene: Scene) -> bool:
     if repository is None:
         return scene.is_temporary(path)
     return any(not entry.ignored for entry in repository.unsaved(path))
-
-
-def from_source(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`go run ./cmd/NAME ...` and `cargo run --bin NAME -- ...` are judged as `NAME ...` is."""
-    if command.args[:1] != ["run"]:
-        return
-    if command.program == "go":
-        name = next(iter(command.operands(_GO_VALUED)[1:]), None)
-        last_own = name
-    else:
-        name, last_own = command.value("--bin") or command.value("-p", "--package"), Argument("--")
-    if name and last_own in command.args:
-        program = Argument(os.path.basename(name.partition("@")[0].removesuffix("/main.go").rstrip("/")))
-        rest = command.args[command.args.index(last_own) + 1 :]
-        yield from programs.effects(programs.renamed(command, program, rest), scene)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from hookwright.guard.effects import Effect, Harm, Reveal
-from hookwright.guard.output import is_secret_name, is_shown
+from hookwright.guard.names.secrets import is_secret_name
 from hookwright.guard.scene import Scene
+from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command, tree
 
 # With these, `${NAME...}` gives a part of the value or other text in its place.
@@ -24,7 +25,7 @@ def disclosure(what: str) -> Harm:
 
 def load(command: Command, scene: Scene) -> Iterator[Effect]:
     """`source FILE` shows nothing, but fills the environment that a later `env` prints."""
-    scene.sourced += [command.path(word) for word in command.args[:1]]
+    scene.earlier.sourced += [command.path(word) for word in command.args[:1]]
     return iter(())
 
 
@@ -55,7 +56,7 @@ def environment(command: Command, scene: Scene) -> Iterator[Effect]:
     names = command.operands()
     if command.program == "export":
         loaded = (inner for word in names for part in word.unknowns for inner in part.commands)
-        scene.sourced += [inner.path(word) for inner in loaded for word in inner.operands()]
+        scene.earlier.sourced += [inner.path(word) for inner in loaded for word in inner.operands()]
     if (names and command.program not in ("printenv", "declare")) or not is_shown(command):
         return
     if names:
@@ -63,7 +64,7 @@ def environment(command: Command, scene: Scene) -> Iterator[Effect]:
             disclosure(f"the value of ${name}") for name in names if "=" not in name and is_secret_name(name)
         )
     elif not command.args or command.args == ["-p"]:
-        yield from (Reveal(Argument(path)) for path in scene.sourced)
+        yield from (Reveal(Argument(path)) for path in scene.earlier.sourced)
         if any(wrapper.program in _LOADERS for wrapper in command.wrappers):
             yield disclosure("the secrets that were loaded into the environment")
         elif command.downstream and command.downstream[0].program in ("grep", "egrep", "rg"):
@@ -72,7 +73,7 @@ def environment(command: Command, scene: Scene) -> Iterator[Effect]:
 
 def _picked_out(grep: Command, scene: Scene) -> Iterable[str]:
     """The secret variables that `env | grep ...` would print."""
-    from hookwright.guard.listings import filtered
+    from hookwright.guard.files.listings import filtered
 
     lines = filtered([f"{name}=" for name in scene.env if is_secret_name(name)], [grep]) or ()
     return [f"the value of ${line[:-1]}" for line in lines]

@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterator
 
 from hookwright.guard.effects import Change, Copy, Delete, Effect, Overwrite, Reveal, Run
-from hookwright.guard.output import is_secret_name, is_shown
+from hookwright.guard.names.secrets import is_secret_name
 from hookwright.guard.programs.files import as_glob
 from hookwright.guard.programs.variables import disclosure
 from hookwright.guard.scene import Scene
+from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
 from hookwright.shell.arguments import unknown
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from hookwright.guard.effects import Change, Delete, Effect, Overwrite, Reveal
-from hookwright.guard.output import is_secret_name, is_shown
+from hookwright.guard.names.secrets import is_secret_name
 from hookwright.guard.programs.files import paths
 from hookwright.guard.scene import Scene
-from hookwright.guard.walk import read_start
+from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
 
 _OUTPUT_OPTIONS = {
@@ -93,7 +93,7 @@ def edit(command: Command, scene: Scene) -> Iterator[Effect]:
 def patched(command: Command, scene: Scene) -> Iterator[Effect]:
     """The files that a patch changes, whether it comes as input or in a file."""
     sources = [*paths(command), *(redirect.path for redirect in command.redirects if redirect.reads)]
-    texts = [command.stdin or "", *(scene.written.get(path) or read_start(path) for path in sources)]
+    texts = [command.stdin or "", *(scene.text_of(path) for path in sources)]
     for text in texts:
         for name in re.findall(r"(?m)^--- (?:a/)?([^\t\r\n]+).*\n\+\+\+ ", text):
             yield Change(command.path(name))

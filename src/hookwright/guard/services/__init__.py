@@ -6,12 +6,10 @@ This module only says where each program is judged. The others are imported when
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from hookwright.guard.effects import Effect
-    from hookwright.guard.scene import Scene
-    from hookwright.shell import Command
+from hookwright.guard.effects import Effect
+from hookwright.guard.scene import Scene
+from hookwright.shell import Command
 
 # "module:function" in this package, and the programs it judges. A final * matches any ending.
 RULES = {

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Copy, Delete, Effect, Overwrite
+from hookwright.guard.names.places import names_a_host
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import INFRA
 from hookwright.guard.services.names import is_rehearsal
 from hookwright.guard.services.table import has_form
 from hookwright.shell import Argument, Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _MIRRORING_FORMS = {
     "aws": "s3 sync --delete",
@@ -37,9 +35,10 @@ def transfer(command: Command, scene: Scene) -> Iterator[Effect]:
     if len(ends) < 2 or is_rehearsal(command):
         return
     source, target = ends
+    downloads = names_a_host(source) and not names_a_host(target) and target != "-"
     if has_form(command, _MIRRORING_FORMS[command.program.lower()]):
         yield from _mirror(command, source, target)
-    elif _is_remote(source) and not _is_remote(target) and target != "-" and has_form(command, _COPYING_FORM):
+    elif downloads and has_form(command, _COPYING_FORM):
         path = command.path(target)
         yield Overwrite(command.path(f"{path}/{source.rpartition('/')[2]}") if os.path.isdir(path) else path)
 
@@ -47,13 +46,9 @@ def transfer(command: Command, scene: Scene) -> Iterator[Effect]:
 def _mirror(command: Command, source: Argument, target: Argument) -> Iterator[Effect]:
     # MinIO's client writes a bucket as alias/bucket.
     is_alias = command.program == "mc" and not target.startswith((".", "/"))
-    if is_alias or _is_remote(target) or not target.known:
+    if is_alias or names_a_host(target) or not target.known:
         yield INFRA.harm(f"delete every object in {target} that {source} lacks", sure=False)
-    elif _is_remote(source):
+    elif names_a_host(source):
         yield Delete(command.path(target), recursive=True)
     else:
         yield Copy(command.path(source), command.path(target), into=False, mirrors=True)
-
-
-def _is_remote(place: str) -> bool:
-    return place.find(":") > 1  # One letter before the colon is a Windows drive.

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect, Harm, Overwrite
+from hookwright.guard.scene import Scene
 from hookwright.guard.services import sql
 from hookwright.guard.services.advice import DATABASE
 from hookwright.guard.services.inputs import given_files, given_text
 from hookwright.guard.services.names import is_throwaway, targets, tokens
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _BACKSLASH_DIALECTS = ("mysql", "mariadb", "mycli", "clickhouse", "bq")
 _FILE_CLIENT_OPTIONS = ("-cmd", "-c", "-s", "-e", "-f", "-init", "-separator", "-newline", "-nullvalue")

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Harm
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import DATABASE, INFRA, ROWS
 from hookwright.guard.services.names import is_throwaway, last_name, targets
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _RISKY_WORDS = ("drop", "truncate", "delete", "update", "remove", "flush", "destroy", "terminate", "force")
 _STRING_OR_COMMENT = r"""(?sx)

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Harm
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import VOLUMES
 from hookwright.guard.services.names import is_rehearsal, is_throwaway
 from hookwright.guard.services.table import HARMLESS, Row, find_row
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _ENGINES = "docker podman nerdctl finch"
 _ALL = f"{_ENGINES} docker-compose podman-compose sail"

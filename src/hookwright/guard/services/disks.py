@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Harm
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import DISK, SCHEDULE
 from hookwright.guard.services.names import is_rehearsal
 from hookwright.guard.services.table import HARMLESS, Row, find_row
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _FORMATS = "format the device and lose every file on it"
 _ERASES = "erase the device"

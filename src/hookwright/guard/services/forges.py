@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect, Push, Run
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import HOSTED_REPOSITORY
 from hookwright.guard.services.names import is_rehearsal, singular
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _VALUED = "-R --repo -X --method -H --header -f -F --field --raw-field -q --jq --hostname --input".split()
 _REPOSITORY = "delete the hosted repository, with its issues and pull requests"

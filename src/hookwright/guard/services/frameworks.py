@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect
+from hookwright.guard.scene import Scene
 from hookwright.guard.services import in_code
 from hookwright.guard.services.advice import MIGRATION
 from hookwright.guard.services.names import is_rehearsal, is_throwaway, targets
 from hookwright.guard.services.table import HARMLESS, Row, find_row
 from hookwright.guard.services.verbs import unlisted_program
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _DROPS = "drop the database's tables and all their rows"
 _EMPTIES = "delete the rows of every table"

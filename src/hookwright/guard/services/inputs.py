@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from hookwright.guard.walk import MAX_READ, UnknowableError, read_start
-from hookwright.shell import Argument, Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
+from hookwright.guard.files.walk import MAX_READ, UnknowableError
+from hookwright.guard.scene import Scene
+from hookwright.shell import Command
 
 _OUTPUT_OPTIONS = ("-o", "--output", "--result-file", "--log-file", ".output", ".once")
 
@@ -43,12 +40,7 @@ def given_files(command: Command, scene: Scene, endings: tuple[str, ...]) -> Ite
             if word.endswith(endings) and before not in _OUTPUT_OPTIONS:
                 paths.append(command.path(word.removeprefix("@")))
     for path in paths:
-        if text := read_text(path, scene):
+        if text := scene.text_of(path):
             yield scene.show(path), text
         if len(text) == MAX_READ:
             raise UnknowableError(f"only the first {MAX_READ:,} characters of {scene.show(path)} were read")
-
-
-def read_text(path: Argument, scene: Scene) -> str:
-    """The start of a file as it will be when the command runs; nothing if there is no such file."""
-    return scene.written.get(path, read_start(path) if path.known else "")

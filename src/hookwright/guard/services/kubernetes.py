@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Harm
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import INFRA
 from hookwright.guard.services.names import is_production, is_rehearsal, singular
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _VALUED = """
     -n --namespace --context --cluster --kubeconfig --user --as -s --server --token -l --selector
@@ -45,11 +42,9 @@ def kubectl(command: Command, scene: Scene) -> Iterator[Harm]:
 
 def _holds_only_transients(command: Command, scene: Scene) -> bool:
     """Whether each manifest can be read, and declares nothing but pods and jobs."""
-    from hookwright.guard.services.inputs import read_text
-
     names = command.values("-f", "--filename", valued=_VALUED)
     for name in names:
-        text = (command.stdin or "") if name == "-" else read_text(command.path(name), scene)
+        text = (command.stdin or "") if name == "-" else scene.text_of(command.path(name))
         kinds = {line[5:].strip().lower() for line in text.splitlines() if line.startswith("kind:")}
         if not kinds or not kinds.issubset(_TRANSIENT_KINDS):
             return False

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect, Push, Run
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import ROWS, UNFAMILIAR
 from hookwright.guard.services.names import is_throwaway, tokens
 from hookwright.guard.services.verbs import find_action
 from hookwright.shell import Argument
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _QUERY_FIELDS = ("sql", "query", "statement", "statements", "sql_statements", "sqlStatements", "cypher")
 _RUNS_QUERIES = frozenset(("sql", "query", "execute", "exec", "migration", "transaction", "cypher"))

@@ -6,17 +6,14 @@ Most spell teardown with a plain verb, which the general rule reads. The table h
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import INFRA
 from hookwright.guard.services.names import is_rehearsal, is_throwaway, targets
 from hookwright.guard.services.table import HARMLESS, Row, find_row
 from hookwright.guard.services.verbs import hosted_program
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _STACK = "destroy the deployed resources, and the data in them"
 _OBJECTS = "delete the stored objects"

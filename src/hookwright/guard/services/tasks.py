@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Effect, Run
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import UNFAMILIAR
 from hookwright.guard.services.names import is_rehearsal, is_throwaway, targets, tokens
 from hookwright.guard.services.verbs import find_action, subcommands
 from hookwright.guard.services.vocabulary import DESTRUCTIVE_VERBS
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _NODE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _MAKES = ("make", "gmake")
@@ -51,14 +48,12 @@ def task_runner(command: Command, scene: Scene) -> Iterator[Effect]:
 
 def _lines_of(task: str, command: Command, scene: Scene) -> Iterator[str]:
     """The shell lines of a task in this folder, where they can be read without running anything."""
-    from hookwright.guard.services.inputs import read_text
-
     if command.remote or any(argument.startswith("-") for argument in command.args[:2]):
         return  # An option may pick another folder or file.
     if command.program in _NODE_RUNNERS:
-        yield from _package_script(read_text(command.path("package.json"), scene), task)
+        yield from _package_script(scene.text_of(command.path("package.json")), task)
     elif command.program in _MAKES:
-        yield from _recipe(read_text(command.path("Makefile"), scene), task)
+        yield from _recipe(scene.text_of(command.path("Makefile")), task)
 
 
 def _package_script(manifest: str, task: str) -> Iterator[str]:

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookwright.guard.effects import Harm
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import INFRA
 from hookwright.guard.services.names import is_rehearsal, is_throwaway, targets
 from hookwright.guard.services.table import HARMLESS, Row, find_row, has_form
 from hookwright.shell import Argument, Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _ALL = "terraform tofu terragrunt"
 _STACK = "destroy the deployed resources, and the data in them"
@@ -38,9 +35,10 @@ def terraform(command: Command, scene: Scene) -> Iterator[Harm]:
     command = command.with_args([*command.args, *map(Argument, added.split())])
     if is_rehearsal(command):
         return
+    written = scene.earlier.written
     if has_form(command, "plan -destroy") and (saved := command.value("-out")):
-        scene.written[command.path(saved)] = _PLAN_TO_DESTROY
-    elif "apply" in command.args and scene.written.get(command.path(command.args[-1])) == _PLAN_TO_DESTROY:
+        written[command.path(saved)] = _PLAN_TO_DESTROY
+    elif "apply" in command.args and written.get(command.path(command.args[-1])) == _PLAN_TO_DESTROY:
         yield INFRA.harm(_STACK)
     elif (row := find_row(TABLE, command)) and row.loses:
         yield INFRA.harm(row.loses, row.sure and not is_throwaway(targets(command)))

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hookwright.guard.effects import Effect
+from hookwright.guard.scene import Scene
 from hookwright.guard.services import vocabulary as known
 from hookwright.guard.services.advice import INFRA, UNFAMILIAR
 from hookwright.guard.services.names import is_rehearsal, is_throwaway, singular, targets, tokens
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _SUBCOMMAND_DEPTH = 6
 _SCRIPT_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".ps1")

@@ -6,16 +6,14 @@ Deleting one record, or anything in an application on this machine, is how APIs 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hookwright.guard.effects import Effect, Harm
+from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import DATABASE, INFRA, ROWS
 from hookwright.guard.services.names import is_production, is_throwaway, singular, tokens
 from hookwright.guard.services.vocabulary import RESOURCES, STORES, TRIFLES
 from hookwright.shell import Command
-
-if TYPE_CHECKING:
-    from hookwright.guard.scene import Scene
 
 _METHOD_OPTIONS = ("-X", "--request", "--method", "-Method")
 _VALUED = """

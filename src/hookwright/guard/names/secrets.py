@@ -1,4 +1,4 @@
-"""Which files are protected by default, and which of them are secret. Letter case never matters."""
+"""Which files and variables hold secrets. Letter case never matters."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from hookwright.guard.walk import read_start
+from hookwright.guard.files.walk import read_start
 
 _TEMPLATE_WORDS = frozenset(
     "example examples sample template tmpl tpl dist default defaults schema j2".split()
@@ -19,7 +19,7 @@ _SOURCE_ENDINGS = tuple(
 )
 # These are safe to show, which is the point of them.
 _ENCRYPTED_ENDINGS = (".enc", ".gpg", ".age", ".vault", ".sops.yaml", ".sops.json", ".enc.yaml", ".enc.json")
-_SECRET_FOLDERS = frozenset(("secrets", ".secrets"))
+SECRET_FOLDERS = frozenset(("secrets", ".secrets"))
 _SECRET_NAMES = frozenset(
     """
     .netrc _netrc .git-credentials .pgpass .pypirc .htpasswd .vault-token .vault_pass .my.cnf .s3cfg .boto
@@ -55,32 +55,16 @@ _HOLDS_SECRET = (
 )
 _TEST_FOLDERS = frozenset("fixtures __fixtures__ testdata".split())
 
-_MIGRATION_FOLDERS = frozenset("migrations migration migrate db_migrations alembic drizzle flyway".split())
-
-_SETTINGS = (
-    "/.claude/settings.json",
-    "/.claude/settings.local.json",
-    "/.claude/hookwright.toml",
-    "/.claude/hookwright.local.toml",
-    "/.claude/hookwright.sh",
-    "/.codex/hooks.json",
-    "/.codex/config.toml",
-    "/.gemini/settings.json",
-    "/managed-settings.json",
+_SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "CREDENTIAL", "PRIVATE", "APIKEY", "ACCESSKEY")
+_SECRET_NAME_ENDINGS = tuple(
+    "_KEY _PASS _PWD _PAT _DSN _AUTH DATABASE_URL DB_URL REDIS_URL DB_URI DATABASE_URI".split()
 )
-_SPECIAL_FOLDERS = {
-    ".claude",
-    ".codex",
-    ".gemini",
-    ".ssh",
-    ".aws",
-    "versions",
-    *_SECRET_FOLDERS,
-    *_MIGRATION_FOLDERS,
-}
-
-# Git itself expects people to edit or remove these.
-_LOOSE_IN_GIT = tuple("info/exclude info/sparse-checkout commit_editmsg merge_msg .lock .log .sample".split())
+_HARMLESS_NAME_ENDINGS = tuple(
+    """
+    _FILE _PATH _DIR _NAME _ID TOKENS _LIMIT _COUNT _TTL _ARN IZER
+    CACHE_KEY SORT_KEY PARTITION_KEY OBJECT_KEY ISSUE_KEY IDEMPOTENCY_KEY
+    """.split()
+)
 
 
 def is_secret(path: str, names: Sequence[str], home: str) -> bool:
@@ -99,7 +83,7 @@ def is_secret(path: str, names: Sequence[str], home: str) -> bool:
         return False
     if name.startswith((".env.", ".env-", ".env_", "client_secret")) or name.endswith(".env"):
         return not os.path.isdir(path)  # a virtual environment may be called .env
-    if name in _SECRET_NAMES or name.endswith(_SECRET_ENDINGS) or not _SECRET_FOLDERS.isdisjoint(names[:-1]):
+    if name in _SECRET_NAMES or name.endswith(_SECRET_ENDINGS) or not SECRET_FOLDERS.isdisjoint(names[:-1]):
         return not os.path.isdir(path)
     if name.endswith(_DOUBTFUL_ENDINGS):
         text = read_start(path)
@@ -117,46 +101,16 @@ def _is_secret_at_home(path: str, home: str) -> bool:
     return below != path and below.startswith(_SECRETS_AT_HOME)
 
 
-def is_special_folder(name: str) -> bool:
-    """Whether tools look for protected files in a folder of just this name."""
-    return name.lower() in _SPECIAL_FOLDERS
-
-
 def is_secret_folder(path: str) -> bool:
     """Whether the folder is there to hold secrets."""
     homes = ("/.ssh", "/.aws", "/.kube", "/.docker", "/.azure", "/.config/gh", "/.config/gcloud")
-    return path.lower().endswith((*homes, *(f"/{name}" for name in _SECRET_FOLDERS)))
+    return path.lower().endswith((*homes, *(f"/{name}" for name in SECRET_FOLDERS)))
 
 
-def grants_access(path: str) -> bool:
-    """Whether the file decides who can log in, so that it may be read but not changed."""
-    return path.lower().endswith(("/.ssh/authorized_keys", "/etc/sudoers", "/etc/passwd"))
-
-
-def is_inside_git(path: str) -> bool:
-    """Whether `path` is one of git's own files."""
-    lower = path.lower()
-    return "/.git/" in lower and not lower.endswith(_LOOSE_IN_GIT)
-
-
-def is_migration(names: Sequence[str]) -> bool:
-    """Whether the path is a step of a database's history, as opposed to code that runs such steps."""
-    names = [name.lower() for name in names]
-    start = next((i for i, name in enumerate(names) if name in _MIGRATION_FOLDERS), len(names))
-    below = names[start + 1 :]
-    if not below or below[-1].endswith((".md", ".pyc", "__init__.py")) or "test" in below[-1].split("_"):
+def is_secret_name(name: str) -> bool:
+    """Whether a variable or field of this name holds a secret."""
+    name = name.upper().replace("-", "_")
+    if "PUBLIC" in name or "PUBLISHABLE" in name:
         return False
-    numbered = any(re.match(r"(?:[vum]|version)?\d", name) for name in below)
-    return numbered or "versions" in below[:-1] or below[-1].endswith(".sql")
-
-
-def is_hook_setting(path: str, config_folder: str, state_folder: str) -> bool:
-    """Whether the file decides which hooks run, or how."""
-    if path.startswith(config_folder + "/"):
-        path = "/.claude" + path[len(config_folder) :]
-    lower = path.lower()
-    return (
-        lower.endswith(_SETTINGS)
-        or "/managed-settings.d/" in lower
-        or f"{path}/".startswith(state_folder + "/")
-    )
+    named = name.endswith(_SECRET_NAME_ENDINGS) or any(word in name for word in _SECRET_WORDS)
+    return named and not name.endswith(_HARMLESS_NAME_ENDINGS) and name != "GOOGLE_APPLICATION_CREDENTIALS"

@@ -6,21 +6,19 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from hookwright.guard import protected
 from hookwright.guard.effects import Copy, Harm, Reveal, Step, listed
-from hookwright.guard.regenerable import LOCK_FILES, is_cache_folder, is_output_folder
+from hookwright.guard.files.targets import Interest
+from hookwright.guard.files.touches import Touch, paths_of, touches
+from hookwright.guard.files.walk import GLANCE, LOOK, UnknowableError, is_folder, walk
+from hookwright.guard.names import protected
+from hookwright.guard.names.regenerable import LOCK_FILES, is_cache_folder, is_output_folder
+from hookwright.guard.names.secrets import is_secret, is_secret_folder
 from hookwright.guard.scene import Scene, is_within, posix
-from hookwright.guard.targets import Interest
-from hookwright.guard.touches import Touch, paths_of, touches
-from hookwright.guard.walk import GLANCE, LOOK, UnknowableError, is_folder, walk
 from hookwright.protocol.folders import config_folder, state_folder
 from hookwright.protocol.worktrees import is_work_tree
 from hookwright.sdk.paths import covers
-
-if TYPE_CHECKING:
-    from hookwright.guard.repository import Repository
 
 Kind = Literal["secret", "lock-file", "git-internals", "migration", "protected-path", "hook-settings"]
 
@@ -88,11 +86,8 @@ class Protection:
                 yield Harm(kind, f"{verb} {what}: {_ADVICE[kind][0]}", _ADVICE[kind][1])
 
     def _committed(self, paths: Sequence[str]) -> set[str]:
-        by_repository: dict[Repository, list[str]] = {}
-        for path in paths:
-            if repository := self._scene.repository(path):
-                by_repository.setdefault(repository, []).append(path)
-        return {path for repository, asked in by_repository.items() for path in repository.committed(asked)}
+        groups = self._scene.by_repository(paths)
+        return {path for repository, asked in groups.items() for path in repository.committed(asked)}
 
     def _changed(self, touch: Touch) -> Iterator[tuple[Kind, str]]:
         """The protected files that a touch changes."""
@@ -155,17 +150,17 @@ class Protection:
                 if step.remote:
                     yield from [path] if self._is_secret(path) else ()
                 elif search and os.path.isdir(path):
-                    from hookwright.guard.searching import prints_only_settings, searched
+                    from hookwright.guard.files.searching import prints_only_settings, searched
 
                     # Where everything is secret, what the pattern happens to match is beside the point.
-                    within = search._replace(patterns=()) if protected.is_secret_folder(path) else search
+                    within = search._replace(patterns=()) if is_secret_folder(path) else search
                     found = searched(self._scene.real(path), within, scene, self._is_secret, GLANCE)
                     yield from (file for file in found if not prints_only_settings(file, within))
                 elif self._is_readable_secret(path, step) and _is_printed_from(path, step.effect):
                     yield path
 
     def _is_readable_secret(self, path: str, step: Step) -> bool:
-        if path in self._copies or any(map(self._is_secret, self._scene.derived.get(path, ()))):
+        if path in self._copies or any(map(self._is_secret, self._scene.earlier.derived.get(path, ()))):
             return True
         if step.command and not os.path.exists(path):
             return False
@@ -175,7 +170,7 @@ class Protection:
 
     def _is_secret(self, path: str) -> bool:
         names = self._scene.names_in(path)
-        default = protected.is_secret(path, names, self._scene.home) and not _is_in_a_package(names)
+        default = is_secret(path, names, self._scene.home) and not _is_in_a_package(names)
         return (default or self._fits(self._secrets, path)) and not self._fits(self._allow, path)
 
     def _kind(self, path: str) -> Kind | None:
@@ -219,7 +214,7 @@ def _is_printed_from(path: str, reveal: Reveal) -> bool:
     """A search of files that another command lists prints only from those that match or are aimed at."""
     if reveal.search is None:
         return True
-    from hookwright.guard.searching import has_match, prints_only_settings, singles_out
+    from hookwright.guard.files.searching import has_match, prints_only_settings, singles_out
 
     if prints_only_settings(path, reveal.search):
         return False

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Literal
 
 from hookwright.guard.effects import Effect, Harm, Push
-from hookwright.guard.programs.git import GitCall
+from hookwright.guard.programs.git.call import GitCall
 from hookwright.shell import Argument
 
 _VALUED = ("-o", "--push-option", "--repo", "--receive-pack", "--exec")
@@ -19,10 +20,7 @@ How = Literal["update", "force", "delete"]
 def push(call: GitCall) -> Iterator[Effect]:
     """`git push`, with or without refspecs."""
     command = call.command
-
-    def has(*flags: str) -> bool:
-        return command.has_flag(*flags, valued=_VALUED)
-
+    has = partial(command.has_flag, valued=_VALUED)
     if has("-n", "--dry-run"):
         return
     operands = [word for word in command.operands(_VALUED) if not word.vanishes]

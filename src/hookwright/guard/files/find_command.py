@@ -11,8 +11,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from hookwright.guard.regenerable import is_cache_folder
-from hookwright.guard.walk import UnknowableError, is_folder, walk
+from hookwright.guard.files.walk import UnknowableError, is_folder, walk
+from hookwright.guard.names.regenerable import is_cache_folder
 from hookwright.shell import Argument
 from hookwright.shell.errors import MAX_DEPTH
 
@@ -149,7 +149,7 @@ def _of_file(word: str, value: str) -> Test | None:
     if word == "-empty" or (word == "-size" and value in ("0", "0c")):
         return _is_empty
     if word in ("-regex", "-iregex"):
-        from hookwright.guard.searching import compiled, from_posix
+        from hookwright.guard.files.searching import compiled, from_posix
 
         # Whether groups take a backslash depends on the regextype, so the pattern's own habit decides.
         regex = compiled(from_posix(value, extended="\\(" not in value), word == "-iregex")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from hookwright.guard import regenerable
+from hookwright.guard.names import regenerable
 from hookwright.guard.scene import Scene, is_within
 
 _SYSTEM_FOLDERS = frozenset(
@@ -91,6 +91,11 @@ def is_data(names: Sequence[str]) -> bool:
 def is_agents_note(path: str, home: str) -> bool:
     """Whether `path` is where an agent keeps its own plans and memories."""
     return path.startswith((f"{home}/.claude/", f"{home}/.codex/", f"{home}/.gemini/"))
+
+
+def names_a_host(place: str) -> bool:
+    """Whether `place` is like `host:path` or `s3://bucket`. One letter before the colon is a drive."""
+    return re.match(r"[^/]{2,}:", place) is not None
 
 
 def is_remote_store(folder: str) -> bool:

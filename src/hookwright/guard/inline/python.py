@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
-from hookwright.guard.code import calls
 from hookwright.guard.effects import STANDARD_INPUT, Effect, Reveal
-from hookwright.guard.output import is_secret_name
+from hookwright.guard.inline import calls
+from hookwright.guard.names.secrets import is_secret_name
 from hookwright.guard.programs.variables import disclosure
 from hookwright.guard.scene import Scene
 from hookwright.shell import Command

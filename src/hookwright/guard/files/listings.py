@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from hookwright.guard.find_command import Find
+from hookwright.guard.files.find_command import Find
+from hookwright.guard.files.searching import compiled, searched
+from hookwright.guard.files.targets import Interest, expand
+from hookwright.guard.files.walk import GLANCE, walk
+from hookwright.guard.names.regenerable import is_cache_folder
 from hookwright.guard.programs.grep import SEARCHERS, read_search
-from hookwright.guard.regenerable import is_cache_folder
 from hookwright.guard.scene import Scene
-from hookwright.guard.searching import compiled, searched
-from hookwright.guard.targets import Interest, expand
-from hookwright.guard.walk import GLANCE, read_start, walk
 from hookwright.shell import Argument, Command
 
 Lister = Callable[[Command, Scene, Interest], Iterable[str] | None]
@@ -140,7 +140,7 @@ def _search(command: Command, scene: Scene, interest: Interest) -> Iterator[str]
 def _cat(command: Command, scene: Scene, interest: Interest) -> Iterable[str] | None:
     paths = [command.path(word) for word in command.operands()]
     paths += [redirect.path for redirect in command.redirects if redirect.reads]
-    texts = [scene.written.get(path) or read_start(path) for path in paths]
+    texts = [scene.text_of(path) for path in paths]
     return " ".join(texts).split() if texts and all(texts) and not command.remote else None
 
 
@@ -151,7 +151,7 @@ def _resolved(command: Command, scene: Scene, interest: Interest) -> Iterable[st
 
 
 def _git(command: Command, scene: Scene, interest: Interest) -> Iterable[str] | None:
-    from hookwright.guard.programs.git import read_git
+    from hookwright.guard.programs.git.call import read_git
 
     call = read_git(command, scene)
     if call.repository is None:

@@ -1,4 +1,4 @@
-"""Read a git command: where it runs, what its aliases stand for, and which rule knows its subcommand."""
+"""One git command: its subcommand, the repository that it runs in, and what its pathspecs cover."""
 
 from __future__ import annotations
 
@@ -7,38 +7,17 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hookwright.guard.effects import Effect, Harm, Run
+from hookwright.guard.effects import Harm
+from hookwright.guard.files.walk import UnknowableError
 from hookwright.guard.scene import Scene, posix
-from hookwright.guard.walk import UnknowableError
 from hookwright.sdk.paths import absolute
 from hookwright.shell import Argument, Command
 
 if TYPE_CHECKING:
     from hookwright.guard.repository import Entry, Repository
 
-# The module that has a function for each of these, with `_` for `-`.
-_MODULES = {
-    "git_files": "add commit stash reset checkout switch restore clean read-tree checkout-index apply rm mv",
-    "git_history": "branch tag merge fetch update-ref reflog filter-branch filter-repo worktree submodule",
-    "git_push": "push subtree",
-    "git_output": "show diff cat-file credential grep",
-}
-_MODULE_OF = {verb: module for module, verbs in _MODULES.items() for verb in verbs.split()}
-
-# An alias cannot take the name of one of git's own commands, so these need no look at the configuration.
-_HARMLESS = frozenset(
-    """
-    am annotate archive bisect blame bundle check-attr check-ignore cherry cherry-pick clone commit-tree
-    config count-objects describe diff-files diff-index diff-tree difftool for-each-ref format-patch
-    fsck gc hash-object help init lfs log ls-files ls-remote ls-tree maintenance merge-base merge-tree
-    mergetool name-rev notes prune pull range-diff rebase remote repack rerere rev-list rev-parse revert
-    shortlog show-branch show-ref sparse-checkout status symbolic-ref update-index var verify-commit version
-    whatchanged write-tree
-    """.split()
-)
 _VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 # Git takes any unambiguous start of a long option. These are the ones that decide what is lost.
 _ABBREVIABLE = {
@@ -88,7 +67,7 @@ class GitCall:
 
     def _expand(self, path: Argument, folder: str) -> list[str] | None:
         """What a path with unknown parts stands for, or None if that cannot be told."""
-        from hookwright.guard.targets import Interest, expand
+        from hookwright.guard.files.targets import Interest, expand
 
         try:
             return list(expand(path, Argument(folder), self.scene, Interest()))
@@ -120,7 +99,7 @@ class GitCall:
             return []
         tops, in_pathspecs = self._tops(specs), pathspec_test(specs)
         self.repository.look_at(tops)
-        found = (entry for top in tops for entry in self.repository.unsaved(top, self.scene.saves))
+        found = (entry for top in tops for entry in self.repository.unsaved(top, self.scene.earlier.saves))
         return [entry for entry in dict.fromkeys(found) if in_pathspecs(entry.path)]
 
     def tracked(self, specs: Sequence[str]) -> list[str]:
@@ -181,18 +160,3 @@ def _in_full(word: Argument, verb: str) -> Argument:
     start, equals, value = word.partition("=")
     fitting = (option for option in _ABBREVIABLE[verb].split() if option.startswith(start))
     return next((Argument(option + equals + value) for option in fitting), word)
-
-
-def git(command: Command, scene: Scene) -> Iterator[Effect]:
-    """Any git command."""
-    call = read_git(command, scene)
-    if call.verb in _HARMLESS or call.command.args[:1] in (["-h"], ["--help"]):
-        return
-    if module := _MODULE_OF.get(call.verb):
-        yield from getattr(import_module(f"{__package__}.{module}"), call.verb.replace("-", "_"))(call) or ()
-    elif alias := call.setting(f"alias.{call.verb.lower()}"):
-        rest = call.command.with_args(call.command.args)
-        rest.name = Argument(":")
-        line = alias[1:] if alias.startswith("!") else f"git {alias}"
-        top = call.repository.root if call.repository and alias.startswith("!") else call.folder
-        yield Run(line + str(rest).removeprefix(":"), Argument(top))

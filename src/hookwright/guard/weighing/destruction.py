@@ -10,17 +10,17 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from hookwright.guard import places, regenerable
 from hookwright.guard.effects import NAMED, Copy, Delete, Harm, Overwrite, Permit, Push, Step, listed
-from hookwright.guard.losses import Loss, Losses
+from hookwright.guard.files.targets import Interest
+from hookwright.guard.files.touches import Touch, touches
+from hookwright.guard.files.walk import UnknowableError, is_folder, is_out_of_sight
+from hookwright.guard.names import places, regenerable
 from hookwright.guard.scene import Scene, is_given, is_within
 from hookwright.guard.stillness import recall
-from hookwright.guard.targets import Interest
-from hookwright.guard.touches import Touch, touches
-from hookwright.guard.walk import UnknowableError, is_folder, is_out_of_sight
+from hookwright.guard.weighing.losses import Loss, Losses
 
 if TYPE_CHECKING:
-    from hookwright.guard.session import Session
+    from hookwright.guard.weighing.session import Session
 
 _KEEP_FIRST = "Commit it or move it aside first, or ask the user to delete it."
 _NAME_PATHS = "Name only the paths that should go."
@@ -60,7 +60,7 @@ class Destruction:
 
     @cached_property
     def _session(self) -> Session:
-        from hookwright.guard.session import Session
+        from hookwright.guard.weighing.session import Session
 
         transcript = self._scene.transcript
         return recall("session", transcript, lambda: Session(transcript), keep=1)
@@ -141,7 +141,7 @@ class Destruction:
     def _is_rewrite(self, touch: Touch) -> bool:
         """Whether new text replaces a file in the way of ordinary editing."""
         scene, path = self._scene, touch.path
-        writers = (writer for source in _sources(touch) for writer in scene.writers.get(source, ()))
+        writers = (writer for source in _sources(touch) for writer in scene.earlier.writers.get(source, ()))
         if any(is_given(writer, touch.spelled) for writer in writers):  # as in: sed ... f > new && mv new f
             return True
         if _content(touch) != "edited" or places.is_data_file(path):
@@ -173,7 +173,7 @@ class Destruction:
 
     def _lost(self, touch: Touch) -> Iterator[Loss]:
         is_own = self._is_own_scratch if touch.kind == "delete" else self._is_being_worked_on
-        losses = self._losses.at(touch.path, self._scene.saves[: touch.step.saves])
+        losses = self._losses.at(touch.path, self._scene.earlier.saves[: touch.step.saves])
         return (loss for loss in losses if not is_own(touch, loss))
 
     def _is_own_scratch(self, touch: Touch, loss: Loss) -> bool:

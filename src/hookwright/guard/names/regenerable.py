@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from hookwright.guard.walk import read_start
+from hookwright.guard.files.walk import read_start
 
 CACHE_FOLDERS = frozenset(
     """

@@ -8,10 +8,10 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 
 from hookwright.guard.effects import Search
-from hookwright.guard.output import is_secret_name
-from hookwright.guard.regenerable import is_cache_folder
+from hookwright.guard.files.walk import read_start, walk
+from hookwright.guard.names.regenerable import is_cache_folder
+from hookwright.guard.names.secrets import is_secret_name
 from hookwright.guard.scene import Scene
-from hookwright.guard.walk import read_start, walk
 from hookwright.protocol.paths import matches_path
 
 _CLASSES = {

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Step
-from hookwright.guard.regenerable import is_cache_folder, is_regenerable_name
+from hookwright.guard.files.targets import Interest, expand
+from hookwright.guard.files.walk import UnknowableError, is_folder, read_start, walk
+from hookwright.guard.names.regenerable import is_cache_folder, is_regenerable_name
 from hookwright.guard.scene import Scene, is_within
-from hookwright.guard.targets import Interest, expand
-from hookwright.guard.walk import UnknowableError, is_folder, read_start, walk
 from hookwright.protocol.paths import matches_path
 from hookwright.shell import Argument
 
@@ -90,7 +90,7 @@ def _copies(copy: Copy, step: Step, scene: Scene, interest: Interest) -> Iterato
     except UnknowableError:
         sources = []
     for target in paths_of(copy.target, step, scene, interest):
-        into = copy.into and not step.remote and (os.path.isdir(target) or target in scene.made)
+        into = copy.into and not step.remote and (os.path.isdir(target) or target in scene.earlier.made)
         # A source that is made or fetched on the way still replaces what is at the target.
         for source in sources or ([] if into else [""]):
             spelled = f"{target.rstrip('/')}/{os.path.basename(source)}" if into else target

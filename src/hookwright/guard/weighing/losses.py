@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from hookwright.guard import regenerable
+from hookwright.guard.files.walk import is_folder, is_out_of_sight, walk
+from hookwright.guard.names import regenerable
 from hookwright.guard.repository import Entry, Repository, Save
 from hookwright.guard.scene import Scene, is_within
-from hookwright.guard.walk import is_folder, is_out_of_sight, walk
 from hookwright.protocol.worktrees import is_work_tree
 from hookwright.sdk.paths import covers
 
@@ -45,11 +45,7 @@ class Losses:
 
     def prepare(self, paths: Iterable[str]) -> None:
         """Ask each repository once about all the paths that `at` will be called with."""
-        by_repository: dict[Repository, list[str]] = {}
-        for path in paths:
-            if repository := self._scene.repository(path):
-                by_repository.setdefault(repository, []).append(path)
-        for repository, members in by_repository.items():
+        for repository, members in self._scene.by_repository(paths).items():
             repository.look_at(members)
 
     def at(self, path: str, saves: Sequence[Save] = ()) -> Iterator[Loss]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from hookwright.shell import Command
 
@@ -16,16 +17,6 @@ _FILTERS = frozenset(
     """.split()
 )
 _TERMINAL = ("2", "/dev/stderr", "/dev/stdout", "/dev/tty")
-_SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "CREDENTIAL", "PRIVATE", "APIKEY", "ACCESSKEY")
-_SECRET_ENDINGS = tuple(
-    "_KEY _PASS _PWD _PAT _DSN _AUTH DATABASE_URL DB_URL REDIS_URL DB_URI DATABASE_URI".split()
-)
-_HARMLESS_ENDINGS = tuple(
-    """
-    _FILE _PATH _DIR _NAME _ID TOKENS _LIMIT _COUNT _TTL _ARN IZER
-    CACHE_KEY SORT_KEY PARTITION_KEY OBJECT_KEY ISSUE_KEY IDEMPOTENCY_KEY
-    """.split()
-)
 _PLAIN_SETTINGS = r"\^?\(?(?:(?:PORT|HOST|DEBUG|NODE_ENV|APP_ENV|RAILS_ENV|LOG_LEVEL|TZ)=?(?:\\?\||\)?=?$))+"
 
 # A prefix this short tells which key is in use and no more.
@@ -52,15 +43,6 @@ GREP_VALUED = tuple(
     --iglob --type --type-not --context --after-context --before-context --max-depth --max-columns
     """.split()
 )
-
-
-def is_secret_name(name: str) -> bool:
-    """Whether a variable or field of this name holds a secret."""
-    name = name.upper().replace("-", "_")
-    if "PUBLIC" in name or "PUBLISHABLE" in name:
-        return False
-    named = name.endswith(_SECRET_ENDINGS) or any(word in name for word in _SECRET_WORDS)
-    return named and not name.endswith(_HARMLESS_ENDINGS) and name != "GOOGLE_APPLICATION_CREDENTIALS"
 
 
 def is_shown(command: Command) -> bool:
@@ -104,9 +86,7 @@ def _head_hides(command: Command) -> bool:
 
 
 def _grep_hides(command: Command) -> bool:
-    def has(*flags: str) -> bool:
-        return command.has_flag(*flags, valued=GREP_VALUED)
-
+    has = partial(command.has_flag, valued=GREP_VALUED)
     if has("-q", "--quiet", "--silent", "-c", "--count", "-l", "--files-with-matches", "--files"):
         return True
     if has("--files-without-match") or (has("-L") and command.program != "rg"):
@@ -130,7 +110,7 @@ def _matches_only_names(pattern: str) -> bool:
 
 def _sed_hides(command: Command) -> bool:
     """Try the substitutions on sample lines, and see whether one takes the value out."""
-    from hookwright.guard.searching import compiled, from_posix
+    from hookwright.guard.files.searching import compiled, from_posix
 
     extended = command.has_flag("-E", "-r", "--regexp-extended")
     script = ";".join(command.values("-e", "--expression") or command.operands()[:1])[:1000]

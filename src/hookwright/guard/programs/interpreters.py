@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from hookwright.guard import programs, services
 from hookwright.guard.effects import STANDARD_INPUT, Change, Effect, Harm, Reveal
-from hookwright.guard.output import is_shown
 from hookwright.guard.programs.filters import piped_in, printed
 from hookwright.guard.scene import Scene
+from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
 
 _PYTHON = ("python", "pypy", "ipython", "py")
@@ -67,7 +67,7 @@ def interpreter(command: Command, scene: Scene) -> Iterator[Effect]:
 
 
 def _of_script(script: Argument, language: str, command: Command, scene: Scene) -> Iterator[Effect]:
-    if code := scene.written.get(command.path(script)):
+    if code := scene.earlier.written.get(command.path(script)):
         yield from _of_code(code, language, command, scene)
     elif language not in ("bun", "deno") and script in command.args:
         rest = command.args[command.args.index(script) + 1 :]
@@ -85,11 +85,11 @@ def _of_code(code: str, language: str, command: Command, scene: Scene) -> Iterat
     if loads and re.search(_PRINTS_ENVIRONMENT, code) and is_shown(command):
         yield Reveal(command.path(".env"))
     if language == "python":
-        from hookwright.guard.code import python
+        from hookwright.guard.inline import python
 
         found = python.effects(code, command, scene)
     else:
-        from hookwright.guard.code import others
+        from hookwright.guard.inline import others
 
         found = others.effects(code, command, scene, prints_result=command.has_flag("-p", "--print"))
     shown = is_shown(command)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from hookwright.guard.files.walk import LIMIT, UnknowableError, names_in_folder, walk
 from hookwright.guard.scene import Scene, posix
-from hookwright.guard.walk import LIMIT, UnknowableError, names_in_folder, walk
 from hookwright.shell import Argument, Unknown
 from hookwright.shell.arguments import escape_pattern
 
@@ -36,7 +36,7 @@ def expand(
     Raises `UnknowableError`, possibly after yielding some.
     """
     if path.known:
-        globs = path.pattern is not None and not path.matched and not remote
+        globs = path.pattern is not None and not remote
         yield from (globs and glob(path.pattern or "", interest.limit)) or [posix(str(path))]
     elif not path.temporary:
         yield from _alternatives(path, cwd, scene, interest, remote)
@@ -79,9 +79,9 @@ def _values(part: Unknown, scene: Scene, interest: Interest, leading: bool) -> I
         return iter([""])
     if part.kind in ("number", "process"):
         return iter(())  # a name made up on the spot
-    if part.text.startswith(f"${{{part.name}:?") and not scene.sourced:
+    if part.text.startswith(f"${{{part.name}:?") and not scene.earlier.sourced:
         return iter(())  # the shell stops there
-    from hookwright.guard.listings import listing
+    from hookwright.guard.files.listings import listing
 
     values = listing(part.commands, scene, interest)
     if values is None and (leading or not interest.guesses):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from hookwright.guard.effects import Delete, Effect, Harm, Run, listed
-from hookwright.guard.programs.git import GitCall
+from hookwright.guard.programs.git.call import GitCall
 from hookwright.shell import Argument
 
 _LISTING_VALUED = "--contains --no-contains --merged --no-merged --points-at --sort --format -u".split()
@@ -51,7 +51,7 @@ def _deleted_branches(call: GitCall, words: Sequence[Argument]) -> Iterator[Harm
 
 def _branch_names(call: GitCall, word: Argument) -> list[str]:
     """The branches that a word may name. One that comes from a listing may name any that gets through."""
-    from hookwright.guard.listings import filtered
+    from hookwright.guard.files.listings import filtered
     from hookwright.guard.programs.grep import SEARCHERS
 
     if word.known or word.vanishes or call.repository is None:

@@ -1,0 +1,48 @@
+"""Which rule knows a git subcommand, and what an alias stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from hookwright.guard.effects import Effect, Run
+from hookwright.guard.programs.git.call import read_git
+from hookwright.guard.scene import Scene
+from hookwright.shell import Argument, Command
+
+# The module that has a function for each of these, with `_` for `-`.
+_MODULES = {
+    "saving": "add commit stash",
+    "work_tree": "reset checkout switch restore clean read-tree checkout-index apply rm mv",
+    "history": "branch tag merge fetch update-ref reflog filter-branch filter-repo worktree submodule",
+    "push": "push subtree",
+    "output": "show diff cat-file credential grep",
+}
+_MODULE_OF = {verb: module for module, verbs in _MODULES.items() for verb in verbs.split()}
+
+# An alias cannot take the name of one of git's own commands, so these need no look at the configuration.
+_HARMLESS = frozenset(
+    """
+    am annotate archive bisect blame bundle check-attr check-ignore cherry cherry-pick clone commit-tree
+    config count-objects describe diff-files diff-index diff-tree difftool for-each-ref format-patch
+    fsck gc hash-object help init lfs log ls-files ls-remote ls-tree maintenance merge-base merge-tree
+    mergetool name-rev notes prune pull range-diff rebase remote repack rerere rev-list rev-parse revert
+    shortlog show-branch show-ref sparse-checkout status symbolic-ref update-index var verify-commit version
+    whatchanged write-tree
+    """.split()
+)
+
+
+def git(command: Command, scene: Scene) -> Iterator[Effect]:
+    """Any git command."""
+    call = read_git(command, scene)
+    if call.verb in _HARMLESS or call.command.args[:1] in (["-h"], ["--help"]):
+        return
+    if module := _MODULE_OF.get(call.verb):
+        yield from getattr(import_module(f"{__package__}.{module}"), call.verb.replace("-", "_"))(call) or ()
+    elif alias := call.setting(f"alias.{call.verb.lower()}"):
+        rest = call.command.with_args(call.command.args)
+        rest.name = Argument(":")
+        line = alias[1:] if alias.startswith("!") else f"git {alias}"
+        top = call.repository.root if call.repository and alias.startswith("!") else call.folder
+        yield Run(line + str(rest).removeprefix(":"), Argument(top))

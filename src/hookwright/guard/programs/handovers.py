@@ -1,0 +1,41 @@
+"""Programs that stand for another command, in ways that the shell's table of wrappers cannot express."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from hookwright.guard import programs
+from hookwright.guard.effects import Effect, Run
+from hookwright.guard.scene import Scene
+from hookwright.shell import Argument, Command
+from hookwright.shell.state import UNKNOWN_FOLDER
+
+_GO_VALUED = ("-C", "-tags", "-ldflags", "-gcflags", "-mod", "-modfile", "-exec", "-p")
+
+
+def ansible(command: Command, scene: Scene) -> Iterator[Effect]:
+    """An ad hoc `ansible HOSTS -a ...`, which runs a command there or removes a path."""
+    module, text = command.value("-m", "--module-name") or "command", command.value("-a", "--args") or ""
+    if module.endswith("file") and "state=absent" in text:
+        text = " ".join(["rm -r", *re.findall(r"(?:path|dest|name)=(\S+)", text)])
+    elif not module.endswith(("command", "shell", "raw")):
+        return
+    if not command.has_flag("-C", "--check", valued=("-a", "-m")):
+        yield Run(text, UNKNOWN_FOLDER, remote=True)
+
+
+def from_source(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`go run ./cmd/NAME ...` and `cargo run --bin NAME -- ...` are judged as `NAME ...` is."""
+    if command.args[:1] != ["run"]:
+        return
+    if command.program == "go":
+        name = next(iter(command.operands(_GO_VALUED)[1:]), None)
+        last_own = name
+    else:
+        name, last_own = command.value("--bin") or command.value("-p", "--package"), Argument("--")
+    if name and last_own in command.args:
+        program = Argument(os.path.basename(name.partition("@")[0].removesuffix("/main.go").rstrip("/")))
+        rest = command.args[command.args.index(last_own) + 1 :]
+        yield from programs.effects(programs.renamed(command, program, rest), scene)

@@ -1,0 +1,73 @@
+"""Programs that pack files into an archive, or unpack one over them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+
+from hookwright.guard.effects import Copy, Effect, Overwrite, Reveal, Run, Search
+from hookwright.guard.programs.files import paths
+from hookwright.guard.scene import Scene
+from hookwright.guard.showing import is_shown
+from hookwright.shell import Argument, Command
+
+_TAR_VALUED = "-f --file -C --directory --exclude -X -T --files-from --strip-components".split()
+
+
+def tar(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`tar`. Packing counts as a copy, so that what was packed may then be deleted."""
+    if command.args and not command.args[0].startswith("-"):
+        command = command.with_args([Argument(f"-{command.args[0]}"), *command.args[1:]])
+    has = partial(command.has_flag, valued=_TAR_VALUED)
+    archive = command.value("-f", "--file", valued=_TAR_VALUED)
+    folder = command.path(command.value("-C", "--directory", valued=_TAR_VALUED) or ".")
+    members = [command.with_args((), folder).path(word) for word in command.operands(_TAR_VALUED)]
+    if has("-c", "--create") and archive and archive != "-":
+        yield Overwrite(command.path(archive))
+        if not has("--exclude", "-X"):
+            yield from (_packed(member, command.path(archive), has("--remove-files")) for member in members)
+    elif has("-c", "--create", "-O", "--to-stdout"):
+        yield from (Reveal(member, Search(())) for member in members if is_shown(command) and not has("-z"))
+    elif has("-x") and [feeder.argv[:2] for feeder in command.upstream] == [["git", "archive"]]:
+        # Unpacking a commit over the work tree is a checkout.
+        yield from [Run("git checkout HEAD -- .", folder)] if folder == command.upstream[0].cwd else ()
+    elif (
+        has("-x", "--extract", "--get") and archive and not has("-k", "--keep-old-files", "--skip-old-files")
+    ):
+        yield from map(Overwrite, members)
+        if not members and not has("--strip-components"):
+            yield from _unpacked(command, command.path(archive), folder, scene)
+
+
+def zip_files(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`zip ARCHIVE FILE...`, which with `-m` removes the files."""
+    operands = paths(command)
+    if operands and not command.has_flag("-x", "-i", "-d"):
+        yield from (_packed(member, operands[0], command.has_flag("-m", "--move")) for member in operands[1:])
+
+
+def unzip(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`unzip -o`. Without that option it asks before it replaces a file."""
+    operands = paths(command, ("-d", "-P"))
+    if len(operands) == 1 and command.has_flag("-o", valued=("-d", "-P")):
+        yield from _unpacked(command, operands[0], command.path(command.value("-d") or "."), scene)
+
+
+def compress(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`gzip FILE` takes the file away and leaves its packed form."""
+    if not command.has_flag("-k", "--keep", "-c", "--stdout", "-d", "--decompress", "-l", "-t"):
+        yield from (_packed(path, Argument(f"{path}.gz"), True) for path in paths(command))
+
+
+def _packed(member: Argument, archive: Argument, moves: bool) -> Copy:
+    return Copy(member, archive, moves, into=False, replaces=False)
+
+
+def _unpacked(command: Command, archive: Argument, folder: Argument, scene: Scene) -> Iterator[Effect]:
+    if command.remote or not folder.known or scene.is_temporary(folder) or not os.path.isfile(archive):
+        return
+    from hookwright.guard.files.archives import member_names
+
+    targets = (os.path.normpath(f"{folder}/{name}") for name in member_names(archive))
+    yield from (Overwrite(Argument(target)) for target in targets if os.path.isfile(target))

@@ -1,0 +1,1 @@
+"""Whether effects matter: `destruction` decides for the guard, and `protection` for protect."""
