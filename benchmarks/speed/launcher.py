@@ -29,7 +29,7 @@ def settle():
 
 
 def measure(box):
-    for module in (_default_hooks, _large_repository, _python_hooks):
+    for module in (_default_hooks, _large_repository, _team_rules, _python_hooks):
         launcher = _project(box.with_project(module.__name__))
         try:
             yield from module(launcher)
@@ -126,6 +126,14 @@ def _large_repository(launcher):
     yield from _rows(timings, ("A command that needs git, 100,000 files", "git", "cc-safety-net", None))
 
 
+def _team_rules(launcher):
+    rules = (f'[[rule]]\nname = "r{n}"\ncommand = "tool{n} *"\ndeny = "No."\n' for n in range(20))
+    launcher.sandbox.write(".claude/hookwright.toml", "".join(rules))
+    launcher.warm_up()
+    jobs = {"rules": _hook(launcher, HARMLESS), "floor": _hook(launcher, HARMLESS, "cat >/dev/null")}
+    yield from _rows(interleave(jobs, 100, settle), ("With 20 team rules", "rules", "floor", None))
+
+
 def _python_hooks(launcher):
     kinds = {
         "plain": "",
@@ -144,6 +152,6 @@ def _python_hooks(launcher):
     yield from _rows(
         timings,
         ("With a Python hook of the user's", "plain", "floor", None),
-        ("A Python hook that imports pydantic", "imports", "one that does not", None),
+        ("A Python hook that imports pydantic", "imports", "one that does not", 1.1),
         ("A Python hook that also defines a model", "defines", "one that does not", None),
     )

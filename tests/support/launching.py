@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from hookwright.runtime import launcher
-from hookwright.runtime.server import control
+from hookwright.runtime.server import control, loop
 
 ENTRY = '. "$CLAUDE_PROJECT_DIR/.claude/hookwright.sh"'
 
@@ -70,7 +70,7 @@ class Launcher:
     def warm_up(self):
         """The process id of the server, once it is ready."""
         self.call(self.payload())
-        wait_until(lambda: any(self.folder.glob("slot.*")))
+        wait_until(lambda: len(list(self.folder.glob("slot.*"))) >= loop.SLOTS)
         return wait_until(lambda: self.server)
 
     @property

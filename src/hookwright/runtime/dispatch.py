@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,8 +15,9 @@ from hookwright.runtime import places, sessions
 from hookwright.runtime.claims import claim
 from hookwright.runtime.pauses import paused
 from hookwright.runtime.roster import Roster, assemble
-from hookwright.sdk import Event, SessionStart, warn
+from hookwright.sdk import Event, PreToolUse, SessionStart, warn
 from hookwright.sdk.base import Surroundings
+from hookwright.sdk.deadline import HookTimeout, deadline
 from hookwright.sdk.replies import build_reply
 from hookwright.sdk.running import (
     AnyHook,
@@ -102,8 +104,19 @@ class Call:
         surroundings = Surroundings(self.config.project, self.config.trusted, testing, self._caller.host)
         events = (read_event({"cwd": cwd, **payload}, surroundings) for payload in payloads)
         self._events = [event for event in events if event]
-        if self._events and not self.config.python:
+        if self.config.python:
+            self._read_ahead()
+        elif self._events:
             self._assemble()
+
+    def _read_ahead(self) -> None:
+        """The guard's reading, ahead of the server's fork, so that the tables it builds outlast the call."""
+        for event in self._events:
+            if isinstance(event, PreToolUse) and self.config.is_on("guard"):
+                from hookwright.guard.reading import read
+
+                with suppress(Exception, HookTimeout), deadline(QUICK):  # the guard will meet the same fault
+                    read(event)
 
     def _assemble(self) -> None:
         event = self._events[0]

@@ -11,8 +11,7 @@ from hookwright.sdk.running import AnyHook
 
 def load_hooks(path: str) -> list[AnyHook]:
     """Run the file afresh and collect its hooks. As in a script, it can import its neighbours."""
-    with open(path, "rb") as file:
-        code = _compiled(file.read(), path)
+    code = code_of(path)
     module = ModuleType(f"hookwright_hooks_{os.path.splitext(os.path.basename(path))[0]}")
     module.__file__ = path
     sys.modules[module.__name__] = module  # dataclasses and pydantic look a class's module up there
@@ -28,6 +27,12 @@ def load_hooks(path: str) -> list[AnyHook]:
     if not hooks:
         raise HookError("it has no function marked with @hook")
     return list(dict.fromkeys(hooks))
+
+
+def code_of(path: str) -> CodeType:
+    """The file as it is now, compiled once for each content."""
+    with open(path, "rb") as file:
+        return _compiled(file.read(), path)
 
 
 @lru_cache(maxsize=64)

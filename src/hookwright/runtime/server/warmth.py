@@ -6,11 +6,10 @@ Only libraries are kept. The configuration is read, and the user's own files are
 import contextlib
 import os
 import pkgutil
-import site
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 
 import hookwright
@@ -18,6 +17,7 @@ from hookwright.recipes import RECIPES
 from hookwright.runtime import places
 from hookwright.runtime.config import Config
 from hookwright.runtime.dispatch import QUICK
+from hookwright.runtime.python_files import code_of
 from hookwright.runtime.roster import assemble
 from hookwright.runtime.server import control
 from hookwright.runtime.server.watchdog import Watchdog
@@ -26,7 +26,9 @@ Stamp = tuple[int, int, int] | None
 
 _OURS = os.path.dirname(hookwright.__file__) + os.sep
 _STANDARD = sysconfig.get_path("stdlib") + os.sep
-_INSTALLED = tuple(folder + os.sep for folder in [*site.getsitepackages(), site.getusersitepackages()])
+_INSTALLED = tuple(
+    folder + os.sep for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))
+)
 
 
 class Warmth:
@@ -38,9 +40,9 @@ class Warmth:
         self._watch([*config.python, self._launch[0] or ""])
         _import_what_forks_need(config)
         assemble(config, python=False)
-        for name in _libraries_of(config) if config.python else ():
-            with contextlib.suppress(Exception):  # the call that needs it will say what is wrong
-                import_module(name)
+        if config.python:
+            _try_each(code_of, config.python)
+            _try_each(import_module, _libraries_of(config))
         self.watch_new_modules()
 
     def is_stale(self) -> bool:
@@ -62,6 +64,12 @@ class Warmth:
 
     def _watch(self, paths: Iterable[str]) -> None:
         self._stamps = {path: _stamp(path) for path in paths} | self._stamps
+
+
+def _try_each(prepare: Callable[[str], object], names: Iterable[str]) -> None:
+    for name in names:
+        with contextlib.suppress(Exception):  # the call that needs it will say what is wrong
+            prepare(name)
 
 
 def _import_what_forks_need(config: Config) -> None:
