@@ -57,6 +57,15 @@ def test_files_as_people_save_them_read_the_same(sandbox, text):
         ('[guard]\nenabled = "false"\n', 2, "not true or false", True),
         ("guard = false\n", 1, "not a table", True),
         ("version = 2\n", 1, "upgrade hookwright", True),
+        ('version = "1"\n', 1, "write version = 1", True),
+        pytest.param("version = " + "1" * 5000, 1, "invalid TOML", True, id="a huge number"),
+        pytest.param("#" * 1_000_001, 1, "larger than 1 MB", True, id="a huge file"),
+        ("[guard]\n[log]\n[guard]\n", 3, "keep one such table", True),
+        ("[log]\nenabled = False\n", 2, "in lower case", True),
+        ("[context]\nnotes = [“a”]\n", 2, "straight quotes", True),
+        ('[[rule]]\ncontent = "console\\.log"\n', 2, "'single quotes'", True),
+        ("version = 1\nguard.alow = []\n", 2, 'did you mean "allow"', True),
+        (RULE + "[rule.examples]\n" + RULE, 7, "is taken", True),
         ("[context]\nnotes = [1]\n", 2, "notes[0]", False),
         ('[rule]\nname = "a"\n', 1, "write [[rule]]", True),
         (RULE + RULE.replace("command", "comand").replace("pnpm", "b"), 7, 'did you mean "command"', True),
@@ -78,6 +87,18 @@ def test_a_fault_is_named_with_its_line(sandbox, text, line, says, weakens):
 def test_a_file_that_is_not_utf8_is_named(sandbox):
     sandbox.write(FILE).write_bytes(RULE.encode("utf-16"))
     assert "save it as UTF-8" in str(config.load(str(sandbox.project)).problems[0])
+    sandbox.write(FILE).write_bytes(RULE.replace("Use", "Où").encode("cp1252"))
+    assert ":4: it is not UTF-8" in str(config.load(str(sandbox.project)).problems[0])
+
+
+def test_a_link_that_leads_nowhere_does_not_pass_for_no_rules(sandbox):
+    shared = sandbox.write(".claude/shared.toml", RULE)
+    (sandbox.project / FILE).symlink_to(shared)
+    assert config.load(str(sandbox.project)).rules
+    shared.unlink()
+    (problem,) = config.load(str(sandbox.project)).problems
+    assert "leads nowhere" in str(problem)
+    assert config.weakens_protection(problem)
 
 
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)

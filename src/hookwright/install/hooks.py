@@ -1,6 +1,7 @@
 """The hooks that a level's configuration asks for, which decide the entries."""
 
 import contextlib
+import sys
 from pathlib import Path
 
 from hookwright.install import files
@@ -12,7 +13,7 @@ from hookwright.runtime import config as configuration
 from hookwright.runtime import places
 from hookwright.runtime.config import Config
 from hookwright.runtime.roster import Roster, assemble
-from hookwright.runtime.toml import TomlError, parse_toml
+from hookwright.runtime.toml import TomlError, decode_toml
 from hookwright.sdk.running import AnyHook
 
 
@@ -23,7 +24,7 @@ def read_config(site: Site, text: str) -> Config:
     """
     below = configuration.load(str(site.project), levels=["project"] if site.level == "local" else [])
     try:
-        table = parse_toml(str(site.config_file), text.removeprefix("\ufeff"))
+        table = decode_toml(str(site.config_file), text.encode())
     except TomlError as error:
         raise InstallError(str(error.problem)) from None
     config = configuration.add_file(below, table, site.level)
@@ -34,7 +35,8 @@ def read_config(site: Site, text: str) -> Config:
 
 def gather(config: Config, *, trusted: bool) -> tuple[Roster, list[str]]:
     """Every hook, and what the user should know. Only a trusted folder's Python files are run."""
-    roster = assemble(config, python=trusted)
+    with contextlib.redirect_stdout(sys.stderr):  # what such a file prints would spoil --json
+        roster = assemble(config, python=trusted)
     if broken := [str(unloadable) for unloadable in roster.unloadable if unloadable.protects]:
         raise InstallError("\n".join(broken))
     warnings = [str(unloadable) for unloadable in roster.unloadable]

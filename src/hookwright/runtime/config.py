@@ -78,11 +78,16 @@ def weakens_protection(problem: Problem) -> bool:
     return recipe.protects if recipe else problem.table not in ("check", "server")
 
 
-def load(project: str, *, trusted: bool = True, levels: Iterable[Level] = LEVELS) -> Config:
-    """Read the configuration. A faulty file raises nothing, but shows in `problems`."""
+def load(
+    project: str, *, trusted: bool = True, levels: Iterable[Level] = LEVELS, candidate: str | None = None
+) -> Config:
+    """Read the configuration. A faulty file raises nothing, but shows in `problems`.
+
+    `candidate` is a file to read in place of the project's shared one.
+    """
     config = Config(project, trusted)
     for level in levels:
-        path = places.config_file(level, project)
+        path = candidate if candidate and level == "project" else places.config_file(level, project)
         if path in config.files:  # the project is the home folder
             continue
         try:
@@ -96,9 +101,11 @@ def load(project: str, *, trusted: bool = True, levels: Iterable[Level] = LEVELS
 def add_file(config: Config, file: Table, level: Level) -> Config:
     """Lay one more file over a configuration: lists are added together, other values replaced."""
     problems = file.unknown_keys(["version", "rule", *RECIPES, *OTHER_TABLES])
-    if file.data.get("version", VERSION) != VERSION:
-        message = f"version is {file.data['version']!r}, and this hookwright reads version {VERSION}"
-        problems.append(file.problem("version", message, "upgrade hookwright"))
+    if (version := file.data.get("version", VERSION)) != VERSION:
+        message = f"version is {version!r}, and this hookwright reads version {VERSION}"
+        is_newer = isinstance(version, int) and version > VERSION
+        fix = "upgrade hookwright" if is_newer else f"write version = {VERSION}"
+        problems.append(file.problem("version", message, fix))
     restricted = level != "user" and not config.trusted
     switches, tables = dict(config.switches), dict(config.tables)
     for name in (name for name in file.data if name in RECIPES or name in OTHER_TABLES):

@@ -10,6 +10,15 @@ from typing import Any, NamedTuple, get_type_hints
 from hookwright.protocol.spelling import suggest
 
 MAX_BYTES = 1_000_000
+# How to mend the usual slips, by the start of tomllib's words for them.
+_FIXES = {
+    ("Unescaped '\\'", "Invalid hex value"): "put text that has a backslash in 'single quotes'",
+    ("Cannot declare",): "keep one such table, and move the other's keys into it",
+    ("Cannot overwrite", "Duplicate inline"): "write that key or table only once",
+    ("Invalid value",): 'put text in "straight quotes", and write true and false in lower case',
+    ("Expected '='",): "write key = value",
+    ("Unclosed array",): "put a comma after each item, and ] after the last",
+}
 
 
 class Problem(NamedTuple):
@@ -44,11 +53,11 @@ class Table(NamedTuple):
 
     def line(self, key: str = "") -> int:
         """The line of one of the table's keys, or else of its header."""
-        start = 0
-        if self.name:
-            headers = list(re.finditer(_line_naming(self.name, header=True), self.text))
-            start = headers[self.number].start() if self.number < len(headers) else 0
-        found = re.compile(_line_naming(key, header=False)).search(self.text, start) if key else None
+        headers = _headers(self.text, self.name) if self.name else []
+        start = headers[self.number] if self.number < len(headers) else 0
+        # The key may also end a header, or a dotted key such as `guard.enabled`.
+        naming = rf"(?m)^[ \t]*\[*(?:{_spelled(self.name)}\.)?{_spelled(key)}[\]=.]"
+        found = re.compile(naming).search(self.text, start) if key else None
         return self.text.count("\n", 0, found.start() if found else start) + 1
 
     def problem(self, key: str, message: str, fix: str) -> Problem:
@@ -100,17 +109,26 @@ class Table(NamedTuple):
 def read_toml(path: str) -> Table | None:
     """The top table of a file, or None if there is no such file. Raises `TomlError`."""
     try:
-        info = os.stat(path)
-        if not stat.S_ISREG(info.st_mode) or info.st_size > MAX_BYTES:
-            raise TomlError(Problem(path, 1, "it is not a plain file of at most 1 MB", "replace it"))
+        if not stat.S_ISREG(os.lstat(path).st_mode) and not os.path.isfile(path):
+            cause = "it is not a file, or is a link that leads nowhere"
+            raise TomlError(Problem(path, 1, cause, "replace it"))
         with open(path, "rb") as file:
-            return parse_toml(path, file.read().decode("utf-8-sig"))
+            return decode_toml(path, file.read(MAX_BYTES + 1))
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except UnicodeError:
-        raise TomlError(Problem(path, 1, "it is not UTF-8 text", "save it as UTF-8")) from None
     except OSError as error:
         raise TomlError(Problem(path, 1, f"it cannot be read ({error.strerror})", "check it")) from None
+
+
+def decode_toml(path: str, data: bytes) -> Table:
+    """The top table of a file with this content. Raises `TomlError`."""
+    if len(data) > MAX_BYTES:
+        raise TomlError(Problem(path, 1, f"it is larger than {MAX_BYTES // 10**6} MB", "shorten it"))
+    try:
+        return parse_toml(path, data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise TomlError(Problem(path, line, "it is not UTF-8 text", "save it as UTF-8")) from None
 
 
 @lru_cache(maxsize=16)
@@ -120,10 +138,11 @@ def parse_toml(path: str, text: str) -> Table:
 
     try:
         return Table(path, text, tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # a number too long for Python is a plain ValueError
         cause, _, place = str(error).partition(" (at ")
         line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(text.splitlines())
-        raise TomlError(Problem(path, line, f"invalid TOML ({cause})", "correct that line")) from None
+        fix = next((fix for starts, fix in _FIXES.items() if cause.startswith(starts)), "correct that line")
+        raise TomlError(Problem(path, line, f"invalid TOML ({cause})", fix)) from None
 
 
 @lru_cache
@@ -131,6 +150,11 @@ def _types(shape: type) -> dict[str, Any]:
     return get_type_hints(shape)
 
 
-def _line_naming(name: str, *, header: bool) -> str:
-    opening = r"\[+" if header else r"\[*"
-    return rf"""(?m)^[ \t]*{opening}[ \t]*["']?{re.escape(name)}["']?[ \t]*[\]=.]"""
+@lru_cache(maxsize=4)
+def _headers(text: str, name: str) -> list[int]:
+    """Where each `[name]` or `[[name]]` starts. A `[name.part]` starts no new one."""
+    return [found.start() for found in re.finditer(rf"(?m)^[ \t]*\[+{_spelled(name)}\]", text)]
+
+
+def _spelled(name: str) -> str:
+    return rf"""[ \t]*["']?{re.escape(name)}["']?[ \t]*"""

@@ -8,11 +8,8 @@ from hookwright.protocol.events import Json
 from hookwright.recipes import RECIPES
 from hookwright.recipes.log.masking import mask
 from hookwright.runtime import config as configuration
-from hookwright.runtime import places
-from hookwright.runtime.config import Config
 from hookwright.runtime.entries import is_ours
 from hookwright.runtime.roster import assemble
-from hookwright.runtime.toml import TomlError, read_toml
 from hookwright.sdk import PreToolUse
 from hookwright.sdk.running import AnyHook, Result, run_hooks
 from hookwright.sdk.verdicts import Verdict
@@ -45,7 +42,7 @@ class Panel(NamedTuple):
 
 def own_panel(project: Path, included: Sequence[str], candidate: Path | None = None) -> Panel:
     """The deciding hooks and rules. `candidate` takes the place of the project's configuration."""
-    config = _with_candidate(str(project), candidate) if candidate else configuration.load(str(project))
+    config = configuration.load(str(project), candidate=str(candidate) if candidate else None)
     chosen = tuple(path for path in config.python if _is_included(path, included))
     left_out = [path for path in config.python if path not in chosen]
     switches = {**config.switches, **{name: False for name, recipe in RECIPES.items() if not recipe.protects}}
@@ -55,18 +52,6 @@ def own_panel(project: Path, included: Sequence[str], candidate: Path | None = N
         raise PanelError("\n".join(map(str, faults)))
     hooks = [hook for hook in roster.hooks if hook.phase == "inline" and _EVENT in hook.events]
     return Panel(hooks, chosen, left_out)
-
-
-def _with_candidate(project: str, candidate: Path) -> Config:
-    config = configuration.load(project, levels=["user"])
-    try:
-        if file := read_toml(str(candidate)):
-            config = configuration.add_file(config, file, "project")
-        if local := read_toml(places.config_file("local", project)):
-            config = configuration.add_file(config, local, "local")
-    except TomlError as error:
-        raise PanelError(str(error)) from None
-    return config
 
 
 class Others:
