@@ -42,6 +42,7 @@ cli(["init"])
         (".claude/hookwright.toml", "[guard\n", "hookwright.toml:1"),
         (".claude/hookwright.toml", "\n[gaurd]\n", 'did you mean "guard"'),
         (".claude/hookwright.toml", '[python]\nhooks = ["gone.py"]', "gone.py"),
+        (".claude/hookwright.toml", "#" * 1_000_001, "larger than 1 MB"),
         (".claude/hookwright.sh", "echo mine\n", "not the launcher"),
     ],
     ids=lambda value: str(value)[:30],
@@ -58,6 +59,19 @@ def test_a_file_that_cannot_be_used_is_refused(sandbox, verb, snapshot, name, co
 def test_settings_in_another_encoding_are_refused(sandbox, verb):
     sandbox.write(SETTINGS).write_text("{}", encoding="utf-16")
     assert "Save it as UTF-8" in verb("init", status=1)
+
+
+def test_a_link_in_the_place_of_the_folder_is_named(sandbox, verb):
+    (sandbox.project / ".claude").symlink_to("nowhere")
+    assert ".claude is not a folder" in verb("init", status=1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_path_that_json_cannot_hold_is_refused(sandbox, verb, snapshot):
+    folder = sandbox.write("caf\udce9/file").parent
+    before = snapshot()
+    assert "not UTF-8" in verb("init", folder, "--local", status=1)
+    assert snapshot() == before
 
 
 def test_a_link_in_a_strangers_project_cannot_steer_the_launcher_elsewhere(sandbox, verb):
@@ -148,6 +162,7 @@ def test_a_write_that_fails_halfway_takes_the_earlier_ones_back(sandbox, snapsho
         ["hookwright", "init"],
         capture_output=True,
         text=True,
+        env=sandbox.env,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
     )
     assert done.returncode == 1

@@ -148,6 +148,7 @@ import hookwright
 from hookwright import PostToolUse, PreCompact, SubagentStop, hook
 
 pathlib.Path("ran").touch()
+print("loaded")
 
 @hook
 def plain(event: "PreCompact | SubagentStop"): ...
@@ -164,7 +165,8 @@ def test_python_hooks_get_their_entries_without_being_run_in_an_untrusted_folder
     assert {"PreCompact", "SubagentStop"} <= our_events(sandbox.project)
     assert not (sandbox.project / "ran").exists()
     assert not is_trusted(sandbox.project)
-    assert "up to date" in verb("init", "--trust")
+    report = json.loads(sandbox.hookwright("init", "--trust", "--json").stdout)
+    assert {file["action"] for file in report["files"]} == {"unchanged"}
     assert (sandbox.project / "ran").exists()
 
 
@@ -254,6 +256,9 @@ def test_hooks_that_a_host_cannot_carry_are_named(verb):
         ({".claude/settings.local.json": {"disableAllHooks": True}}, ".", "disableAllHooks"),
         ({".gitignore": ".claude/*\n!.claude/settings.json\n"}, ".", "git ignores .claude/hookwright.sh"),
         ({"web/file": ""}, "web", "started in this folder"),
+        ({f"../home/{CONFIG}": "guard.enabled = false"}, ".", "guard is off for you"),
+        ({f"../home/{CONFIG}": "guard.enabled = false", CONFIG: "guard.enabled = true"}, ".", None),
+        ({".claude/hookwright.local.toml": "protect.enabled = false"}, ".", "protect is off for you"),
     ],
 )
 def test_what_would_keep_the_hooks_from_working_is_said(sandbox, verb, files, folder, warning):
@@ -262,6 +267,29 @@ def test_what_would_keep_the_hooks_from_working_is_said(sandbox, verb, files, fo
     sandbox.commit_all()
     warnings = json.loads(verb("init", folder, "--without=log", "--json"))["warnings"]
     assert [warning in line for line in warnings] == ([True] if warning else [])
+
+
+def test_a_pause_and_settings_shared_with_other_projects_are_said_too(sandbox, verb):
+    (sandbox.project / ".claude").mkdir()
+    (sandbox.project / SETTINGS).symlink_to(sandbox.write(sandbox.base / "shared.json", {}))
+    verb("pause", "guard")
+    paused, linked = json.loads(verb("init", "--json"))["warnings"]
+    assert "guard is paused" in paused
+    assert f"is a link to {sandbox.base / 'shared.json'}" in linked
+
+
+def test_without_git_a_local_install_says_that_it_can_be_committed(sandbox, verb, monkeypatch):
+    sandbox.commit_all()
+    monkeypatch.setenv("PATH", str(sandbox.home))
+    assert "not kept out of it" in verb("init", "--local")
+
+
+@pytest.mark.parametrize(("users", "option"), [("[notify]", "--without"), ("log.enabled = false", "--with")])
+def test_a_choice_holds_against_the_users_own_configuration(sandbox, verb, users, option):
+    sandbox.write(sandbox.home / CONFIG, users)
+    name = re.search(r"\w+", users)[0]
+    verb("init", "--local", option, name)
+    assert (name in enabled(sandbox)) == (option == "--with")
 
 
 def test_the_launcher_finds_the_program_without_a_path(sandbox, verb):

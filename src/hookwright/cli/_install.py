@@ -103,9 +103,10 @@ def print_files(plan: Plan, dry_run: bool) -> None:
 
 def short(path: Path) -> str:
     """A path as the user would type it here."""
-    for base, prefix in ((Path.cwd(), ""), (Path.home(), f"~{os.sep}")):
-        if path != base and path.is_relative_to(base):
-            return printable(f"{prefix}{path.relative_to(base)}")
+    with contextlib.suppress(FileNotFoundError):  # the current folder has been deleted
+        for base, prefix in ((Path.cwd(), ""), (Path.home(), f"~{os.sep}")):
+            if path != base and path.is_relative_to(base):
+                return printable(f"{prefix}{path.relative_to(base)}")
     return printable(str(path))
 
 

@@ -90,10 +90,16 @@ def _make(change: Change, undo: contextlib.ExitStack) -> None:
     if change.before is not None and not os.access(path, os.W_OK):
         raise InstallError(f"{path} is read-only. Make it writable, and try again.")
     try:
-        for folder in reversed([folder for folder in path.parents if not folder.exists()]):
+        for folder in reversed([folder for folder in path.parents if not folder.is_dir()]):
+            if os.path.lexists(folder) and not folder.is_dir():
+                raise InstallError(
+                    f"{folder} is not a folder, or is a link that leads nowhere. Move it away."
+                )
             folder.mkdir(exist_ok=True)
             undo.callback(remove_empty, folder)
         _write(path, change.after)
+    except UnicodeEncodeError:
+        raise InstallError(f"{path} must name the project, whose path is not UTF-8. Rename it.") from None
     except OSError as error:
         raise InstallError(f"{path} cannot be written: {error.strerror}. Fix that, and try again.") from None
     undo.callback(_restore, change)

@@ -12,7 +12,7 @@ from hookwright.install.files import Change
 from hookwright.install.hosts import HOSTS, Host
 from hookwright.install.reconcile import by_event
 from hookwright.install.site import Site
-from hookwright.runtime.config import Config
+from hookwright.runtime.config import Config, load
 
 _CONFIGURATION, _LAUNCHER, _EXCLUSION = "configuration", "launcher", "keeps the local files out of git"
 _EXCLUDE_FILE, _LOCAL_SETTINGS = "exclude file", "local settings"
@@ -94,7 +94,13 @@ def _configuration(site: Site, text: str | None, choices: Choices) -> str:
     if text is None:
         text = configuration.render(site.level, {})
     config = hooks.read_config(site, text)
-    news = {name: enabled for name, enabled in choices.items() if config.is_on(name) != enabled}
+    users = load(str(site.project), levels=["user"])
+    # A choice is written where this level, or the user's below it, would have it otherwise.
+    news = {
+        name: enabled
+        for name, enabled in choices.items()
+        if config.is_on(name) != enabled or (name in users.tables and users.is_on(name) != enabled)
+    }
     return configuration.choose(site.level, text, news)
 
 

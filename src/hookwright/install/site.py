@@ -9,6 +9,7 @@ from hookwright.install.errors import InstallError
 from hookwright.install.hosts import HOSTS, Host
 from hookwright.install.reconcile import Groups, Settings, our_groups
 from hookwright.install.record import Empties
+from hookwright.protocol.folders import config_folder
 from hookwright.runtime import places
 from hookwright.runtime.places import Level
 from hookwright.settings.files import UnreadableError, read_text
@@ -22,7 +23,7 @@ class Site:
     project: Path
 
     def __post_init__(self) -> None:
-        if self.level == "project" and self.folder.resolve() == Site("user", self.project).folder.resolve():
+        if self.level == "project" and os.path.realpath(self.folder) == os.path.realpath(config_folder()):
             raise InstallError(
                 f"{self.folder} holds your own settings, not a project's. Use --user, or name a project."
             )

@@ -12,7 +12,7 @@ from hookwright.protocol.worktrees import is_work_tree
 def project_around(start: str | os.PathLike[str]) -> Path:
     """The nearest folder that has a `.claude` of its own or is a repository, or else `start`."""
     start = Path(start).resolve()
-    users = (Path(config_folder()).resolve(), Path.home().resolve() / ".claude")
+    users = (Path(os.path.realpath(config_folder())), Path.home().resolve() / ".claude")
     for folder in (start, *start.parents):
         if folder / ".claude" in users:
             break
