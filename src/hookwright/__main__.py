@@ -12,21 +12,34 @@ def main() -> None:
     try:
         if sys.argv[1:2] == ["run"] and _run_at_once(sys.argv[2:]):
             return
-        from hookwright.cli import cli
+        from hookwright.cli import _process, cli
 
+        _process.prepare()
         cli(prog_name="hookwright")
     except KeyboardInterrupt:
         sys.exit(130)
+    except OSError as error:  # a verb reports its own; this one comes from printing the help or a reply
+        sys.exit(f"Error: {error.strerror}")
 
 
 def _run_at_once(args: list[str]) -> bool:
-    """A host waits for `run` on every tool call, so its two usual forms go without importing click."""
+    """A host waits for `run` on every tool call, so its two usual forms go without importing click.
+
+    Anything else is left to click, which explains it.
+    """
+    from hookwright.hosts import host_names
     from hookwright.runtime import launcher, oneshot
     from hookwright.runtime.dispatch import Caller
 
-    if args and args[0] != launcher.FLAG:
+    if not (sys.stdin and sys.stdout) or sys.stdin.isatty():
         return False
-    oneshot.run(Caller(*args[1:]))
+    match args:
+        case []:
+            oneshot.run(Caller())
+        case [launcher.FLAG, host, level, phase, project] if host == "claude" or host in host_names():
+            oneshot.run(Caller(host, level, phase, project))
+        case _:
+            return False
     return True
 
 

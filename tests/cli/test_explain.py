@@ -50,10 +50,16 @@ def test_the_configuration_counts_and_its_faults_are_told(explain, sandbox):
     sandbox.write(sandbox.home / ".claude/hookwright.toml", "[guard]\nprotected_branches = []\nalow = []\n")
     result = explain("git push origin main")
     assert (result.exit_code, "alow" in result.stderr) == (0, True)
+    assert "hookwright trust" not in result.stderr  # which is about the project's own file
 
 
 def test_an_empty_command_is_wrong_use(explain):
     assert explain(" ").exit_code == 2
+
+
+def test_endless_input_is_not_read_to_its_end(sandbox):
+    done = sandbox.run("sh", "-c", "yes | hookwright explain -")
+    assert (done.returncode, "larger than 64 MB" in done.stderr) == (2, True)
 
 
 def test_control_characters_do_not_reach_the_terminal(explain):

@@ -1,5 +1,6 @@
 """What holds for every verb: help, completion, colour, width, and how a mistake ends."""
 
+import os
 import shlex
 import signal
 import subprocess
@@ -79,7 +80,14 @@ def test_in_a_subfolder_the_project_is_named(faulty, sandbox, monkeypatch, line)
     ("line", "status", "says"),
     [
         ("mkdir gone; cd gone; rmdir ../gone; hookwright list", 1, "has been deleted"),
+        ("mkdir gone; cd gone; rmdir ../gone; hookwright trust", 1, "has been deleted"),
+        ("p=$PWD; mkdir gone; cd gone; rmdir ../gone; hookwright init $p", 0, ""),
+        ("ln -s .claude .claude; hookwright init", 1, "not a folder"),
+        ("touch ~/.local; hookwright pause guard", 1, "XDG_STATE_HOME"),
         ("hookwright list >&-", 0, ""),
+        ("hookwright run <&- >&- 2>&-", 0, ""),
+        ("hookwright run --launcher-1 claude project inline . surplus", 2, "the launcher's own"),
+        ("hookwright run --launcher-1 nobody project inline .", 2, "the launcher's own"),
         ("hookwright explain - <&-", 2, "COMMAND is empty"),
     ],
 )
@@ -87,6 +95,37 @@ def test_odd_surroundings_bring_no_traceback(sandbox, line, status, says):
     done = sandbox.run("sh", "-c", line)
     assert (done.returncode, "Traceback" in done.stderr) == (status, False)
     assert says in done.stderr
+
+
+@pytest.mark.parametrize(("line", "status"), [("--help", 0), ("list", 0), ("check", 1), ("chek", 2)])
+def test_a_reader_that_leaves_early_does_not_change_the_status(faulty, line, status):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(["hookwright", line], stdout=writing, stderr=writing)
+    os.close(writing)
+    assert done.returncode == status
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+@pytest.mark.parametrize("line", ["--help", "list", "run"])
+def test_output_to_a_full_disk_is_one_error(sandbox, line):
+    done = sandbox.run("sh", "-c", f"hookwright {line} >/dev/full")
+    assert (done.returncode, done.stderr) == (1, "Error: No space left on device\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no pty")
+def test_run_does_not_wait_for_an_event_to_be_typed(sandbox):
+    ours, terminal = os.openpty()
+    done = subprocess.run(["hookwright", "run"], stdin=terminal, capture_output=True, text=True, timeout=60)
+    os.close(ours)
+    os.close(terminal)
+    assert (done.returncode, "hookwright fire" in done.stderr) == (2, True)
+
+
+def test_a_user_without_a_home_is_told_so(sandbox, monkeypatch):
+    monkeypatch.setattr(os.path, "expanduser", lambda path: path)  # as it does for such a user
+    assert "Set HOME" in verb("pause", "guard", status=1)
+    assert os.listdir() == []
 
 
 @pytest.mark.parametrize("name", ["list", "check"])
@@ -100,14 +139,16 @@ def test_settings_that_cannot_be_reached_do_not_pass_for_none(faulty, sandbox, n
     assert "a folder that you may not open" in done.stdout
 
 
-def test_ctrl_c_is_quiet(sandbox):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+def test_ctrl_c_or_a_closed_terminal_ends_a_verb_quietly(sandbox, name):
+    ending = getattr(signal, name)
     sandbox.write(".claude/settings.json", on("Stop", command("touch started; sleep 60")))
     streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     # A test run in the background has inherited "ignore".
-    heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    heed = {"preexec_fn": lambda: signal.signal(ending, signal.SIG_DFL)}
     with subprocess.Popen(["hookwright", "fire", "--trust", "Stop"], **streams, **heed) as process:
         wait_until((sandbox.project / "started").exists)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(ending)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
 
 

@@ -100,7 +100,7 @@ def test_a_record_from_a_later_release_grants_nothing_and_is_kept(sandbox):
     text = json.dumps({"version": 2, "folders": [str(sandbox.project)]})
     record = sandbox.write(Path(state_folder(), "trust.json"), text)
     result = CliRunner().invoke(cli, ["trust"])
-    assert (result.exit_code, record.read_text(), is_trusted(sandbox.project)) == (2, text, False)
+    assert (result.exit_code, record.read_text(), is_trusted(sandbox.project)) == (1, text, False)
     assert "upgrade" in result.output
 
 

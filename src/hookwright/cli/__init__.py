@@ -1,9 +1,6 @@
 """The command line. Each verb is the `command` of the module with its name, imported when used."""
 
-import errno
-import io
 import os
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -94,8 +91,6 @@ class Verbs(click.Group):
         except FailureError as error:
             raise type(error)(wrapped(error.message, len("Error: "))) from error
         except OSError as error:
-            if error.errno == errno.EPIPE:  # as in `| head`, which click ends quietly
-                raise
             raise FailureError(_in_words(error)) from error
 
 
@@ -120,8 +115,6 @@ def cli(ctx: click.Context) -> None:
     """
     if os.environ.get("NO_COLOR"):
         ctx.color = False
-    # A caller may have closed either stream.
-    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
-    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())
-    if isinstance(sys.stdout, io.TextIOWrapper):  # for a terminal or pipe that is not UTF-8
-        sys.stdout.reconfigure(errors="backslashreplace")
+    # As under a container's arbitrary user. The guard can do without, and must answer.
+    if os.path.expanduser("~") == "~" and ctx.invoked_subcommand != "run":
+        raise FailureError("HOME is not set, and this user has no home folder. Set HOME.")

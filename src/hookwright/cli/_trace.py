@@ -1,8 +1,6 @@
-"""What the verbs that run hooks share: printing a trace, and ending the hooks on a signal."""
+"""Prints the trace of an event."""
 
-import contextlib
-import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import click
 
@@ -10,16 +8,6 @@ from hookwright.cli._terminal import say
 from hookwright.engine.trace import Line
 
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow"}
-
-
-@contextlib.contextmanager
-def terminate_as_interrupt() -> Iterator[None]:
-    """Hooks have sessions of their own, so no signal reaches them unless we live to pass it on."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
 
 
 def print_trace(lines: Iterable[Line]) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from hookwright.cli._shared import WrongUseError, printable
-from hookwright.settings.trust import TrustRecordError, is_trusted, scope, trust
+from hookwright.cli._state import saving
+from hookwright.settings.trust import is_trusted, scope, trust
 
 trust_option = click.option(
     "--trust", is_flag=True, help="Run the folder's own hooks, this once, without asking."
@@ -21,17 +22,10 @@ def require_trust(folder: Path, trusted_once: bool) -> None:
     if sys.stdin.isatty() and sys.stderr.isatty():
         click.echo(printable(problem), err=True)
         if click.confirm("Trust it from now on?", err=True):
-            record_trust(folder)
+            with saving():
+                trust(folder)
             return
     raise WrongUseError(
         f"{problem}\nSee what they would run with `hookwright audit`. "
         "Then run `hookwright trust` there, or pass --trust."
     )
-
-
-def record_trust(folder: Path) -> str:
-    """Trust the folder, and return what was recorded."""
-    try:
-        return trust(folder)
-    except (TrustRecordError, OSError) as error:
-        raise WrongUseError(str(error)) from error

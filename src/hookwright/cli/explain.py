@@ -19,8 +19,9 @@ from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Pu
 from hookwright.guard.judge import Finding, guard_findings, protect_findings
 from hookwright.guard.reduce import reduce_call
 from hookwright.guard.scene import Scene
-from hookwright.runtime.dispatch import Caller, load_config
+from hookwright.runtime.dispatch import MAX_PAYLOAD, Caller, load_config
 from hookwright.runtime.pauses import paused
+from hookwright.runtime.places import config_file
 
 _JUDGES: dict[str, Callable[..., list[Finding]]] = {"guard": guard_findings, "protect": protect_findings}
 _VERBS = {Delete: "delete", Overwrite: "write", Change: "change", Permit: "set permissions", Reveal: "show"}
@@ -60,7 +61,7 @@ def command(words: tuple[str, ...], folder: Path, powershell: bool, as_json: boo
     notes = [str(problem) for problem in config.problems]
     notes += [f"{name} is switched off in the configuration" for name in _JUDGES if not config.is_on(name)]
     notes += [f"{name} is paused" for name in _JUDGES if name in paused()]
-    if not config.trusted and config.files:
+    if not config.trusted and set(config.files) - {config_file("user", config.project)}:
         notes.append("the project's [guard] options count only after `hookwright trust` or `hookwright init`")
     if as_json:
         rows = [finding._asdict() for finding in findings]
@@ -77,7 +78,10 @@ def _line(words: Sequence[str]) -> str:
     if more:  # the shell has expanded them already, and would run whatever follows an operator
         raise WrongUseError(f"Put COMMAND in quotes: hookwright explain {shlex.quote(' '.join(words))}")
     if line == "-":
-        line = sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+        if len(data) > MAX_PAYLOAD:
+            raise WrongUseError(f"COMMAND is larger than {MAX_PAYLOAD // 10**6} MB, which no event can hold.")
+        line = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     if not line.strip():
         raise WrongUseError("COMMAND is empty. Try: hookwright explain 'git reset --hard'")
     return line

@@ -10,7 +10,7 @@ import click
 
 from hookwright.cli._shared import FOLDER, WrongUseError, json_option, print_json
 from hookwright.cli._subfolder import mention_project_above
-from hookwright.cli._trace import print_trace, terminate_as_interrupt
+from hookwright.cli._trace import print_trace
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.engine import Delivery, Engine, Outcome, PayloadError, Plan, build_payload
 from hookwright.engine.trace import Line, trace, trace_delivery
@@ -85,7 +85,7 @@ def command(
     except PayloadError as error:
         raise WrongUseError(str(error)) from error
 
-    with terminate_as_interrupt(), engine:
+    with engine:
         result = engine.plan(payload) if dry_run else engine.fire_sync(payload)
         if not as_json:
             _show(result, payload, wait)

@@ -6,12 +6,8 @@ from datetime import datetime
 import click
 
 from hookwright.cli._duration import duration
-from hookwright.cli._shared import (
-    FailureError,
-    WrongUseError,
-    json_option,
-    print_json,
-)
+from hookwright.cli._shared import WrongUseError, json_option, print_json
+from hookwright.cli._state import saving
 from hookwright.cli._terminal import say
 from hookwright.install.hooks import hook_names
 from hookwright.protocol.spelling import suggest
@@ -45,10 +41,8 @@ def command(name: str, seconds: float, as_json: bool) -> None:
         raise WrongUseError(
             "A pause lasts from 1s to 30d. To switch a hook off for good, use init --without."
         )
-    try:
+    with saving():
         end = datetime.fromtimestamp(pauses.pause(name, seconds)).astimezone()
-    except OSError as error:
-        raise FailureError(f"{name} is not paused: {error}") from None
     if as_json:
         print_json({"paused": name, "until": end.isoformat(timespec="seconds")})
         return

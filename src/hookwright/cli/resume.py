@@ -2,7 +2,8 @@
 
 import click
 
-from hookwright.cli._shared import FailureError, json_option, print_json
+from hookwright.cli._shared import json_option, print_json
+from hookwright.cli._state import saving
 from hookwright.cli._terminal import say
 from hookwright.runtime import pauses
 
@@ -17,10 +18,8 @@ def command(name: str | None, as_json: bool) -> None:
     Example:
       hookwright resume guard
     """
-    try:
+    with saving():
         resumed = pauses.resume(name)
-    except OSError as error:
-        raise FailureError(f"Nothing was resumed: {error}") from None
     still = list(pauses.paused())
     if as_json:
         print_json({"resumed": resumed, "paused": still})

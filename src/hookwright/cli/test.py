@@ -15,13 +15,15 @@ from hookwright.cli._shared import (
     print_json,
 )
 from hookwright.cli._terminal import width
-from hookwright.cli._trace import print_trace, terminate_as_interrupt
+from hookwright.cli._trace import print_trace
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.engine.trace import Line
+from hookwright.settings.model import Level
 from hookwright.workbench.folders import project_around
 from hookwright.workbench.testing.bench import Bench
 from hookwright.workbench.testing.cases import FILE, Case, CaseError, read_cases
 from hookwright.workbench.testing.suite import Report, run_case
+from hookwright.workbench.testing.trial import Trial
 
 _FIRST_CASE = """
   [[case]]
@@ -57,7 +59,7 @@ def command(path: Path, wanted: str, junit: Path | None, verbose: bool, trust: b
     cases = _cases(project / FILE if path.is_dir() else path.absolute(), project, wanted)
     require_trust(project, trust)
     reports = []
-    with terminate_as_interrupt(), Bench(project) as bench:
+    with Bench(project) as bench:
         for case in cases:
             reports.append(run_case(case, bench))
             if not as_json:
@@ -95,7 +97,16 @@ def _verdict(report: Report) -> Line:
     name = one_line(report.case.name)
     if report.failures:
         return Line("FAILED", name, "bad")
-    return Line("ok", name if report.trial and report.trial.outcome.runs else f"{name} (no hook ran)", "good")
+    return Line("ok", name + _reservation(report.trial), "good")
+
+
+def _reservation(trial: Trial | None) -> str:
+    """Why a pass may prove less than it seems to."""
+    runs = trial.outcome.runs if trial else []
+    if not runs:
+        return " (no hook ran)"
+    deciders = {run.handler.level for run in runs if run.reply.decision}
+    return " (decided by your user-level hooks alone)" if deciders == {Level.USER} else ""
 
 
 def _explain(report: Report) -> None:

@@ -4,14 +4,9 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._shared import (
-    WrongUseError,
-    folder_argument,
-    json_option,
-    print_json,
-)
+from hookwright.cli._shared import WrongUseError, folder_argument, json_option, print_json
+from hookwright.cli._state import saving
 from hookwright.cli._terminal import say
-from hookwright.cli._trust import record_trust
 from hookwright.settings import trust
 from hookwright.settings.places import state_file
 
@@ -35,9 +30,11 @@ def command(folder: Path, revoke: bool, status: bool, as_json: bool) -> None:
     """
     if revoke and status:
         raise WrongUseError("Choose either --revoke or --status.")
-    revoked = _revoke(folder) if revoke else []
-    if not (revoke or status):
-        record_trust(folder)
+    folder = folder.absolute()
+    with saving():
+        revoked = trust.revoke(folder) if revoke else []
+        if not (revoke or status):
+            trust.trust(folder)
     recorded, accepted = trust.recorded_as(folder), trust.accepted_as(folder)
     is_trusted = bool(recorded or accepted)
     if as_json:
@@ -48,13 +45,6 @@ def command(folder: Path, revoke: bool, status: bool, as_json: bool) -> None:
             say(f"Removed the record of {name}.")
         say(_describe(folder, recorded, accepted))
     raise SystemExit(int(is_trusted if revoke else not is_trusted))
-
-
-def _revoke(folder: Path) -> list[str]:
-    try:
-        return trust.revoke(folder)
-    except (trust.TrustRecordError, OSError) as error:
-        raise WrongUseError(str(error)) from error
 
 
 def _describe(folder: Path, recorded: str | None, accepted: str | None) -> str:
