@@ -204,6 +204,40 @@ def test_a_hook_that_deletes_and_commits_does_so_in_the_copy_each_time(sandbox, 
     assert snapshot(sandbox.project) == before
 
 
+def test_a_hook_that_installs_afresh_leaves_the_real_dependencies(sandbox):
+    for name in ("node_modules/a/index.js", "node_modules/@b/c/index.js", ".venv/bin/tool", "venv/code.py"):
+        sandbox.write(name, "kept")
+    hook = (
+        "cat node_modules/a/* node_modules/@b/c/* .venv/bin/tool; echo $UV_NO_SYNC; : >venv/code.py; "
+        "rm -r node_modules/@b/* node_modules/* .venv/*"
+    )
+    sandbox.write(SETTINGS, on("SessionStart", command(hook)))
+    sandbox.write(CASES, '[[case]]\nevent = "SessionStart"\ncontext = "keptkeptkept1"\n' * 2)
+    before = snapshot(sandbox.project)
+    assert run_cases()["passed"] == 2
+    assert snapshot(sandbox.project) == before
+
+
+def test_a_project_below_the_root_keeps_its_branch_and_history(sandbox, monkeypatch):
+    hook = "git branch --show-current; git ls-files; git status --short; echo end; git commit -qam x; true"
+    sandbox.write(f"web/{SETTINGS}", on("SessionStart", command(hook)))
+    sandbox.write("api/other.txt")
+    case = '[[case]]\nevent = "SessionStart"\nfiles."a.txt" = "new"\ncontext = "end"\n'
+    sandbox.write(f"web/{CASES}", case * 2)
+    monkeypatch.chdir(sandbox.write("web/a.txt").parent)
+    sandbox.commit_all()
+    shown = f"main\n{CASES}\n{SETTINGS}\na.txt\n M a.txt\nend"
+    assert [case["outcome"]["context"] for case in run_cases()["cases"]] == [[shown]] * 2
+
+
+def test_a_pass_that_the_project_does_not_earn_is_marked(sandbox):
+    sandbox.write(sandbox.home / SETTINGS, on("PreToolUse", command(REFUSE)))
+    sandbox.write(CASES, '[[case]]\nbash = "ls"\nexpect = "deny"')
+    assert "user-level hooks alone" in verb("test", "--trust")
+    sandbox.write(SETTINGS, on("PreToolUse", command("exit 2")))
+    assert "user-level" not in verb("test", "--trust")
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
 def test_being_killed_halfway_leaves_the_project_whole(sandbox, ending):
     ready = sandbox.base / "ready"

@@ -24,8 +24,9 @@ from hookwright.settings import loader
 from hookwright.settings.trust import trust
 from hookwright.workbench.activation import activate
 from hookwright.workbench.folders import relocated
+from hookwright.workbench.testing.clone import GIT_LOCATIONS
 from hookwright.workbench.testing.scenario import Scenario
-from hookwright.workbench.testing.scratch import GIT_LOCATIONS, Scratch
+from hookwright.workbench.testing.scratch import Scratch
 from hookwright.workbench.testing.trial import Trial
 
 
@@ -102,6 +103,8 @@ class Bench:
         environ = {name: value for name, value in os.environ.items() if name not in GIT_LOCATIONS}
         if not shutil.which("hookwright"):  # the launcher would find no program, and pass every call
             environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+        if folder != self.project and (folder / ".venv").exists():
+            environ["UV_NO_SYNC"] = "1"  # or `uv run` would install the copy into the real environment
 
         def load() -> loader.Settings:
             # Plugins and local settings are tied to the real folder, so they are read from there.

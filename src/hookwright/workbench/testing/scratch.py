@@ -3,48 +3,57 @@
 import os
 import shutil
 import stat
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from hookwright.guard.git import Git, GitError
-from hookwright.protocol.worktrees import find_root, is_work_tree
+from hookwright.guard.git import GitError
+from hookwright.protocol.worktrees import find_root
+from hookwright.workbench.testing import clone
 
 MAX_FILES = 200_000
 MAX_BYTES = 2_000_000_000
 # Hooks need the programs in these, and they are too large to copy.
-_DEPENDENCIES = ("node_modules", ".venv", "venv")
-# Git sets these for its own hooks. Passed on, they would lead back to the real repository.
-GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_PACKAGES, _ENVIRONMENTS = "node_modules", (".venv", "venv")
 
 
 class ScratchError(Exception):
     """The copy cannot be made, or cannot hold a file."""
 
 
+class _Original(NamedTuple):
+    """A file or folder that the copy has, or has a link to."""
+
+    entry: os.DirEntry[str]
+    kind: Literal["folder", "link", "file"]
+
+
 class Scratch:
     """One copy serves a whole run: `reset` undoes only what has changed."""
 
     def __init__(self, project: Path, base: Path) -> None:
-        self.folder = base / "copy" / project.name
+        root = find_root(str(project))
+        self._root = Path(root) if root else None
+        top = base / "copy" / (self._root or project).name
+        self.folder = top / project.relative_to(self._root or project)
+        self._git_folder = top / ".git" if root else None
         self._project = project
         self._base = base
-        self._clone = base / "clone"
-        self._has_clone = False
 
     def reset(self, commands: str) -> None:
         """Make the copy equal to the project, less what git ignores and the hooks' `commands` do not name."""
         try:
-            wanted = self._listing(commands)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            _remove_changed(self.folder, "", wanted)
-            for name, original in wanted.items():
-                self._place(original, self.folder / name)
-        except (OSError, GitError, subprocess.CalledProcessError) as error:
-            raise ScratchError(f"{self._project} cannot be copied for the test: {error}") from error
+            self._mirror(self.folder, self._listing(commands))
+            if self._git_folder:
+                self._mirror(self._git_folder, self._repository)
+        except (OSError, GitError) as error:
+            raise ScratchError(f"{self._project} cannot be copied to {self._base.parent}: {error}") from error
 
     def own(self, path: str) -> Path:
         """Where a file of the project is in the copy, with no link on the way that leads out of it."""
+        if "\0" in path:
+            raise ScratchError(f"{path!r} has a null character, which no file's name can")
         original = Path(os.path.normpath(self._project / os.path.expanduser(path)))
         if not original.is_relative_to(self._project):
             raise ScratchError(f"{path} is outside the project, so a test cannot have a scratch copy of it")
@@ -58,99 +67,98 @@ class Scratch:
             shutil.copy2(original, place)
         return place
 
-    def _listing(self, commands: str) -> dict[str, os.DirEntry[str]]:
+    def _listing(self, commands: str) -> dict[str, _Original]:
         listing, size = {}, 0
-        ignored = {name for name in self._ignored() if name not in commands}
-        if self._base.is_relative_to(self._project):  # the project holds the temporary folder
-            ignored.add(self._base.relative_to(self._project).as_posix())
-        for name, entry in _walk(self._project, "", ignored):
-            listing[name] = entry
-            size += entry.stat(follow_symlinks=False).st_size
+        for name, original in _walk(self._project, "", self._left_out(commands)):
+            listing[name] = original
+            size += original.entry.stat(follow_symlinks=False).st_size * (original.kind == "file")
             if len(listing) > MAX_FILES or size > MAX_BYTES:
                 raise ScratchError(
                     f"{self._project} is too large to copy for the test (over {MAX_FILES:,} files or "
                     f"{MAX_BYTES // 10**9} GB); list what hooks do not need in .gitignore"
                 )
-        if find_root(str(self._project)):
-            self._make_clone()
-            with os.scandir(self._clone) as entries:
-                listing |= {entry.name: entry for entry in entries}
-            listing |= _walk(self._clone / ".git", ".git/", set())
         return listing
 
-    def _ignored(self) -> set[str]:
-        if not find_root(str(self._project)):
-            return set()
-        options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        names = (
-            name.rstrip("/")
-            for name in Git(str(self._project), timeout=60).run("ls-files", *options).split("\0")
-        )
+    def _left_out(self, commands: str) -> set[str]:
+        ignored = clone.ignored(self._project) if self._root else set()
         # Other sessions' worktrees aside, the hooks themselves are needed even if they are private.
-        return {name for name in names if name.split("/")[0] != ".claude"} | {".claude/worktrees"}
+        names = {name for name in ignored if name.split("/")[0] != ".claude" and name not in commands}
+        if self._base.is_relative_to(self._project):  # the project holds the temporary folder
+            names.add(self._base.relative_to(self._project).as_posix())
+        return names | {".claude/worktrees"}
 
-    def _make_clone(self) -> None:
-        """The same history and branch, with no remote that a hook could push to."""
-        if self._has_clone:
-            return
-        self._clone.mkdir(exist_ok=True)
-        if is_work_tree(str(self._project)):
-            self._git(
-                "clone", "--shared", "--no-checkout", "--template=", "-o", "origin", str(self._project), "."
-            )
-            self._git("remote", "remove", "origin")
-            self._git("read-tree", "HEAD", check=False)  # there may be no commit yet
-        else:
-            self._git("init", "--template=")
-        (self._clone / ".git/info").mkdir(exist_ok=True)
-        (self._clone / ".git/info/exclude").write_text("\n".join(_DEPENDENCIES), encoding="utf-8")
-        self._has_clone = True
+    @cached_property
+    def _repository(self) -> dict[str, _Original]:
+        assert self._root
+        clone.make_clone(self._base / "clone", self._root, self._project, (_PACKAGES, *_ENVIRONMENTS))
+        return dict(_walk(self._base / "clone/.git", "", set()))
 
-    def _git(self, *args: str, check: bool = True) -> None:
-        env = {name: value for name, value in os.environ.items() if name not in GIT_LOCATIONS}
-        subprocess.run(["git", *args], cwd=self._clone, env=env, capture_output=True, check=check)
+    def _mirror(self, folder: Path, wanted: Mapping[str, _Original]) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._remove_changed(folder, "", wanted)
+        for name, original in wanted.items():
+            if not os.path.lexists(folder / name):
+                self._place(original, folder / name)
 
-    def _place(self, original: os.DirEntry[str], place: Path) -> None:
-        if os.path.lexists(place):
-            return
-        if original.name in _DEPENDENCIES:
-            place.symlink_to(original.path)
-        elif original.is_symlink():
-            target = Path(os.path.realpath(original))
+    def _remove_changed(self, folder: Path | str, prefix: str, wanted: Mapping[str, _Original]) -> None:
+        for entry in _entries(folder):
+            original = wanted.get(prefix + entry.name)
+            if not entry.is_dir(follow_symlinks=False):
+                if original is None or entry.is_symlink() or _stamp(entry) != _stamp(original.entry):
+                    os.unlink(entry)
+            elif original and original.kind == "folder":
+                self._remove_changed(entry.path, f"{prefix}{entry.name}/", wanted)
+            elif Path(entry) != self._git_folder:
+                shutil.rmtree(entry)
+
+    def _place(self, original: _Original, place: Path) -> None:
+        entry = original.entry
+        if original.kind == "folder":
+            place.mkdir()
+        elif original.kind == "link":
+            place.symlink_to(entry.path)
+        elif entry.is_symlink():
+            target = Path(os.path.realpath(entry))
             inside = target.is_relative_to(self._project)
             place.symlink_to(self.folder / target.relative_to(self._project) if inside else target)
-        elif original.is_dir():
-            place.mkdir()
-        elif original.is_file():
-            shutil.copy2(original, place)
+        elif entry.is_file():
+            shutil.copy2(entry, place)
 
 
-def _walk(folder: Path | str, prefix: str, ignored: set[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Each entry by its relative name, folders before their content."""
-    with os.scandir(folder) as scan:
-        entries = list(scan)
-    for entry in entries:
+def _walk(folder: Path | str, prefix: str, left_out: set[str]) -> Iterator[tuple[str, _Original]]:
+    """Each original by its relative name, folders before their content."""
+    for entry in _entries(folder):
         name = prefix + entry.name
-        if entry.name in _DEPENDENCIES:
-            yield name, entry
-        elif entry.name != ".git" and name not in ignored:
-            yield name, entry
-            if entry.is_dir(follow_symlinks=False):
-                yield from _walk(entry.path, f"{name}/", ignored)
-
-
-def _remove_changed(folder: Path | str, prefix: str, wanted: dict[str, os.DirEntry[str]]) -> None:
-    with os.scandir(folder) as scan:
-        entries = list(scan)
-    for entry in entries:
-        original = wanted.get(prefix + entry.name)
-        if not entry.is_dir(follow_symlinks=False):
-            if original is None or entry.is_symlink() or _stamp(entry) != _stamp(original):
-                os.unlink(entry)
-        elif original and original.is_dir(follow_symlinks=False) and entry.name not in _DEPENDENCIES:
-            _remove_changed(entry.path, f"{prefix}{entry.name}/", wanted)
+        if _holds_dependencies(entry):
+            yield from _links(entry, name)
+        elif entry.name == ".git" or name in left_out:
+            continue
+        elif entry.is_dir(follow_symlinks=False):
+            yield name, _Original(entry, "folder")
+            yield from _walk(entry.path, f"{name}/", left_out)
         else:
-            shutil.rmtree(entry)
+            yield name, _Original(entry, "file")
+
+
+def _holds_dependencies(entry: os.DirEntry[str]) -> bool:
+    if entry.name in _ENVIRONMENTS:  # and is not a package of the project that has the same name
+        return any(os.path.isdir(os.path.join(entry, programs)) for programs in ("bin", "Scripts"))
+    return entry.name == _PACKAGES and entry.is_dir()
+
+
+def _links(folder: os.DirEntry[str], name: str) -> Iterator[tuple[str, _Original]]:
+    """A folder of links. Through one link to all of it, a hook's `npm ci` would empty the real one."""
+    yield name, _Original(folder, "folder")
+    for entry in _entries(folder.path):
+        if folder.name == _PACKAGES and entry.name.startswith(("@", ".bin")) and entry.is_dir():
+            yield from _links(entry, f"{name}/{entry.name}")
+        else:
+            yield f"{name}/{entry.name}", _Original(entry, "link")
+
+
+def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as scan:
+        return list(scan)
 
 
 def _stamp(entry: os.DirEntry[str]) -> tuple[int, int, int]:
