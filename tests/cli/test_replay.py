@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -118,6 +119,8 @@ def test_the_projects_sessions_and_subagents_count_once_each(sandbox):
     save(sandbox, [first, call(project, command="c")], name="resumed.jsonl")
     save(sandbox, [nested, call(project, command="d")], name="s/subagents/agent-1.jsonl")
     save(sandbox, [call(project, command="e")], name="agent-2.jsonl")
+    namesake = project.parent.with_name(f"{project.parent.name}_project")  # its sessions share the folder
+    save(sandbox, [call(namesake, command="g")], name="theirs.jsonl")
     for folder in (project / "web", project.with_name("project-old")):
         save(sandbox, [call(folder, command="f")], project=folder)
     assert replay()["calls"] == 6
@@ -148,6 +151,14 @@ def test_damaged_lines_are_counted_and_odd_rows_passed_over(sandbox, monkeypatch
     assert (report["calls"], report["damaged_lines"]) == (3, len(damaged))
 
 
+def test_a_file_that_is_no_transcript_does_not_pass_for_an_empty_one(sandbox):
+    file = session(sandbox, "echo é", "ls")
+    file.write_text(file.read_text(), encoding="utf-16")
+    output = verb("replay", "--trust", status=1)
+    assert "a transcript is UTF-8" in output
+    assert f"{file}:1" in output
+
+
 def test_git_is_asked_each_question_once(sandbox, monkeypatch):
     sandbox.commit_all()
     sandbox.write("draft.md", "unsaved")
@@ -162,9 +173,12 @@ def test_git_is_asked_each_question_once(sandbox, monkeypatch):
     assert asked[0] == asked[1] > 0
 
 
-def test_memory_does_not_grow_with_the_transcript(sandbox):
+def test_memory_does_not_grow_with_the_transcript(sandbox, request):
+    gc.disable()  # the program itself collects hardly more often
+    request.addfinalizer(gc.enable)
+
     def peak(calls):
-        made = (call(sandbox.project, command=f"echo {number}") for number in range(calls))
+        made = (call(sandbox.project, command=f"ls {number}; echo {'x' * 5000}") for number in range(calls))
         file = save(sandbox, (each for one in made for each in (one, result(one, "x" * 5000))))
         tracemalloc.start()
         try:
@@ -174,7 +188,7 @@ def test_memory_does_not_grow_with_the_transcript(sandbox):
             tracemalloc.stop()
 
     peak(1)
-    assert peak(1000) < peak(100) * 1.2
+    assert peak(500) < peak(50) * 1.2
 
 
 def test_percentiles_are_right_to_one_percent():

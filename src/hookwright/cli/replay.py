@@ -133,7 +133,7 @@ def _print_remarks(result: Replay, reader: transcripts.Reader, project: Path) ->
     if not result.installed:
         note("hookwright's hooks are not switched on here; `hookwright init` does that.")
     if reader.damaged:
-        note(f"Skipped {counted(reader.damaged, 'damaged line')}.")
+        note(f"Skipped {counted(reader.damaged, 'damaged line')}, from {reader.first_damage} on.")
     for cause in reader.unreadable:
         note(f"Not read: {cause}")
     if result.left_out:

@@ -29,15 +29,25 @@ def of_project(project: Path | None) -> list[Path]:
     projects = Path(config_folder(), "projects")
     if project is None:
         return at([projects]) if projects.is_dir() else []
-    name = re.sub(r"[^A-Za-z0-9]", "-", str(project))
-    # `shop-web` may be the name of shop/web or of a neighbour, so the transcript itself has to say.
-    sessions = (file for folder in projects.glob(f"{name[:_MAX_NAME]}*") for file in folder.glob("*.jsonl"))
-    own = (
-        file
-        for file in sessions
-        if file.parent.name == name or Path(starting_folder(file) or "").is_relative_to(project)
-    )
-    return at([*own, *filter(Path.is_dir, [projects / name])])
+    folders = projects.glob(f"{_folder_name(project)[:_MAX_NAME]}*")
+    sessions = sorted(file for folder in folders for file in folder.glob("*.jsonl"))
+    return at(file for file in sessions if file.is_file() and _belongs(file, project))
+
+
+def _belongs(session: Path, project: Path) -> bool:
+    """`shop-web` may be the name of shop/web, of shop_web or of shop-web, so the transcript has to say."""
+    start, name = Path(_starting_folder(session) or ""), _folder_name(project)
+    was_moved_here = session.parent.name == name and _folder_name(start) != name
+    return start.is_relative_to(project) or was_moved_here
+
+
+def _folder_name(project: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", str(project))
+
+
+def _starting_folder(transcript: Path) -> str | None:
+    folders = (row.get("cwd") for row in islice(Reader().rows(transcript), 50))
+    return next((folder for folder in folders if isinstance(folder, str)), None)
 
 
 def at(paths: Iterable[Path]) -> list[Path]:
@@ -56,12 +66,6 @@ def session_file(transcript: Path) -> Path:
     return subagents.parent.with_name(f"{subagents.parent.name}.jsonl") if subagents else transcript
 
 
-def starting_folder(transcript: Path) -> str | None:
-    """Where the session began, if its first rows say."""
-    folders = (row.get("cwd") for row in islice(Reader().rows(transcript), 50))
-    return next((folder for folder in folders if isinstance(folder, str)), None)
-
-
 def part(value: object, *keys: str) -> Any:
     """What is under these keys, or None."""
     for key in keys:
@@ -74,36 +78,48 @@ class Reader:
 
     def __init__(self, advance: Callable[[int], object] = lambda size: None) -> None:
         self.damaged = 0
+        self.first_damage = ""  # as FILE:LINE
         self.unreadable: list[str] = []
         self._advance = advance
 
     def rows(self, transcript: Path, containing: bytes = b"") -> Iterator[Json]:
         """Each line that is a JSON object. Lines without `containing` are not even looked at."""
+        damaged_before, has_rows = self.damaged, False
         try:
             with open(transcript, "rb", buffering=_BUFFER) as file:
-                for line in self._lines(file):
-                    if containing in line and not line.isspace() and (row := self._parsed(line)):
+                for number, line in enumerate(self._lines(file), 1):
+                    if containing not in line or line.isspace():
+                        continue
+                    if (row := _parsed(line)) is None:
+                        self.damaged += 1
+                        self.first_damage = self.first_damage or f"{transcript}:{number}"
+                    else:
+                        has_rows = True
                         yield row
         except OSError as error:
             self.unreadable.append(f"{transcript}: {error.strerror}")
+        # A single line may be that of a session which was cut off at its start.
+        if not has_rows and self.damaged - damaged_before > 1:
+            self.unreadable.append(f"{transcript}: a transcript is UTF-8, with a JSON object on each line")
 
     def _lines(self, file: BinaryIO) -> Iterator[bytes]:
-        too_long = False
-        while line := file.readline(MAX_LINE):
-            self._advance(len(line))
-            is_cut = len(line) == MAX_LINE and not line.endswith(b"\n")
-            if not (too_long or is_cut):
-                yield line
-            self.damaged += is_cut and not too_long
-            too_long = is_cut
+        """Each line, or nothing in place of one that is too long."""
+        is_rest = False
+        while piece := file.readline(MAX_LINE):
+            self._advance(len(piece))
+            is_cut = len(piece) == MAX_LINE and not piece.endswith(b"\n")
+            if not is_rest:
+                yield b"" if is_cut else piece
+            is_rest = is_cut
 
-    def _parsed(self, line: bytes) -> Json | None:
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            row = None
-        self.damaged += not isinstance(row, dict)
-        return row if isinstance(row, dict) else None
+
+def _parsed(line: bytes) -> Json | None:
+    try:
+        # Given bytes, `json` would guess an encoding for each line.
+        row = json.loads(line.decode(errors="surrogatepass").removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) else None
 
 
 def first_of_each(items: Iterable[Item], key: Callable[[Item], object]) -> Iterator[Item]:
@@ -111,9 +127,14 @@ def first_of_each(items: Iterable[Item], key: Callable[[Item], object]) -> Itera
     # A nameless database holds a few megabytes in memory and the rest in a file that is already unlinked.
     with closing(sqlite3.connect("")) as seen:
         seen.executescript("PRAGMA journal_mode = OFF; CREATE TABLE seen (key PRIMARY KEY) WITHOUT ROWID")
-        for item in items:
-            if (value := key(item)) is not None:
-                digest = hashlib.blake2b(ascii(value).encode(), digest_size=12).digest()
-                if not seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest,)).rowcount:
-                    continue
-            yield item
+        yield from (item for item in items if (value := key(item)) is None or _is_new(value, seen))
+
+
+def _is_new(value: object, seen: sqlite3.Connection) -> bool:
+    digest = hashlib.blake2b(ascii(value).encode(), digest_size=12).digest()
+    try:
+        return bool(seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest,)).rowcount)
+    except sqlite3.OperationalError as error:
+        raise OSError(
+            f"A scratch file cannot be written ({error}). Set TMPDIR to a folder with room."
+        ) from None
