@@ -2,9 +2,11 @@ import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
+from hookwright.guard.git import Git
 from hookwright.recipes.common.changes import Window, take_changes, time_shell_call
 from hookwright.recipes.common.shell_calls import places_written
 from hookwright.recipes.common.state import Journal
@@ -72,6 +74,13 @@ def test_a_call_counts_only_once_it_has_ended(agent):
     write(agent.project / "a.py", "new\n")
     assert changes(agent) == []
     agent.fire("PostToolUse", **call)
+    assert changes(agent) == ["a.py"]
+
+
+def test_a_stop_that_is_cancelled_while_git_is_asked_loses_no_change(agent):
+    agent.bash("echo new > a.py")
+    with mock.patch.object(Git, "run", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        changes(agent)
     assert changes(agent) == ["a.py"]
 
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from hookwright.recipes.common import changes
 from hookwright.runtime.dispatch import Call, Caller
-from tests.support.agent import write
+from tests.support.agent import let_the_clock_tick, write
 
 EVERYTHING = "[stop-tests]\n[related-tests]\n[notify]\n[sound]\n"
 
@@ -57,14 +58,31 @@ def test_a_paused_hook_stops_and_the_others_go_on(sandbox, send):
     assert path.read_text() == "x  =  1\n"
 
 
-@pytest.mark.parametrize(("command", "quick"), [("ls", True), ("make", False)])
-def test_a_stop_with_nothing_to_look_at_needs_no_process_of_its_own(sandbox, command, quick):
+@pytest.mark.parametrize(
+    ("command", "files", "small", "quick"),
+    [
+        ("ls", ["a.py"], True, True),
+        ("make", [], True, True),
+        ("make", [], False, False),
+        ("make", ["a.py"], True, False),
+    ],
+)
+def test_a_stop_with_nothing_changed_needs_no_process_of_its_own(
+    sandbox, monkeypatch, command, files, small, quick
+):
     def call(name, **fields):
         payload = {"hook_event_name": name, "session_id": "s", "cwd": str(sandbox.project), **fields}
         return Call(json.dumps(payload).encode(), Caller(level="project", project=str(sandbox.project)))
 
-    sandbox.write(".claude/hookwright.toml", "[stop-tests]\n")
-    for name in ("PreToolUse", "PostToolUse"):
-        assert call(name, tool_name="Bash", tool_input={"command": command}).reply() == ""
+    sandbox.write(".claude/hookwright.toml", '[stop-tests]\ncommand = "true"\n')
+    sandbox.commit_all()
+    let_the_clock_tick()
+    if not small:
+        monkeypatch.setattr(changes, "_SMALL_INDEX", 0)
+    shell = {"tool_name": "Bash", "tool_input": {"command": command}}
+    assert call("PreToolUse", **shell).reply() == ""
+    for name in files:
+        sandbox.write(name)
+    assert call("PostToolUse", **shell).reply() == ""
     stop = call("Stop")
     assert (stop.is_quick, stop.reply(), call("Stop").is_quick) == (quick, "", True)

@@ -7,13 +7,15 @@ are held against those windows by their modification times.
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hookwright.guard.git import Git, GitError
+from hookwright.protocol.events import Json
+from hookwright.protocol.worktrees import find_root
 from hookwright.recipes.common.shell_calls import places_written
 from hookwright.recipes.common.state import Journal
-from hookwright.recipes.common.trees import Tree, tree_of
+from hookwright.recipes.common.trees import Tree, git_dir_of, tree_of
 from hookwright.sdk import Event, PostToolUse, PostToolUseFailure, PreToolUse, hook
 
 EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
@@ -23,6 +25,7 @@ _TICK = 0.01  # The file system's clock lags the real one by up to a scheduler t
 _HOOK_DELAY = 3  # From the end of a tool to our hook, on a busy machine.
 _LONGEST_CALL = 3600
 _GIT_TIMEOUT = 20
+_SMALL_INDEX = 2_000_000  # Bytes, for about 20,000 files.
 _MOST_FILES_WITHOUT_GIT = 50_000
 _NOT_SOURCE = frozenset("__pycache__ build dist node_modules site-packages target venv".split())
 
@@ -67,8 +70,12 @@ def time_shell_call(event: PreToolUse | PostToolUse | PostToolUseFailure) -> Non
 
 
 def has_no_changes(event: Event, reader: str) -> bool:
-    """Whether `take_changes` would surely give nothing, as after a turn of reading commands."""
-    return not _calls(event).has_news(_WINDOWS) and not _changes(event).has_news(reader)
+    """Whether `take_changes` would surely give nothing. Git is asked only where it answers in a moment."""
+    if _calls(event).has_news(_WINDOWS):
+        if not _is_small(event.project):
+            return False
+        _note_shell_changes(event)
+    return not _changes(event).has_news(reader)
 
 
 def note_edit(event: PostToolUse) -> None:
@@ -79,10 +86,9 @@ def note_edit(event: PostToolUse) -> None:
 
 def take_changes(event: Event, reader: str) -> list[Change]:
     """The project's files that the agent has changed since `reader` last asked."""
-    journal = _changes(event)
-    for tree, windows in _take_windows(event).items():
-        journal.add([path, True] for path in changed_within(tree, windows))
-    latest = dict(journal.take(reader))
+    if _calls(event).has_news(_WINDOWS):
+        _note_shell_changes(event)
+    latest = dict(_changes(event).take(reader))
     trees = {folder: tree_of(folder, event.project) for folder in set(map(os.path.dirname, latest))}
     located = ((path, trees[os.path.dirname(path)], by_shell) for path, by_shell in latest.items())
     return [Change(path, tree, by_shell) for path, tree, by_shell in located if tree]
@@ -108,12 +114,32 @@ def _changes(event: Event) -> Journal:
     return Journal(os.path.join(event.state_folder, "changes"))
 
 
-def _take_windows(event: Event) -> dict[Tree, list[Window]]:
-    """The shell calls that have ended and may have written, by the tree that they worked in."""
-    journal = _calls(event)
+def _is_small(project: str) -> bool:
+    root = find_root(project)
+    index = root and os.path.join(git_dir_of(root), "index")
+    return index is not None and os.path.isfile(index) and os.path.getsize(index) < _SMALL_INDEX
+
+
+def _note_shell_changes(event: Event) -> None:
+    """Turn the shell calls that have ended into the files that they changed."""
+    calls = _calls(event)
+    with calls.taking(_WINDOWS) as records:
+        by_place, unended = _windows(records)
+        by_tree: dict[Tree, list[Window]] = {}
+        for place, windows in by_place.items():
+            if tree := tree_of(os.path.realpath(place), event.project):
+                by_tree.setdefault(tree, []).extend(windows)
+        for tree, windows in by_tree.items():
+            _changes(event).add([path, True] for path in changed_within(tree, windows))
+        # A call without an end was refused, or is a subagent's and still runs.
+        calls.add(record for record in unended if record["start"] > time.time() - _LONGEST_CALL)
+
+
+def _windows(records: Iterable[Json]) -> tuple[dict[str, list[Window]], Iterable[Json]]:
+    """When calls ran, by the folders that they may have written in; and the starts that have no end yet."""
     started = {}
     by_place: dict[str, list[Window]] = {}
-    for record in journal.take(_WINDOWS):
+    for record in records:
         if "start" in record:
             started[record["id"]] = record
             continue
@@ -125,14 +151,7 @@ def _take_windows(event: Event) -> dict[Tree, list[Window]]:
             start = max(start, record["end"] - (record["duration"] or 0) / 1000 - _HOOK_DELAY)
         for place in beginning["places"]:
             by_place.setdefault(place, []).append(Window(start, record["end"]))
-    # A call without an end was refused, or is a subagent's and still runs.
-    journal.add(record for record in started.values() if record["start"] > time.time() - _LONGEST_CALL)
-
-    by_tree: dict[Tree, list[Window]] = {}
-    for place, windows in by_place.items():
-        if tree := tree_of(os.path.realpath(place), event.project):
-            by_tree.setdefault(tree, []).extend(windows)
-    return by_tree
+    return by_place, started.values()
 
 
 def _modified(path: str) -> float:

@@ -11,6 +11,7 @@ from typing import Any
 from hookwright.protocol.files import replace_file
 
 _POLL = 0.02
+_PATIENCE = 45  # for another reader, which may be waiting for git
 
 
 def load(path: str) -> dict[str, Any]:
@@ -69,21 +70,36 @@ class Journal:
 
     def has_news(self, reader: str) -> bool:
         """Whether `take` would give `reader` anything."""
-        return os.path.exists(self.path) and os.path.getsize(self.path) > self._offset(reader)
+        return _size(self.path) > _size(self._mark(reader))
+
+    @contextlib.contextmanager
+    def taking(self, reader: str) -> Iterator[list[Any]]:
+        """The records added since `reader` last took any. If the block is cut short, they stay to be taken."""
+        with locked(self.path, _PATIENCE), open(self.path, "a+b") as file:
+            offset = file.seek(_size(self._mark(reader)))
+            *lines, _unfinished = file.read().split(b"\n")
+            records = []
+            for line in lines:
+                with contextlib.suppress(ValueError):  # A full disk can cut a record short.
+                    records.append(json.loads(line))
+            yield records
+            with open(self._mark(reader), "ab") as mark:
+                mark.truncate(offset + sum(len(line) + 1 for line in lines))
 
     def take(self, reader: str) -> list[Any]:
-        """The records added since `reader` last took any."""
+        """`taking`, where nothing can come between."""
         if not self.has_news(reader):
             return []
-        with locked(self.path, patience=10), open(self.path, "rb") as file:
-            offset = file.seek(self._offset(reader))
-            *lines, _unfinished = file.read().split(b"\n")
-            save(f"{self.path}.{reader}", offset=offset + sum(len(line) + 1 for line in lines))
-        records = []
-        for line in lines:
-            with contextlib.suppress(ValueError):  # A full disk can cut a record short.
-                records.append(json.loads(line))
-        return records
+        with self.taking(reader) as records:
+            return records
 
-    def _offset(self, reader: str) -> int:
-        return int(load(f"{self.path}.{reader}").get("offset", 0))
+    def _mark(self, reader: str) -> str:
+        """A file as long as what `reader` has taken. A length is set in one step, far quicker than a rename."""
+        return f"{self.path}.{reader}"
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except FileNotFoundError:
+        return 0

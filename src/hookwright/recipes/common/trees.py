@@ -60,9 +60,9 @@ def tree_of(path: str, project: str) -> Tree | None:
         tree = Tree(project, project, project, None)
     elif root == own_root or (own_root is not None and root in _checkouts(own_root)):
         counterpart = os.path.normpath(os.path.join(root, os.path.relpath(project, own_root)))
-        tree = Tree(root, counterpart, _checkouts(own_root)[0], _git_dir(root))
+        tree = Tree(root, counterpart, _checkouts(own_root)[0], git_dir_of(root))
     elif is_within(root, project):
-        tree = Tree(root, root, root, _git_dir(root), nested=True)
+        tree = Tree(root, root, root, git_dir_of(root), nested=True)
     else:
         return None
     return tree if is_within(path, tree.project) else None
@@ -95,7 +95,7 @@ def _checkouts(root: str) -> list[str]:
 
     They are read from the repository's own records, which a stranger's folder cannot add itself to.
     """
-    git_dir = _git_dir(root)
+    git_dir = git_dir_of(root)
     common = pointer(git_dir, "commondir") or git_dir
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else root
     records = os.path.join(common, "worktrees")
@@ -104,5 +104,6 @@ def _checkouts(root: str) -> list[str]:
     return [main, *(os.path.dirname(link) for link in links if link)]
 
 
-def _git_dir(root: str) -> str:
+def git_dir_of(root: str) -> str:
+    """Where git keeps the index and HEAD of the work tree at `root`."""
     return pointer(root, ".git") or os.path.join(root, ".git")
