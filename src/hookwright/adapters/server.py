@@ -32,7 +32,8 @@ def create_app(policy: str | os.PathLike[str], *, token: str, max_body: int = MA
     served = Policy(policy)
 
     async def hook(request: Request) -> Response:
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        headers = dict(request.headers.items())  # each look-up in the original goes through them all
+        scheme, _, given = headers.get("authorization", "").partition(" ")
         if not hmac.compare_digest(given.encode(), token.encode()) or scheme.lower() != "bearer":
             return PlainTextResponse("The token is missing or wrong.\n", 401, {"WWW-Authenticate": "Bearer"})
         body = bytearray()
@@ -42,7 +43,7 @@ def create_app(policy: str | os.PathLike[str], *, token: str, max_body: int = MA
                 if len(body) > max_body:
                     raise PayloadError(f"it is larger than {max_body:,} bytes")
             payload = json.loads(body)
-            where = surroundings(payload, request.headers) if isinstance(payload, dict) else None
+            where = surroundings(payload, headers) if isinstance(payload, dict) else None
             event = read_event(payload, where)
         except (ValueError, RecursionError, ClientDisconnect) as error:
             return _refused(body, f"could not read the event: {error}")

@@ -1,7 +1,7 @@
 """Calls SDK hooks on threads, so that a slow one holds up neither an event loop nor other events.
 
 Waking a thread costs about as much as a usual hook. So the events that arrive together share one
-thread, and each gets its own only if that batch is not done within a moment.
+thread, and each gets its own, and a timer, only if that batch is not done within a moment.
 """
 
 import asyncio
@@ -78,16 +78,19 @@ class _Batch:
         self._loop, self._threads = loop, threads
         self.waiting: deque[_Shift] = deque()
         self._done: deque[_Shift] = deque()
+        self._unsettled: set[_Shift] = set()
         self._shared = True
 
     def start(self) -> None:
-        if len(self.waiting) > 1:
-            self._loop.call_later(_SHARED_SECONDS, self._spread)
+        self._unsettled.update(self.waiting)
+        self._timer = self._loop.call_later(_SHARED_SECONDS, self._spread)
         self._threads.start(self._work)
 
     def _spread(self) -> None:
         self._shared = False
         self._settle()
+        for shift in self._unsettled:
+            shift.watch()
         for _ in range(len(self.waiting)):
             self._threads.start(self._work)
 
@@ -106,7 +109,11 @@ class _Batch:
 
     def _settle(self) -> None:
         while self._done:
-            self._done.popleft().end()
+            shift = self._done.popleft()
+            self._unsettled.remove(shift)
+            shift.end()
+        if not self._unsettled:
+            self._timer.cancel()
 
 
 class _Shift:
@@ -118,9 +125,8 @@ class _Shift:
         self._began = time.monotonic()
         self._thread: int | None = None
         self._overdue: AnyHook | None = None
-        self._shortest = min(hook.timeout for hook in waiting)
+        self._timer: asyncio.TimerHandle | None = None
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._check_in(self._shortest)
 
     def work(self) -> bool:
         """Run on the thread. Gives False if the shift was ended for it."""
@@ -137,9 +143,28 @@ class _Shift:
             self._stuck[self._overdue] -= 1
         return not self._overdue
 
+    def watch(self) -> None:
+        """Run on the loop. Ends the shift if a hook is overdue, and otherwise looks again when one may be."""
+        with self._lock:
+            if not self._waiting:
+                return
+            hook, spent = self._waiting[0], time.monotonic() - self._began
+            if self._thread is None or spent < hook.timeout:
+                soonest = min(hook.timeout - spent, *(each.timeout for each in self._waiting))
+                self._timer = self.ended.get_loop().call_later(max(soonest, _SHARED_SECONDS), self.watch)
+                return
+            self._stuck[hook] += 1
+            self._overdue = hook
+            self._take(failed(hook, self._event, HookTimeout(), spent))
+            # Otherwise a hook that loops would compete with every later one for good.
+            thread, error = ctypes.c_ulong(self._thread), ctypes.py_object(HookTimeout)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+        self.end()
+
     def end(self) -> None:
         """Run on the loop. Wakes whoever waits for the shift."""
-        self._timer.cancel()
+        if self._timer:
+            self._timer.cancel()
         if not self.ended.done():
             self.ended.set_result(None)
 
@@ -155,22 +180,3 @@ class _Shift:
         self._event.results.append(result)
         self._waiting.popleft()
         self._began = time.monotonic()
-
-    def _check_in(self, seconds: float) -> None:
-        self._timer = self.ended.get_loop().call_later(seconds, self._check)
-
-    def _check(self) -> None:
-        with self._lock:
-            if not self._waiting:
-                return
-            hook, spent = self._waiting[0], time.monotonic() - self._began
-            if self._thread is None or spent < hook.timeout:
-                self._check_in(min(max(hook.timeout - spent, _SHARED_SECONDS), self._shortest))
-                return
-            self._stuck[hook] += 1
-            self._overdue = hook
-            self._take(failed(hook, self._event, HookTimeout(), spent))
-            # Otherwise a hook that loops would compete with every later one for good.
-            thread, error = ctypes.c_ulong(self._thread), ctypes.py_object(HookTimeout)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
-        self.end()

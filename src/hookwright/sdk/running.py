@@ -55,7 +55,7 @@ def presumed_event(data: bytes) -> str:
 def call(hook: AnyHook, event: Event) -> tuple[Verdict, ...]:
     """A hook's verdicts. Raises what the hook raises, and `HookError` for a verdict that cannot work."""
     answer = hook.function(event)
-    if isinstance(answer, Awaitable | AsyncIterable):
+    if hasattr(answer, "__await__") or hasattr(answer, "__aiter__"):
         import asyncio
 
         answer = asyncio.run(_awaited(answer))
@@ -69,7 +69,7 @@ def call(hook: AnyHook, event: Event) -> tuple[Verdict, ...]:
         json.dumps(verdict.value)  # fails here, for this hook, and not later for the whole reply
         if hook.phase != "inline" and verdict.kind in (*DECISIONS, "halt", "rewrite", "replace_output"):
             raise HookError(f"nothing waits for a {hook.phase} hook, so {verdict.kind}() comes too late")
-    if problem := misfit(event.hook_event_name, verdicts):
+    if verdicts and (problem := misfit(event.hook_event_name, verdicts)):
         raise HookError(problem)
     return verdicts
 

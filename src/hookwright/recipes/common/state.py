@@ -74,7 +74,7 @@ class Journal:
 
     @contextlib.contextmanager
     def taking(self, reader: str) -> Iterator[list[Any]]:
-        """The records added since `reader` last took any. If the block is cut short, they stay to be taken."""
+        """The records added since `reader` last took any. They stay, if the block is cut short."""
         with locked(self.path, _PATIENCE), open(self.path, "a+b") as file:
             offset = file.seek(_size(self._mark(reader)))
             *lines, _unfinished = file.read().split(b"\n")
@@ -94,7 +94,7 @@ class Journal:
             return records
 
     def _mark(self, reader: str) -> str:
-        """A file as long as what `reader` has taken. A length is set in one step, far quicker than a rename."""
+        """A file as long as what `reader` has taken. That is set in one step, quicker than a rename."""
         return f"{self.path}.{reader}"
 
 
