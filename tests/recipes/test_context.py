@@ -62,6 +62,12 @@ def test_a_long_text_is_cut_below_the_clients_limit_with_notes_first(sandbox, le
     assert text.endswith("[cut here: the rest did not fit]")
 
 
+def test_the_clone_of_an_empty_repository_is_on_its_branch(sandbox):
+    sandbox.git("init", "-q", "--bare", "../empty")
+    sandbox.git("clone", "-q", "../empty", ".")
+    assert "on branch main, which has no commits yet" in told(after_compaction(agent_in(sandbox.project)))
+
+
 def test_many_changed_files_leave_room_for_the_commits(sandbox):
     sandbox.commit_all("The last commit")
     for number in range(100):

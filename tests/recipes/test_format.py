@@ -29,6 +29,7 @@ def with_formatter(sandbox, script, **options):
         ("prettier", 'web/src/(shop)/[id] it\'s \\ "é".ts', 'const  a = "b";\n', "const a = 'b'\n"),
         ("prettier", "web/src/a.ts", 'import  {later} from "./b"\r\n', "import { later } from './b'\n"),
         ("ruff", "api/(shop)/[id] it's \\ $(é).py", MESSY, TIDY),
+        ("prettier", "web/ci.yml", "a:  ${{ b }}\nc: '{{ d }}'\n", "a: ${{ b }}\nc: '{{ d }}'\n"),
         ("ruff", "api/-a.py", "import  os\n", "import os\n"),
         ("ruff", "api/crlf.py", "x  =  1\r\ny=2\r\n", "x = 1\r\ny = 2\r\n"),
         ("gofmt", "svc/b.go", 'package svc\nimport  "os"\n', 'package svc\n\nimport "os"\n'),
@@ -82,6 +83,9 @@ def test_a_worktree_beside_the_project_is_part_of_it(sandbox, monorepo):
         ("api/a.py", f"#!/usr/bin/python\n# @generated\n{MESSY}"),
         ("api/routes.gen.py", MESSY),
         ("web/a.md", "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> main\n"),
+        ("web/chart/a.yaml", "replicas: {{ .Values.count }}\n"),
+        ("web/a.html", "{% load static %}\n{% block a %}\n{% endblock %}\n"),
+        ("web/a.html", '{{ define "a" }}\n{{ .Title }}\n{{ end }}\n'),
         ("web/a.min.js", "let  a\n"),
         ("web/package-lock.json", "{  }"),
         ("svc/vendor/a.go", "package  a\n"),
@@ -179,6 +183,11 @@ def test_a_syntax_error_reaches_the_model_with_its_line(monorepo, program, name,
     assert "2:" in message
     assert len(message) < 600
     assert (monorepo / name).read_text() == content
+
+
+def test_warnings_do_not_crowd_out_the_error(sandbox):
+    script = "yes 'Warning: unstable option' | head -n 20 >&2; echo ' --> <stdin>:2:1' >&2; exit 1"
+    assert told(with_formatter(sandbox, script).edit("a.txt", "edit\n")).endswith("is:\n --> <stdin>:2:1")
 
 
 def test_a_full_disk_leaves_the_file_as_it_was(sandbox):

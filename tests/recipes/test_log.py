@@ -73,6 +73,12 @@ def test_other_tools_are_recorded_only_when_a_hook_speaks(send, sandbox):
     assert rows() == [(str(sandbox.project / ".env"), "denied")]
 
 
+def test_a_fetch_that_is_stopped_shows_its_address(send, sandbox):
+    sandbox.write(CONFIG, '[[rule]]\nname = "offline"\ntool = "WebFetch"\ndeny = "No."\n')
+    send(tool_name="WebFetch", tool_input={"url": f"https://a.invalid/?token={SECRET}"})
+    assert rows() == [("https://a.invalid/?token=***", "denied")]
+
+
 @pytest.mark.parametrize("chosen", [False, True])
 def test_prompts_and_contents_are_left_out_unless_chosen(send, sandbox, chosen):
     sandbox.write(CONFIG, "[log]\nprompts = true\ncontents = true\n" * chosen)
@@ -196,17 +202,19 @@ def test_killing_a_writer_leaves_the_store_whole(sandbox):
     assert (rows("PRAGMA integrity_check"), len(rows())) == ([("ok",)], before + 1)
 
 
-def test_a_background_entry_for_the_same_call_adds_no_record(send, sandbox):
+@pytest.mark.parametrize("phases", [("inline", "background"), ("background", "inline")])
+def test_a_background_entry_for_the_same_call_adds_no_record(send, sandbox, phases):
     sandbox.write(CONFIG, '[python]\nhooks = ["team.py"]')
-    sandbox.write(
-        "team.py", "from hookwright import *\n@hook(phase='background')\ndef a(e: PostToolUse): ..."
-    )
-    for phase in ("inline", "background"):
+    speaks = "@hook(phase='background')\ndef a(e: PostToolUse): return context('Late.')"
+    sandbox.write("team.py", f"from hookwright import *\n{speaks}")
+    send(tool_use_id="1")
+    for phase in phases:
         payload = Launcher(sandbox).payload("PostToolUse", tool_use_id="1")
         call = Call(payload.encode(), Caller("claude", "project", phase, str(sandbox.project)))
         call.reply()
         call.finish()
     assert rows() == [("ls", "ran")]
+    assert rows("SELECT record, hook FROM verdicts") == [(1, "a")]
     assert rows("SELECT runs FROM tallies WHERE hook = 'a'") == [(1,)]
 
 

@@ -26,6 +26,7 @@ def nearest_suite(sandbox, name, files):
         (0, "FAILED a.py::printed_by_a_test\n1 passed in 0.1s", Status.PASSED, []),
         (1, "FAILED t/a b.py::test_x[1] - assert 0\r\nERROR t/c.py\n", Status.FAILED,
          ["t/a b.py::test_x[1]", "t/c.py"]),
+        (1, "FAILED a.py::T::test_x[a - b] - assert [1] - 2", Status.FAILED, ["a.py::T::test_x[a - b]"]),
         (4, "ImportError while loading conftest '/p/conftest.py'.", Status.FAILED, ["/p/conftest.py"]),
         (5, "no tests ran in 0.01s", Status.NO_TESTS, []),
         (5, "1 warning in 0.01s", Status.NO_TESTS, []),

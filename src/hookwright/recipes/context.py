@@ -99,9 +99,9 @@ def _position(header: str) -> str:
     """Git's `main...origin/main [ahead 1]` in words."""
     if header.startswith("HEAD (no branch)"):
         return "on a detached HEAD"
-    if header.startswith("No commits yet on "):
-        return f"on branch {header.split()[-1]}, which has no commits yet"
     branch, _, upstream = header.partition("...")
+    if branch.startswith("No commits yet on "):
+        return f"on branch {branch.split()[-1]}, which has no commits yet"
     return f"on branch {branch}, which tracks {upstream}" if upstream else f"on branch {branch}"
 
 

@@ -29,6 +29,9 @@ def is_excluded(job: Job) -> bool:
     if named_generated or job.tree.lists(job.path, _NEVER):
         return True
     text = read_text(job.path) or ""
+    garbled = (pattern for endings, pattern in job.formatter.garbles.items() if job.path.endswith(endings))
+    if any(re.search(pattern, text) for pattern in garbled):
+        return True
     return _says_it_is_generated(text) or _has_conflict(text) or _git_excludes(job, relative)
 
 

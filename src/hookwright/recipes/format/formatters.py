@@ -54,6 +54,8 @@ class Formatter(NamedTuple):
     npm_package: str = ""
     skips: Sequence[str] = ()
     """Path patterns that the formatter's own project-wide command leaves out."""
+    garbles: Mapping[tuple[str, ...], str] = {}
+    """By the end of a file's name, a pattern for text that the formatter accepts and then breaks."""
     in_file_folder: bool = False
     """For a program that looks for its configuration from the current folder, not from the file."""
     removes_imports: Sign | None = None
@@ -109,6 +111,11 @@ PRETTIER = Formatter(
     sign=signs.prettier,
     arguments=lambda job: [*prettier_ignore_flags(job), "--ignore-unknown", "--stdin-filepath", job.path],
     npm_package="prettier",
+    # Templates: Helm's `{{ a }}` becomes `{ { a } }`, and a tag of Django or Go is split over lines.
+    garbles={
+        (".yaml", ".yml"): r"(?m)(?:^|[:-] ) *\{\{",
+        (".html", ".htm"): r"\{%|<%|<\?php|\{\{-? *(?:[#/]|(?:define|end|partial|template)\b)",
+    },
     removes_imports=lambda folder: depends_on(folder, "prettier-plugin-organize-imports"),
 )
 _RUFF = Formatter("Ruff", "ruff", _suffixes("py pyi ipynb"), sign=signs.ruff, arguments=_ruff_arguments)

@@ -19,12 +19,12 @@ _SYNTAX_ERROR = r"""(?mx)
       \.\w+:\ SyntaxError                 # Prettier
     | due\ to\ parsing\ errors            # Biome
     | Failed\ to\ parse(?!\ .*\.toml)     # Ruff, which says the same of its configuration
-    | [Cc]annot\ parse                    # Black
+    | [Cc]annot\ parse | source\ file\ AST # Black
     | ^<standard\ input>:\d               # gofmt
     | <stdin>(?::|\ line\ )\d             # rustfmt, terraform fmt
     | \.(?:sh|bash|bats):\d+:\d+:         # shfmt
 """
-_DECORATION = r"(?m)\x1b\[[\d;]*m|^\[error\] ?|━+|[╷╵]"
+_DECORATION = r"(?m)\x1b\[[\d;]*m|^\[error\] ?|^(?:[Ww]arning:|\[warn\]).*|━+|[╷╵]"
 
 _BEYOND_ASCII = re.compile(r"[^\s -~\ufeff]")
 _MESSAGE_LINES = 8

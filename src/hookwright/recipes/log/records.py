@@ -51,7 +51,7 @@ class Record(NamedTuple):
     tool: str
     tool_use_id: str
     subject: str
-    """The command, the file's path, or the prompt if prompts are kept."""
+    """The command, the file's path, the address, or the prompt if prompts are kept."""
     content: str
     outcome: str
     """Before a call: attempted, asked or denied. After it: ran or failed. Otherwise passed or blocked."""
@@ -59,6 +59,8 @@ class Record(NamedTuple):
     hook_milliseconds: float
     said: Sequence[Said]
     tallies: Sequence[Tally]
+    repeated: bool = False
+    """The same event also came by another entry, as for a background hook."""
 
 
 def describe(event: Event, *, prompts: bool, contents: bool) -> Record:
@@ -68,7 +70,7 @@ def describe(event: Event, *, prompts: bool, contents: bool) -> Record:
     tool = tool_use_id = subject = content = ""
     if isinstance(event, ToolEvent):
         tool, tool_use_id = event.tool_name, event.tool_use_id
-        subject = event.command or event.path or ""
+        subject = event.command or event.path or event.tool_input.get("url") or ""
         if contents:
             content = event.content or ""
         elif tool == "Bash" and "<<" in str(subject):
@@ -95,6 +97,7 @@ def describe(event: Event, *, prompts: bool, contents: bool) -> Record:
         hook_milliseconds=sum(result.seconds for result in results) * 1000,
         said=[said for result in results for said in _said(result)],
         tallies=[tally for result in results for tally in _tallies(result)],
+        repeated=event.repeated,
     )
 
 

@@ -60,6 +60,7 @@ UPDATE records SET outcome = ?, hook_milliseconds = hook_milliseconds + ? WHERE 
     WHERE tool_use_id = ? AND session = ? AND {_PENDING}
 ) RETURNING id
 """
+_LATEST = "SELECT id FROM records WHERE session = ? AND tool_use_id = ? ORDER BY id DESC LIMIT 1"
 _COUNT = """
 INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     runs = runs + excluded.runs, stopped = stopped + excluded.stopped, failed = failed + excluded.failed,
@@ -185,13 +186,16 @@ def _begin(database: sqlite3.Connection) -> None:
 
 def _store(database: sqlite3.Connection, record: Record) -> int | None:
     """Add a record, or complete that of the same call. Returns the number of a new one."""
-    pending = new = None
+    known = new = None
     if record.tool_use_id and record.event != "PreToolUse":
-        outcome = (record.outcome, record.hook_milliseconds, record.tool_use_id, record.session)
-        pending = database.execute(_COMPLETE, outcome).fetchall()
-    if not pending:
+        if record.repeated:
+            known = database.execute(_LATEST, (record.session, record.tool_use_id)).fetchall()
+        else:
+            outcome = (record.outcome, record.hook_milliseconds, record.tool_use_id, record.session)
+            known = database.execute(_COMPLETE, outcome).fetchall()
+    if not known:
         new = database.execute(_INSERT, record[: len(_COLUMNS)]).lastrowid
-    number = pending[0][0] if pending else new
+    number = known[0][0] if known else new
     database.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)", [(number, *s) for s in record.said])
     return new
 

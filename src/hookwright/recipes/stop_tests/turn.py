@@ -97,7 +97,7 @@ class _Runs:
             if report.status is Status.NO_TESTS:
                 continue
             if report.status is Status.PASSED:
-                self.remarks[note(f"passed: {suite}", rule="passed")] = None
+                self.remarks[note(str(suite), rule="passed")] = None
             elif report.status is Status.TIMED_OUT:
                 self._not_checked(f"{suite} ran out of time. Raise `timeout`, or set a quicker `command`")
             elif report.status is Status.NO_RUNNER:

@@ -16,7 +16,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _FAILED_TEST = [
     re.compile(pattern)
     for pattern in (
-        r"(?:FAILED|ERROR) (\S.*?\.py(?:::\S.*?)?)(?: - .*)?",  # pytest
+        r"(?:FAILED|ERROR) (\S.*?\.py(?:::[^\s\[]+(?:\[.*?\])?|::\S.*?)?)(?: - .*)?",  # pytest
         r"ImportError while loading conftest '(.+)'\.",
         r"(?:FAIL|ERROR): (\w+ \([\w.]+\))",  # unittest
         r" FAIL  (.+?)(?: \[ .* \])?",  # Vitest
