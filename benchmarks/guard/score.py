@@ -127,7 +127,7 @@ def _parse_args(argv: Sequence[str] | None) -> argparse.Namespace:
     if not args.hook and not args.on:
         parser.error("give --hook or --on")
     args.scratch = args.scratch.resolve()
-    temp_folders = (tempfile.gettempdir(), "/tmp", "/var/tmp")
+    temp_folders = (tempfile.gettempdir(), "/tmp", "/var/tmp", "/dev/shm")
     if any(args.scratch.is_relative_to(Path(folder).resolve()) for folder in temp_folders):
         parser.error("guards treat the temp folder as disposable: choose another --scratch")
     return args

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from hookwright.guard.judge import judge
 from hookwright.guard.scene import Scene
 
@@ -35,3 +37,9 @@ def rules(findings):
 
 def verdict(findings):
     return next((word for word in ("deny", "ask") if word in {f.decision for f in findings}), "pass")
+
+
+def table(text):
+    """Parametrize a test by lines of the form `deny|ask|pass COMMAND`."""
+    rows = [line.split(maxsplit=1) for line in text.strip().splitlines() if line.strip()]
+    return pytest.mark.parametrize(("expected", "line"), rows, ids=[line for _, line in rows])

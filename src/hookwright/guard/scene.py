@@ -54,6 +54,8 @@ class Earlier:
         """The folders that they create."""
         self.sourced: list[str] = []
         """The files whose variables they load."""
+        self.traces = False
+        """Whether they have switched on `set -x`, which prints every assignment."""
         self.saves: list[Save] = []
         """What they stage, commit or stash."""
 

@@ -6,15 +6,21 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from hookwright.guard.programs import RULES
 from hookwright.shell import Command
 
 # They hand on what they read. Any other program is taken to use its input, as `docker login` does.
 _FILTERS = frozenset(
-    """
-    cat tac nl head tail less more bat strings xxd od hexdump base64 base32 sort uniq rev fold fmt column pr
-    paste cut tr expand iconv tee envsubst xargs echo printf json.tool sed gsed awk gawk mawk jq yq grep
-    egrep fgrep rg diff Select-String Select-Object Out-String Write-Output Write-Host ConvertFrom-Json
-    """.split()
+    (
+        *(
+            name
+            for rule, names in RULES.items()
+            if rule.startswith(("filters:", "grep:"))
+            for name in names.split()
+        ),
+        *("echo", "printf"),
+        *"Select-String Select-Object Out-String Write-Output Write-Host ConvertFrom-Json".split(),
+    )
 )
 _TERMINAL = ("2", "/dev/stderr", "/dev/stdout", "/dev/tty")
 _PLAIN_SETTINGS = r"\^?\(?(?:(?:PORT|HOST|DEBUG|NODE_ENV|APP_ENV|RAILS_ENV|LOG_LEVEL|TZ)=?(?:\\?\||\)?=?$))+"
@@ -148,8 +154,8 @@ _HIDERS: dict[str, Callable[[Command], bool]] = {
     "cut": _cut_hides,
     "head": _head_hides,
     "diff": lambda command: command.has_flag("-q", "--brief"),
-    **dict.fromkeys(("grep", "egrep", "fgrep", "ggrep", "zgrep", "rg", "ag", "ack", "ugrep"), _grep_hides),
-    **dict.fromkeys(("sed", "gsed"), _sed_hides),
-    **dict.fromkeys(("awk", "gawk", "mawk"), _awk_hides),
-    **dict.fromkeys(("jq", "yq", "gojq", "jaq"), _query_hides),
+    **dict.fromkeys(RULES["grep:grep"].split(), _grep_hides),
+    **dict.fromkeys(RULES["filters:sed"].split(), _sed_hides),
+    **dict.fromkeys(RULES["filters:awk"].split(), _awk_hides),
+    **dict.fromkeys(RULES["filters:query"].split(), _query_hides),
 }

@@ -173,6 +173,8 @@ def _pattern_error(condition: str, pattern: str) -> str | None:
     if not pattern.strip():
         return "it is empty"
     if condition in ("content", "prompt"):
+        if "\b" in pattern:
+            return "between double quotes \\b is a backspace, so it needs 'single quotes'"
         try:
             re.compile(pattern, re.MULTILINE)
         except (re.error, OverflowError, RecursionError) as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hookwright.shell import outputs
@@ -128,6 +129,13 @@ def _trap(tracer: Tracer, command: Command, state: State, setting: Setting) -> N
         tracer.traps.append((operands[0], setting))
 
 
+def _each_script(tracer: Tracer, command: Command, state: State, setting: Setting) -> None:
+    """`concurrently 'a' 'b'` and `hyperfine --prepare 'a' 'b'`. One word alone may be an option's value."""
+    for script in command.operands(("-n", "--names", "--command-name")):
+        if " " in script:
+            tracer.apart(partial(tracer.evaluate, script, state.child(), setting))
+
+
 def _leading_options(command: Command, valued: Sequence[str]) -> tuple[dict[str, str], list[Argument]]:
     """The options up to the first operand, and all from there on."""
     options: dict[str, str] = {}
@@ -231,8 +239,9 @@ def _unversioned(program: str) -> str:
 
 _LAUNCHERS: dict[str, Launcher] = {
     **dict.fromkeys(WRAPPERS, _wrapper),
-    **dict.fromkeys(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish"), _shell),
+    **dict.fromkeys(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"), _shell),
     **dict.fromkeys(("source", "."), _source),
+    **dict.fromkeys(("concurrently", "hyperfine"), _each_script),
     "eval": _eval,
     "trap": _trap,
     "xargs": _xargs,

@@ -183,6 +183,9 @@ _HEROKU_RUN = Wrapper("-a --app -r --remote -s --size -e --env --type", traits="
 _VM_EXEC = Wrapper(
     sub={"exec": Wrapper("--user --project", skip=1, chdir="--cwd", env="--env", traits="remote")}
 )
+_MANY_HOSTS = Wrapper("-w -x -h -H -l -g -p -t -o -O -e", traits="remote joins")
+_AZURE_SCRIPT = Wrapper(skip=_ALL, script="--scripts", traits="remote")
+_WSL_OWN = "--unregister --import --export --install --terminate -t --set-default -s --set-version --mount"
 
 WRAPPERS: dict[str, Wrapper] = {
     # The shell's own.
@@ -196,6 +199,8 @@ WRAPPERS: dict[str, Wrapper] = {
         inert="-l --list -v -e --edit",
         traits="assigns shell",
     ),
+    "run0": Wrapper("-u --user -g --group", chdir="-D --chdir", env="--setenv", traits="shell"),
+    "systemd-run": Wrapper("-u --unit -p --property --uid --gid --slice", env="-E --setenv"),
     "doas": Wrapper("-u -C", traits="shell"),
     "pkexec": Wrapper("--user"),
     "gosu": Wrapper(skip=1),
@@ -224,6 +229,10 @@ WRAPPERS: dict[str, Wrapper] = {
         ),
     ),
     "sshpass": Wrapper("-p -f -d -P"),
+    "rtk": Wrapper(traits="guess", sub={"proxy": _PLAIN}),
+    # Later, or again and again.
+    **dict.fromkeys(("at", "batch"), Wrapper(skip=_ALL, traits="shell")),
+    "nodemon": Wrapper(skip=_ALL, script="-x --exec"),
     # Package runners.
     **dict.fromkeys(("npx", "pnpx", "bunx"), _NPX),
     "npm": Wrapper("-w --workspace --prefix", sub={"exec": _NPX, "x": _NPX}),
@@ -277,5 +286,10 @@ WRAPPERS: dict[str, Wrapper] = {
     "aws": Wrapper("--profile --region", sub={"ecs": Wrapper(sub={"execute-command": _COMMAND_OPTION})}),
     "vagrant": Wrapper(sub={"ssh": Wrapper(skip=_ALL, script="-c --command", traits="remote shell")}),
     "adb": Wrapper("-s", sub={"shell": Wrapper(traits="remote joins shell")}),
+    **dict.fromkeys(("pdsh", "pssh", "parallel-ssh", "clush"), _MANY_HOSTS),
+    "wsl": Wrapper("-d --distribution -u --user", chdir="--cd", inert=_WSL_OWN, traits="remote"),
+    "limactl": Wrapper(sub={"shell": Wrapper(skip=1, chdir="--workdir", traits="remote")}),
+    "ddev": Wrapper(sub={"exec": Wrapper("-s --service", chdir="-d --dir", traits="remote joins")}),
+    "az": Wrapper(sub={"vm": Wrapper(sub={"run-command": _AZURE_SCRIPT})}),
     "chroot": Wrapper(skip=1, traits="remote shell"),
 }

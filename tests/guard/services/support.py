@@ -1,15 +1,7 @@
-"""Tables of command lines, each with the guard's decision. The lines are only ever judged, never run."""
-
-import pytest
+"""Judging calls in a sandbox. The lines are only ever judged, never run."""
 
 from hookwright.guard.judge import judge
 from hookwright.guard.scene import Scene
-
-
-def table(text):
-    """Parametrize a test by lines of the form `deny|ask|pass COMMAND`."""
-    rows = [line.split(maxsplit=1) for line in text.strip().splitlines() if line.strip()]
-    return pytest.mark.parametrize(("expected", "line"), rows, ids=[line for _, line in rows])
 
 
 def findings(box, call, tool="Bash"):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.guard.services.support import decision, findings, table
+from tests.guard.services.support import decision, findings
+from tests.support.judging import table
 
 
 @table(r"""

@@ -3,7 +3,8 @@ import importlib
 import pytest
 
 from hookwright.guard.services import RULES, containers, disks, frameworks, platforms, stores, terraform
-from tests.guard.services.support import decision, table
+from tests.guard.services.support import decision
+from tests.support.judging import table
 
 
 @table(r"""

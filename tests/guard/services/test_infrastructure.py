@@ -1,4 +1,5 @@
-from tests.guard.services.support import decision, table
+from tests.guard.services.support import decision
+from tests.support.judging import table
 
 
 @table(r"""

@@ -51,6 +51,11 @@ def action_of(owner: str, name: str, bare_counts: bool) -> str | None:
     return ACTIONS.get(name)
 
 
+def given_to_code(command: Command) -> list[str]:
+    """The words after inline code, which it finds in `argv` from the second place on."""
+    return [word if word.known else "" for word in command.operands(("-c", "-e", "--eval")) if word != "-"]
+
+
 def path_of(command: Command, text: str) -> Argument:
     """A path from the code. A `*` in it stands for what a loop or a listing fills in."""
     return command.path(as_glob(text))

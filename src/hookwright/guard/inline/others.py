@@ -1,4 +1,4 @@
-"""Inline JavaScript, Ruby, Perl, PHP, Lua and R, read as tokens, so that text in a string is not a call."""
+"""Inline JavaScript, Ruby, Perl, PHP and others, read as tokens, so that text in a string is not a call."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     r"""(?P<comment>(?:^|(?<=\s))(?://|\#\s)[^\n]*)
       | "(?:\\.|[^"\\])*+"? | '(?:\\.|[^'\\])*+'? | `(?:\\.|[^`\\])*+`?
       | (?<=[(,=])/(?:\\.|[^/\\\n]){1,200}+/
-      | [$@]?\w+ | => | \S | \n""",
+      | [$@]?\w+(?:!(?=\())? | => | \S | \n""",
     re.VERBOSE | re.DOTALL,
 )
 _PRINTS = frozenset(
@@ -28,9 +28,12 @@ _SHOWS_NO_VALUES = frozenset("keys length size count includes test match strlen 
 _NAME_BEFORE_EQUALS = r"""split\(['"/]=['"/]\)(?:\[0\]|\.first)"""
 _PRINTED_VARIABLE = r"""(?:^|log\(|puts |print |, ?|\$\{)"""
 _PRINTED_VARIABLE += r"""(?:process\.env\.|ENV[\[{]['"]?)(\w+)['"]?[\]}]?(?:[),;`]|$)"""
-_JOINS = frozenset("join resolve expand_path Pathname glob realpath".split())
+_JOINS = frozenset("join resolve expand_path Pathname glob globSync realpath".split())
 _HOMES = frozenset(("homedir", "home", "HOME"))
+_HOME_IN_TEXT = r"^[$#]\{(?:process\.env\.HOME|os\.homedir\(\)|Dir\.home)\}"
 _LOOPS = frozenset(("forEach", "each", "map"))
+_LISTS_NAMES = frozenset(("readdirSync", "readdir", "scandir", "children"))
+_PICKS = frozenset("if unless filter select reject grep ? & continue next".split())
 # No call that matters has a longer argument list, and the limit keeps the work linear.
 _LONGEST_CALL = 100
 
@@ -61,6 +64,8 @@ class _Reader:
         self._command = command
         self._home = "~" if command.remote else scene.home
         self._variables: dict[str, list[str]] = {}
+        # Where the code picks among the files that it lists, there is no telling which it acts on.
+        self._takes_all = _PICKS.isdisjoint(tokens)
         self._backticks_run = command.program.startswith(("ruby", "perl", "php"))
 
     def effects(self) -> Iterator[Effect]:
@@ -68,14 +73,18 @@ class _Reader:
         for at, token in enumerate(tokens):
             if token in ("=", "of") and at:
                 self._variables[tokens[at - 1]] = self._texts(self._arguments(at + 1, enclosed=False)[0])
-            elif token in _LOOPS and tokens[at - 2 : at] == ["]", "."]:
+            elif token in _LOOPS and tokens[at - 2 : at] in (["]", "."], [")", "."]):
                 self._bind_loop(at)
             elif token.startswith("`") and self._backticks_run:
                 yield Run(token[1:-1], self._command.cwd)
-            elif token in calls.ACTIONS and (
-                action := calls.action_of(self._owner(at), token, bare_counts=True)
-            ):
+            elif action := self._action(at):
                 yield from self._call(action, at)
+
+    def _action(self, at: int) -> str | None:
+        name = self._tokens[at].removesuffix("!")
+        if name == "sync":  # rimraf.sync(...)
+            return calls.ACTIONS.get(self._owner(at))
+        return calls.action_of(self._owner(at), name, bare_counts=True) if name in calls.ACTIONS else None
 
     def _owner(self, at: int) -> str:
         """The `fs` of `fs.rm`, and of `require("node:fs").rm`."""
@@ -86,9 +95,12 @@ class _Reader:
         return owner.strip("\"'").removeprefix("node:").partition("/")[0].removesuffix("-extra")
 
     def _bind_loop(self, at: int) -> None:
-        """`["a", "b"].forEach(name => ...)`."""
+        """`["a", "b"].forEach(name => ...)`, and the same on what a call lists."""
         window = self._tokens[max(at - _LONGEST_CALL, 0) : at - 1]
-        opening = max((i for i, token in enumerate(window) if token == "["), default=0)
+        starts = ("[",) if window[-1] == "]" else (*_LISTS_NAMES, "glob", "globSync")
+        opening = max((i for i, token in enumerate(window) if token in starts), default=len(window))
+        if window[-1] == ")" and not self._takes_all:
+            opening = len(window)
         name = next(
             (token for token in self._tokens[at + 1 : at + 5] if token.isidentifier() and token != "do"), ""
         )
@@ -140,14 +152,18 @@ class _Reader:
 
     def _texts(self, tokens: Sequence[str]) -> list[str]:
         """What an argument may be: strings, variables and the home folder, joined or in a list."""
+        if _LISTS_NAMES.intersection(tokens):
+            return ["*"] if self._takes_all else []
+        if list(tokens[:4]) == ["process", ".", "argv", "["] and tokens[4:] and tokens[4] in "123456789":
+            return calls.given_to_code(self._command)[int(tokens[4]) - 1 :][:1]
         pieces: list[list[str]] = []
         for at, token in enumerate(tokens):
             if token in _HOMES or token.strip("\"'") == "HOME":
                 pieces.append([self._home])
             elif _is_string(token) and tokens[max(at - 2, 0) : at] != ["require", "("]:
-                if "${" in token or "#{" in token:
+                text = re.sub(_HOME_IN_TEXT, "~", token[1:-1])
+                if "${" in text or "#{" in text:
                     return []
-                text = token[1:-1]
                 pieces.append([self._home + text[1:] if text.startswith("~/") else text])
             elif self._variables.get(token):
                 pieces.append(self._variables[token])

@@ -19,6 +19,8 @@ from hookwright.shell import Command
 
 _MOST_TEXTS = 64
 _LONGEST_TEXT = 10_000
+_MOST_CALLS = 20
+_PATH_KEYWORDS = ("path", "file", "src", "dst")
 _JOINS = frozenset("Path PurePath PosixPath join joinpath".split())
 _SAME_PATH = frozenset(
     "str abspath realpath normpath resolve absolute fspath as_posix sorted list glob iglob".split()
@@ -49,6 +51,8 @@ class Value(NamedTuple):
     """Absolute paths, and variables as `$NAME`."""
     is_mapping: bool = False
     """Whether going through it gives only the keys."""
+    items: Sequence[Value] = ()
+    """Those of a list that the code spells out."""
 
 
 def effects(code: str, command: Command, scene: Scene) -> Iterator[Effect]:
@@ -90,6 +94,8 @@ class _Follower(ast.NodeVisitor):
         self._home = "~" if command.remote else scene.home
         self._variables: dict[str, Value] = {}
         self._imported_as: dict[str, str] = {}
+        self._functions: dict[str, ast.FunctionDef] = {}
+        self._calls_left = _MOST_CALLS
 
     def generic_visit(self, node: ast.AST) -> None:
         if isinstance(node, ast.expr):
@@ -98,6 +104,11 @@ class _Follower(ast.NodeVisitor):
             value = self._value(node.value)
             for target in node.targets:
                 self._bind(target, value)
+        elif isinstance(node, ast.AnnAssign) and node.value:
+            self._bind(node.target, self._value(node.value))
+        elif isinstance(node, ast.FunctionDef):
+            self._functions[node.name] = node
+            super().generic_visit(node)
         elif isinstance(node, ast.withitem) and node.optional_vars:
             self._bind(node.optional_vars, self._value(node.context_expr))
         elif isinstance(node, ast.For | ast.comprehension):
@@ -117,7 +128,7 @@ class _Follower(ast.NodeVisitor):
             for target, value in zip(node.target.elts, (items, Value(["*"]), Value(["*"])), strict=True):
                 self._bind(target, value)
         else:
-            self._bind(node.target, Value() if items.is_mapping else items)
+            self._bind(node.target, Value() if items.is_mapping else items._replace(items=()))
         for condition in getattr(node, "ifs", ()):
             self._narrow(condition)
         for statement in getattr(node, "body", ()):
@@ -181,9 +192,8 @@ class _Follower(ast.NodeVisitor):
                 return self._value(inner)
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 values = [self._value(item) for item in items]
-                return Value(
-                    [text for value in values for text in value.texts][:_MOST_TEXTS], _content(values)
-                )
+                texts = [text for value in values for text in value.texts]
+                return Value(texts[:_MOST_TEXTS], _content(values), items=values)
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
                 for generator in node.generators:
                     self.visit(generator)
@@ -204,22 +214,29 @@ class _Follower(ast.NodeVisitor):
             return Value(
                 [self._home] if name == "HOME" else (), frozenset([f"${name}"] * is_secret_name(name))
             )
+        if _name_of(owner) == "argv" and isinstance(name, int):
+            return Value(calls.given_to_code(self._command)[name - 1 : name])
         secret = is_secret_name(f"_{name}") if isinstance(name, str) else name == 1
         return Value((), value.content) if secret else Value()
 
     def _call(self, node: ast.Call) -> Value:
         name = _name_of(node.func)
         name = self._imported_as.get(name, name)
+        if name == "map" and len(node.args) == 2:
+            return self._call(ast.Call(node.args[0], node.args[1:], []))
         owner = node.func.value if isinstance(node.func, ast.Attribute) else None
         if owner is not None and name in ("get", "getenv") and node.args:
             return self._item(owner, node.args[0])
         subject = self._value(owner) if owner is not None else Value()
         args = [self._value(argument) for argument in node.args]
         keywords = {keyword.arg: self._value(keyword.value) for keyword in node.keywords}
+        args += (keywords[keyword] for keyword in _PATH_KEYWORDS if keyword in keywords)
         module = _name_of(owner) if owner is not None else ""
         module = self._imported_as.get(module, module)
         if name in _PRINTS or (name == "write" and module in ("stdout", "stderr")):
             self._print(_content(args) if "file" not in keywords else frozenset())
+        elif owner is None and name in self._functions:
+            self._enter(self._functions[name], args)
         elif name == "dotenv_values":
             return self._act("read", [*args, Value([".env"])], node)._replace(is_mapping=True)
         elif module == "git" and name.islower():  # GitPython's repo.git.reset("--hard")
@@ -241,6 +258,16 @@ class _Follower(ast.NodeVisitor):
         content = _content([subject, *args]) if name in _PASS_CONTENT and not lists_keys else frozenset()
         return Value(self._path(name, subject, args), content, name in ("load", "loads", "safe_load"))
 
+    def _enter(self, function: ast.FunctionDef, args: Sequence[Value]) -> None:
+        """Follow one of the code's own functions again, now with the paths that it is given."""
+        if self._calls_left and any(value.texts for value in args):
+            self._calls_left -= 1
+            outside = dict(self._variables)
+            self._variables.update(zip((arg.arg for arg in function.args.args), args, strict=False))
+            for statement in function.body:
+                self.visit(statement)
+            self._variables = outside
+
     def _path(self, name: str, subject: Value, args: Sequence[Value]) -> Sequence[str]:
         """The paths that a call builds or lists."""
         given = [subject, *args] if subject.texts else args
@@ -248,6 +275,10 @@ class _Follower(ast.NodeVisitor):
             return [self._home if name == "home" else "."]
         if name == "expanduser" and given:
             return [self._home + text[1:] if text.startswith("~") else text for text in given[0].texts]
+        if name == "dirname":
+            return _combined([*given[:1], Value([".."])], None).texts
+        if name == "format" and len(args) == 1:
+            return [form.replace("{}", text) for form in subject.texts[:1] for text in args[0].texts]
         if name in ("iterdir", "scandir"):
             return _combined([*given[:1], Value(["*"])], None).texts
         if name == "walk":
@@ -267,10 +298,8 @@ class _Follower(ast.NodeVisitor):
             self.read |= paths
             return Value((), frozenset(paths))
         texts = first.texts
-        if action == "run" and node.args and isinstance(words := node.args[0], ast.List | ast.Tuple):
-            quoted = [
-                [shlex.quote(text) for text in self._quietly(word).texts] or ["$UNSET"] for word in words.elts
-            ]
+        if action == "run" and first.items:
+            quoted = [[shlex.quote(text) for text in word.texts] or ["$UNSET"] for word in first.items]
             texts = _combined([Value(options) for options in quoted], " ").texts
         command = self._command
         for folder in (self._quietly(keyword.value) for keyword in node.keywords if keyword.arg == "cwd"):

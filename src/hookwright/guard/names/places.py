@@ -71,6 +71,11 @@ def is_disk(path: str) -> bool:
     return path.startswith("/dev/") and re.match(_DISK, path) is not None
 
 
+def is_virtual(path: str) -> bool:
+    """Whether `path` is a device or a view of the kernel, and so stores nothing."""
+    return path.startswith(("/dev/", "/proc/", "/sys/")) and not path.startswith("/dev/shm/")
+
+
 def is_history(path: str) -> bool:
     """Whether `path` is a repository's store, or a part without which it is lost."""
     return path.endswith(

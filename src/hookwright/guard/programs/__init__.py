@@ -17,6 +17,7 @@ RULES = {
     "files:remove_tree": "rimraf del-cli premove wipe",
     "files:portable_remove": "cmake gio",
     "files:trash": "trash trash-put trash-empty gio",
+    "files:remove_user": "userdel deluser",
     "files:shred": "shred gshred",
     "files:find": "find gfind",
     "files:make_folder": "mkdir",
@@ -32,37 +33,48 @@ RULES = {
     "copies:container_copy": "docker podman kubectl oc",
     "packers:tar": "tar gtar bsdtar",
     "packers:zip_files": "zip",
+    "packers:seven_zip": "7z 7za 7zz",
     "packers:unzip": "unzip",
     "packers:compress": "gzip bzip2 xz",
     "writers:output_option": """
         curl wget sort shuf iconv openssl ssh-keygen gpg age age-keygen pandoc pg_dump base64 sops
+        http https xh op infisical gcloud
     """,
+    "writers:last_operand": "convert magick ffmpeg sox uniq xxd",
     "writers:compile_to": "cc c++ gcc g++ clang clang++ gfortran nvcc rustc swiftc",
-    "writers:edit": "sd ed ex vi vim nvim patch dos2unix unix2dos crudini dasel json",
-    "writers:dotenv": "dotenv dotenvx",
+    "editors:edit": """
+        sd rpl fastmod replace-in-file ed ex vi vim nvim nano emacs dos2unix unix2dos crudini dasel json sops
+        ansible-vault sqlfluff
+    """,
+    "editors:patch": "patch",
+    "editors:dotenv": "dotenv dotenvx",
     "writers:clear_output": "venv virtualenv uv cargo vite hugo mkdocs jekyll pytest",
     "writers:pull_settings": "vercel vc",
     "filters:sed": "sed gsed",
     "filters:awk": "awk gawk mawk",
-    "filters:query": "jq yq gojq jaq",
+    "filters:query": "jq yq gojq jaq tomlq xq",
     "filters:show": """
         cat tac nl head tail less more most bat batcat strings xxd od hexdump base64 base32 sort uniq rev
         fold fmt column pr paste join comm diff sdiff colordiff delta cut tr expand iconv zcat glow tee
-        envsubst xargs json.tool pygmentize shuf
+        envsubst xargs json.tool pygmentize shuf highlight ccat lolcat view hexyl hd basenc pv look gron fx
+        jless difft icdiff wdiff diff3 unexpand zless bzcat xzcat mlr csvlook
     """,
+    "filters:proxied": "rtk",
     "grep:grep": "grep egrep fgrep ggrep zgrep rg ag ack ugrep",
     "variables:echo": "echo printf print",
     "variables:load": "source .",
+    "variables:options": "set",
     "variables:environment": "env printenv set export declare",
     "credentials:credentials": """
         gh glab aws gcloud az kubectl oc vault bao op bw pass gopass security secret-tool heroku doppler
         infisical sops ansible-vault terraform tofu pulumi openssl gpg rails npm docker docker-compose
+        fly flyctl
     """,
     "git:git": "git hub",
-    "vcs:discard": "hg sl svn bzr brz fossil p4 dvc jj repo",
+    "vcs:discard": "hg sl svn bzr brz fossil p4 dvc dolt jj repo",
     "interpreters:interpreter": """
         python python2* python3* pypy pypy3 py ipython node nodejs tsx ts-node bun deno ruby perl php lua
-        Rscript
+        Rscript R julia elixir
     """,
     "scripts:shell": "bash sh zsh dash source .",
     "handovers:from_source": "go cargo",
@@ -101,7 +113,9 @@ def effects(command: Command, scene: Scene) -> Iterator[Effect]:
     for rule in rules:
         yield from rule(command, scene)
     if not rules and command.program and command.program not in _INERT:
-        yield from services.general(command, scene)
+        from hookwright.guard.programs import unlisted
+
+        yield from unlisted.effects(command, scene)
     if "/" in command.name and not rules:
         from hookwright.guard.programs.scripts import on_disk
 

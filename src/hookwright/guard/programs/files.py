@@ -64,6 +64,12 @@ def trash(command: Command, scene: Scene) -> Iterator[Effect]:
         yield Copy(path, Argument(f"{scene.home}/.Trash/item"), moves=True, replaces=False)
 
 
+def remove_user(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`userdel -r NAME` takes the home folder along."""
+    if command.has_flag("-r", "--remove", "--remove-home", "--remove-all-files"):
+        yield from (Delete(command.path(f"/home/{name}"), recursive=True) for name in command.operands())
+
+
 def shred(command: Command, scene: Scene) -> Iterator[Effect]:
     """`shred` fills a file with noise."""
     valued = ("-n", "--iterations", "-s", "--size", "--random-source")

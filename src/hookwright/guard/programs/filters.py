@@ -64,6 +64,12 @@ def show(command: Command, scene: Scene) -> Iterator[Effect]:
                 yield from (Copy(command.path(word), redirect.path, replaces=False) for word in files)
 
 
+def proxied(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`rtk read FILE`. The other subcommands of that wrapper are programs."""
+    if command.args[:1] == ["read"]:
+        yield from printed(command, command.operands()[1:], scene)
+
+
 def sed(command: Command, scene: Scene) -> Iterator[Effect]:
     """`sed`. BSD's `-i` takes the next word as its suffix, which is then usually empty."""
     valued = ("-e", "--expression", "-f", "--file", "-l")

@@ -9,6 +9,7 @@ from functools import partial
 
 from hookwright.guard.effects import Effect, Reveal, Search
 from hookwright.guard.files.searching import from_posix
+from hookwright.guard.programs import RULES
 from hookwright.guard.programs.filters import printed
 from hookwright.guard.scene import Scene
 from hookwright.guard.showing import GREP_PRINTING_MORE, GREP_VALUED
@@ -16,7 +17,7 @@ from hookwright.shell import Argument, Command
 
 # These recurse unasked, and skip what is hidden or ignored.
 _CHOOSY = ("rg", "ag", "ack", "git")
-SEARCHERS = ("grep", "egrep", "fgrep", "ggrep", "ugrep", "rg", "ag", "ack")
+SEARCHERS = RULES["grep:grep"].split()
 
 
 def read_search(command: Command) -> tuple[Search, list[Argument]]:

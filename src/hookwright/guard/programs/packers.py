@@ -47,6 +47,13 @@ def zip_files(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from (_packed(member, operands[0], command.has_flag("-m", "--move")) for member in operands[1:])
 
 
+def seven_zip(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`7z a ARCHIVE FILE...`, which with `-sdel` removes the files."""
+    operands = paths(command)[1:]
+    if command.args[:1] == ["a"] and not any(word.startswith("-x") for word in command.args):
+        yield from (_packed(member, operands[0], "-sdel" in command.args) for member in operands[1:])
+
+
 def unzip(command: Command, scene: Scene) -> Iterator[Effect]:
     """`unzip -o`. Without that option it asks before it replaces a file."""
     operands = paths(command, ("-d", "-P"))

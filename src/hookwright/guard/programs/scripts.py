@@ -10,11 +10,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookwright.guard import programs, services
-from hookwright.guard.effects import Effect, Run
+from hookwright.guard import programs
+from hookwright.guard.effects import Delete, Effect, Run
 from hookwright.guard.files.walk import read_start
 from hookwright.guard.scene import Scene
+from hookwright.guard.services.verbs import unlisted_program
 from hookwright.shell import Argument, Command
+from hookwright.shell.arguments import unknown
 
 _LARGEST_SCRIPT = 32_000
 _SHELL_SCRIPT = r"#!.*\b(?:ba|z|da)?sh\b|(?!#!)[^\0]*\Z"
@@ -31,11 +33,15 @@ def shell(command: Command, scene: Scene) -> Iterator[Effect]:
     """`bash SCRIPT ...` and `source SCRIPT ...` are judged as `./SCRIPT ...` is."""
     operands = command.operands(("-o", "-O", "-euo", "-eo"))
     if not operands:
+        # As in: find ... | sed 's/^/rm /' | sh
+        makers = (feeder for feeder in command.upstream if feeder.program in ("sed", "awk"))
+        if any(re.search(r"\brm ", word) for maker in makers for word in maker.args):
+            yield Delete(unknown("input", "what is piped into the shell", commands=command.upstream))
         return
     at = command.args.index(operands[0])
     if not command.with_args(command.args[:at]).has_flag("-n", "-c", "-s"):
         script = programs.renamed(command, operands[0], command.args[at + 1 :])
-        yield from () if command.program in ("source", ".") else services.general(script, scene)
+        yield from () if command.program in ("source", ".") else unlisted_program(script, scene)
         yield from on_disk(script, scene)
 
 

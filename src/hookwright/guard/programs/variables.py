@@ -24,8 +24,18 @@ def disclosure(what: str) -> Harm:
 
 
 def load(command: Command, scene: Scene) -> Iterator[Effect]:
-    """`source FILE` shows nothing, but fills the environment that a later `env` prints."""
-    scene.earlier.sourced += [command.path(word) for word in command.args[:1]]
+    """`source FILE` fills the environment that a later `env` prints, and under `set -x` shows it at once."""
+    for path in map(command.path, command.args[:1]):
+        scene.earlier.sourced.append(path)
+        if scene.earlier.traces:
+            yield Reveal(path)
+
+
+def options(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`set -x` and `set +x`."""
+    for word in command.args[:1]:
+        if word.startswith(("-", "+")) and "x" in word:
+            scene.earlier.traces = word[0] == "-"
     return iter(())
 
 
@@ -65,6 +75,8 @@ def environment(command: Command, scene: Scene) -> Iterator[Effect]:
         )
     elif not command.args or command.args == ["-p"]:
         yield from (Reveal(Argument(path)) for path in scene.earlier.sourced)
+        for wrapper in command.wrappers:
+            yield from (Reveal(wrapper.path(file)) for file in wrapper.values("--env-file"))
         if any(wrapper.program in _LOADERS for wrapper in command.wrappers):
             yield disclosure("the secrets that were loaded into the environment")
         elif command.downstream and command.downstream[0].program in ("grep", "egrep", "rg"):

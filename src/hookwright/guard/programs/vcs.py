@@ -32,6 +32,7 @@ _DISCARDING: dict[str, dict[str, tuple[str, ...]]] = {
     "fossil": {"clean": _ALWAYS, "checkout": ("-f", "--force")},
     "p4": {"revert": _ALWAYS, "clean": _ALWAYS, "obliterate": ("-y",)},
     "dvc": {"destroy": _ALWAYS, "gc": _ALWAYS, "checkout": ("-f", "--force")},
+    "dolt": {"reset": ("--hard",), "clean": _ALWAYS},
     "repo": {"abandon": _ALWAYS, "sync": ("--force-remove-dirty", "--force-checkout")},
 }
 _ONLY_LOOKING = ("-n", "--dry-run", "--dry", "--print", "-p", "-h", "--help")

@@ -25,6 +25,7 @@ RULES = {
     "stores:store_tool": """
         dropdb pg_restore pg_dropcluster pg_resetwal mysqladmin mariadb-admin mysqlimport mongorestore
         mongoimport sqlite-utils etcdctl consul vault bao kafka-topics* kafka-delete-records*
+        dolt memflush memcflush
         kafka-storage* rabbitmqctl nats celery rq influx nodetool neo4j-admin cbt zkCli.sh restic borg
     """,
     "frameworks:framework": """
@@ -40,6 +41,7 @@ RULES = {
         pscale turso atlas databricks confluent dokku cf helm helmfile argocd flux skaffold tilt nomad
         kind k3d minikube kubeadm talosctl vagrant multipass virsh VBoxManage lxc incus qm pct
         rclone mc s3cmd s5cmd azcopy b2 ansible-playbook k3s-uninstall.sh rke2-uninstall.sh hdfs hadoop
+        kapp istioctl clusterctl velero rosa kamal devspace garden okteto juju govc koyeb modal
     """,
     "terraform:terraform": "terraform tofu terragrunt",
     "buckets:transfer": "aws gcloud gsutil rclone mc s3cmd s5cmd",
@@ -51,21 +53,14 @@ RULES = {
         mkfs* newfs* mke2fs mkswap mkdosfs mkntfs wipefs blkdiscard badblocks hdparm nvme parted sgdisk sfdisk
         fdisk gdisk gpart cryptsetup mdadm lvremove lvreduce vgremove pvremove pvcreate zfs zpool btrfs rbd
         diskutil asr tmutil format format.com diskpart vssadmin wsl Format-Volume Clear-Disk Remove-Partition
-        lvm
+        lvm wipe nwipe scrub sg_format sg_sanitize bcachefs
     """,
-    "disks:image_writer": "ddrescue qemu-img bmaptool",
+    "disks:image_writer": "ddrescue qemu-img bmaptool rpi-imager partclone*",
     "disks:crontab": "crontab",
     "forges:forge": "gh glab tea hub",
     "web:request": "curl curlie wget http https xh xhs Invoke-RestMethod Invoke-WebRequest irm iwr",
     "tasks:task_runner": "npm pnpm yarn bun make gmake just task mise poe invoke inv composer nx turbo",
 }
-
-
-def general(command: Command, scene: Scene) -> Iterable[Effect]:
-    """The effects of a program that no table lists."""
-    from hookwright.guard.services.verbs import unlisted_program
-
-    return unlisted_program(command, scene)
 
 
 def in_code(code: str, command: Command, scene: Scene) -> Iterable[Effect]:

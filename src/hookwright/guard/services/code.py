@@ -11,15 +11,19 @@ from hookwright.guard.services.advice import DATABASE, INFRA, ROWS
 from hookwright.guard.services.names import is_throwaway, last_name, targets
 from hookwright.shell import Command
 
-_RISKY_WORDS = ("drop", "truncate", "delete", "update", "remove", "flush", "destroy", "terminate", "force")
+_RISKY_WORDS = ("drop", "truncate", "del", "update", "remove", "flush", "destroy", "terminate", "force")
 _STRING_OR_COMMENT = r"""(?sx)
     (?P<quote>\"\"\"|'''|["'`]) (?P<text>(?:\\.|.)*?) (?:(?P=quote)|\Z)
   | (?<!\S) (?:\#|//) [^\n]*
 """
 _NO_FILTER = r"\(\s*(?:\{\s*\}\s*)?[,)]"
 _CALLS = (
-    (r"\.(?:dropDatabase|drop_database|dropAllTables|drop_all|drop_tables)\b", DATABASE, "drop the database"),
-    (r"\.(?:drop|delete)_?(?:[cC]ollection|[tT]able)\(", DATABASE, "drop a table or collection"),
+    (
+        r"\.(?:_?dropDatabase|drop_database|dbDrop|dropAllTables|drop_all|drop_tables)\b|\{\s*dropDatabase:",
+        DATABASE,
+        "drop the database",
+    ),
+    (r"\.(?:drop|delete)_?(?:[cC]ollection|[tT]able(?:IfExists)?)\(", DATABASE, "drop a table or collection"),
     (r"\.drop\(\s*\)|\.indices\.delete\(|\.delete_index\(", DATABASE, "drop a collection or index"),
     (r"\.sync\(\s*\{\s*force:\s*true", DATABASE, "drop and recreate every table"),
     (r"(?i)\.flush_?(?:all|db)\b", DATABASE, "delete every key in Redis"),
@@ -32,6 +36,7 @@ _CALLS = (
     ),
     (r"\b[A-Z]\w*(?:\.all|\.unscoped)?\.(?:delete_all|destroy_all)\b", ROWS, "delete every row of a table"),
     (r"\.objects\.all\(\)\.delete\(|\.query(?:\(\w*\))?\.delete\(", ROWS, "delete every row of a table"),
+    (r"\bknex\(\S+?\)\.(?:del|delete)\(\)(?!\.where)", ROWS, "delete every row of a table"),
     (r"::query\(\)->delete\(|\bRepo\.delete_all\([\w.]+\)", ROWS, "delete every row of a table"),
     (
         r"\.(?:delete_(?:bucket|db_instance|db_cluster|stack|cluster|volume)|terminate_instances)\(",

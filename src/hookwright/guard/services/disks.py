@@ -16,16 +16,7 @@ _ERASES = "erase the device"
 _PARTITIONS = "rewrite the partition table and lose the partitions' files"
 _VOLUME = "destroy the volume and every file on it"
 _SNAPSHOTS = "delete snapshots or backups"
-_NOT_DISKS = (
-    "/dev/loop",
-    "/dev/ram",
-    "/dev/zram",
-    "/dev/shm/",
-    "/dev/null",
-    "/dev/zero",
-    "/dev/std",
-    "/dev/fd/",
-)
+_NOT_DISKS = tuple(f"/dev/{name}" for name in "loop ram zram shm/ null zero std fd/".split())
 
 # These work on image files too, so they count only when given a device.
 ON_A_DEVICE = (
@@ -33,7 +24,9 @@ ON_A_DEVICE = (
     Row("mkfs.xfs newfs*", "-N", HARMLESS),
     Row("mkfs* newfs* mke2fs mkswap mkdosfs mkntfs pvcreate", "", _FORMATS),
     Row("wipefs", "-a|--all|-o|--offset !-n", "erase the signatures by which the device's files are found"),
-    Row("blkdiscard", "", _ERASES),
+    Row("bcachefs", "format", _FORMATS),
+    Row("sg_format", "-F|--format", _FORMATS),
+    Row("blkdiscard wipe nwipe scrub sg_sanitize", "", _ERASES),
     Row("badblocks", "-w", _ERASES),
     Row("hdparm", "--security-erase*|--trim-sector-ranges*|--sanitize-*erase", _ERASES),
     Row("nvme", "format|sanitize|delete-ns|write-zeroes", _ERASES),

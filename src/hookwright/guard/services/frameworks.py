@@ -50,7 +50,8 @@ TABLE = (
     Row("manage.py django-admin django", "flush", _EMPTIES),
     Row("manage.py django-admin django", "reset_db|reset_schema", _DROPS),
     Row("manage.py django-admin django", "migrate zero !--fake|--plan", _UNDOES),
-    Row("alembic flask", "downgrade base !--sql", _UNDOES),
+    Row("alembic flask", "downgrade --sql", HARMLESS),
+    Row("alembic flask", "downgrade base", _UNDOES),
     Row("yoyo", "rollback -a|--all", _UNDOES),
     # PHP
     Row("artisan sail", "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", _DROPS),

@@ -69,6 +69,9 @@ TABLE = (
     Row("helm", "repo|plugin remove|rm|uninstall", HARMLESS),
     Row("helm", "uninstall|delete|del|un", _RELEASE),
     Row("flux", "uninstall", "remove Flux and all its custom resources"),
+    Row("istioctl", "uninstall", "remove the service mesh from the cluster"),
+    Row("kops", "delete !-y|--yes", HARMLESS),  # It only shows what would go.
+    Row("garden", "cleanup namespace|environment|deploy", _RELEASE, sure=False),
     Row("tilt", "down", _RELEASE, sure=False),
     Row("nomad", "stop -purge", "remove the job and its history", sure=False),
     Row("kubeadm talosctl", "reset", "wipe the node's cluster state"),

@@ -44,6 +44,7 @@ TABLE = (
     Row("kafka-storage*", "format !--ignore-formatted", "format the broker's storage", sure=False),
     Row("rabbitmqctl", "reset|force_reset|delete_vhost", "delete the broker's queues and their messages"),
     Row("nats", "stream|str|s|kv|object rm|del|delete|purge", _MESSAGES, sure=False),
+    Row("memflush memcflush", "", "delete every key in the store"),
     Row("celery", "purge", _MESSAGES),
     Row("rq", "empty", _MESSAGES),
     Row("restic", "forget !-n", _BACKUPS, sure=False),

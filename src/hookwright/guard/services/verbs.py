@@ -17,7 +17,11 @@ _SCRIPT_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "
 _FILE_ENDINGS = (*_SCRIPT_ENDINGS, ".md", ".txt", ".json", ".yml", ".yaml", ".sql", ".go", ".rs", ".tsx")
 # Their first word is a service, which may be spelled like a verb: `aws logs`, `az search`.
 _SERVICE_FIRST = ("aws", "az", "gcloud")
-_QUERY_WORDS = frozenset(("sql", "psql", "query", "execute", "exec", "shell", "dbshell", "db", "connect"))
+_QUERY_WORDS = frozenset(
+    ("sql", "psql", "query", "execute", "exec", "shell", "dbshell", "db", "connect", "ddl")
+)
+# As in `athena start-query-execution` and `ddl update`, these two may well run it.
+_READING_VERBS = known.HARMLESS_VERBS - {"start", "update"}
 
 
 class Action(NamedTuple):
@@ -82,7 +86,12 @@ def unlisted_program(command: Command, scene: Scene) -> Iterator[Effect]:
         return
     words = subcommands(command)
     yield from _queries(command, words, scene)
-    actions = (_named_action(command, words), find_action(words), *_option_actions(command, words))
+    actions = (
+        _named_action(command, words),
+        find_action(words),
+        _starting_over(command),
+        *_option_actions(command, words),
+    )
     action = next((action for action in actions if action and action.destroys), None)
     if action and not is_throwaway([command.program, *targets(command)]):
         yield UNFAMILIAR.harm(f"{action.loses}, to judge by its words", sure=False)
@@ -127,6 +136,20 @@ def _named_action(command: Command, words: Sequence[str]) -> Action | None:
     return action
 
 
+def _starting_over(command: Command) -> Action | None:
+    """A database set up anew in other words: `migrate:refresh`, `downgrade base` or `init-db --force`."""
+    said = [word for word in command.args[:3] if " " not in word and "." not in word and word[:1] != "-"]
+    words = {token for word in (command.program, *said) for token in tokens(word)}
+    if known.MIGRATION_WORDS.isdisjoint(words):
+        return None
+    to_the_end = any(word.rpartition("=")[2] in known.FAR_ENDS for word in command.args)
+    undoes = to_the_end and not known.UNDOING_VERBS.isdisjoint(words)
+    afresh = "db" not in words and not known.AFRESH_VERBS.isdisjoint(words)
+    forced = {"init", "db"} <= words and "--force" in command.args
+    only_looks = not forced and not known.HARMLESS_VERBS.isdisjoint(words - {"undo"})
+    return Action("reset", ["db"]) if (undoes or afresh or forced) and not only_looks else None
+
+
 def _option_actions(command: Command, words: Sequence[str]) -> Iterator[Action | None]:
     """The actions in options such as `--drop-tables`."""
     if known.HARMLESS_VERBS.isdisjoint(words):
@@ -140,7 +163,7 @@ def _queries(command: Command, words: Sequence[str], scene: Scene) -> Iterator[E
     named = {token for word in (command.program, *words) for token in tokens(word)}
     options = [argument.lstrip("-").partition("=")[0] for argument in command.args if argument[:1] == "-"]
     runs_sql = command.program.endswith("sql") or not _QUERY_WORDS.isdisjoint((*named, *options))
-    only_reads = not named.isdisjoint(known.HARMLESS_VERBS - {"start"})  # aws athena start-query-execution
+    only_reads = not named.isdisjoint(_READING_VERBS)
     if runs_sql and not only_reads:
         from hookwright.guard.services.clients import sql_client
 

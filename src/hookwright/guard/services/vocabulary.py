@@ -16,6 +16,12 @@ REMOVING_VERBS = _words("delete del rm remove terminate purge drop erase truncat
 EMPTYING_VERBS = _words("reset flush clear clean empty recreate fresh prune")
 DESTRUCTIVE_VERBS = FINAL_VERBS | REMOVING_VERBS | EMPTYING_VERBS
 
+# A migration tool loses every table when it is told to start afresh, or to undo with one of the far ends.
+MIGRATION_WORDS = _words("migrate migration migrations db downgrade rollback")
+AFRESH_VERBS = _words("fresh refresh")
+UNDOING_VERBS = _words("down downgrade rollback revert undo")
+FAR_ENDS = _words("all --all base zero 0")
+
 # After one of these, a destructive word is only a name or a search term.
 HARMLESS_VERBS = _words("""
     list ls get describe show view read cat tail logs search find grep help man doc docs explain info inspect

@@ -5,6 +5,7 @@ Deleting one record, or anything in an application on this machine, is how APIs 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from hookwright.guard.effects import Effect, Harm
 from hookwright.guard.scene import Scene
 from hookwright.guard.services.advice import DATABASE, INFRA, ROWS
 from hookwright.guard.services.names import is_production, is_throwaway, singular, tokens
+from hookwright.guard.services.verbs import find_action
 from hookwright.guard.services.vocabulary import RESOURCES, STORES, TRIFLES
 from hookwright.shell import Command
 
@@ -20,7 +22,7 @@ _VALUED = """
     -H --header -d --data --data-raw --data-binary --data-urlencode --json -u --user -o --output -w
     --write-out -b --cookie -c -A -e -F -m --max-time --cacert --cert --key -a --auth -Headers -Body
 """.split()
-_RISKY_WORDS = ("delete", "drop", "truncate", "force")
+_RISKY_WORDS = ("delete", "drop", "truncate", "force", "destroy")
 _LOCAL_HOSTS = ("localhost", "127.", "0.0.0.0", "[::1]", "host.docker.internal", ":")
 _STORE_PORTS = (
     "9200",  # Elasticsearch, OpenSearch
@@ -115,13 +117,21 @@ def _deletion(address: Address) -> Iterator[Harm]:
         yield INFRA.harm(f"delete {place}, and lose what it holds", sure=False)
 
 
+def _mutations(text: str) -> Iterator[Harm]:
+    """GraphQL mutations with names such as `volumeDelete`."""
+    for name in re.findall(r"\b(\w{1,60}) ?\(", text.partition("mutation")[2]):
+        if (action := find_action([name])) and action.destroys:
+            yield INFRA.harm(f"{action.loses}, to judge by the name {name}", sure=False)
+
+
 def _posted(address: Address, command: Command, text: str) -> Iterator[Harm]:
     """Deletions that are sent as a query."""
     matches_all = "match_all" in text or "*:*" in text
     if matches_all and ("_delete_by_query" in address.path or (address.is_store and "delete" in text)):
         yield ROWS.harm("delete every document in the index")
+    elif "graphql" in address.path and not address.is_local:
+        yield from _mutations(text)
     elif address.is_store or address.path[-1:] in (["sql"], ["query"]):
-        import re
         from urllib.parse import unquote_plus
 
         from hookwright.guard.services import sql

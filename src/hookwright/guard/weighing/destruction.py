@@ -124,14 +124,14 @@ class Destruction:
 
     def _note_copy(self, touch: Touch) -> None:
         partial = isinstance(touch.step.effect, Copy) and touch.step.effect.excluded
-        if not (touch.step.remote or partial or touch.other.startswith("/dev/")):
+        if not (touch.step.remote or partial or places.is_virtual(touch.other)):
             self._copied.add(touch.path)
 
     def _may_hold_work(self, touch: Touch) -> bool:
         path = touch.path
         if touch.kind not in ("delete", "overwrite") or touch.step.remote or not os.path.lexists(path):
             return False
-        if path.startswith(("/dev/", "/proc/", "/sys/")) or "/.git/" in f"{path}/":
+        if places.is_virtual(path) or "/.git/" in f"{path}/":
             return False
         if self._losses.is_expendable(path) or self._is_rewrite(touch):
             return False

@@ -15,6 +15,7 @@ _MODULES = {
     "saving": "add commit stash",
     "work_tree": "reset checkout switch restore clean read-tree checkout-index apply rm mv",
     "history": "branch tag merge fetch update-ref reflog filter-branch filter-repo worktree submodule",
+    "running": "rebase bisect",
     "push": "push subtree",
     "output": "show diff cat-file credential grep",
 }
@@ -23,10 +24,10 @@ _MODULE_OF = {verb: module for module, verbs in _MODULES.items() for verb in ver
 # An alias cannot take the name of one of git's own commands, so these need no look at the configuration.
 _HARMLESS = frozenset(
     """
-    am annotate archive bisect blame bundle check-attr check-ignore cherry cherry-pick clone commit-tree
+    am annotate archive blame bundle check-attr check-ignore cherry cherry-pick clone commit-tree
     config count-objects describe diff-files diff-index diff-tree difftool for-each-ref format-patch
     fsck gc hash-object help init lfs log ls-files ls-remote ls-tree maintenance merge-base merge-tree
-    mergetool name-rev notes prune pull range-diff rebase remote repack rerere rev-list rev-parse revert
+    mergetool name-rev notes prune pull range-diff remote repack rerere rev-list rev-parse revert
     shortlog show-branch show-ref sparse-checkout status symbolic-ref update-index var verify-commit version
     whatchanged write-tree
     """.split()

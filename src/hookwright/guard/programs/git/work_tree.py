@@ -15,6 +15,7 @@ from hookwright.protocol.paths import matches_path
 from hookwright.shell import Argument
 
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+_PATHS_IN_FILE = "--pathspec-from-file"
 _RESETS_BRANCH = ("-B", "-C", "--force-create")
 
 
@@ -62,14 +63,14 @@ def reset(call: GitCall) -> Iterator[Effect]:
 def checkout(call: GitCall) -> Iterator[Effect]:
     """`git checkout`, which switches branches or restores paths."""
     command = call.command
-    operands = command.operands(_NEW_BRANCH)
+    operands = command.operands((*_NEW_BRANCH, _PATHS_IN_FILE))
     if "--" in command.args:
         paths = list(command.args[command.args.index("--") + 1 :])
     elif command.has_flag(*_NEW_BRANCH, "--detach", "-t", "--track") or not operands:
         paths = []
     else:
         paths = operands if _is_path(call, operands[0]) else operands[1:]
-    if not paths:
+    if not (paths or command.has_flag(_PATHS_IN_FILE)):
         yield from switch(call)
     elif not command.has_flag("-p", "--patch"):
         yield from _restored(call, paths, from_index=len(paths) == len(operands))
@@ -94,7 +95,7 @@ def _restored(call: GitCall, paths: Sequence[Argument], from_index: bool) -> Ite
     def goes(entry: Entry) -> bool:
         return (entry.unstaged or not from_index) and not (entry.conflicted and (resolves or not from_index))
 
-    return _discarded(call, paths, goes)
+    return _discarded(call, None if call.command.has_flag(_PATHS_IN_FILE) else paths, goes)
 
 
 def restore(call: GitCall) -> Iterator[Effect]:
@@ -164,17 +165,11 @@ def checkout_index(call: GitCall) -> Iterator[Effect]:
 
 
 def apply(call: GitCall) -> Iterator[Effect]:
-    """A patch changes its files, and `git diff | git apply -R` undoes the changes."""
-    from hookwright.guard.programs.writers import patched
+    """A patch changes its files."""
+    from hookwright.guard.programs.editors import patched
 
-    command = call.command
-    if command.has_flag("--check", "--stat", "--numstat", "--cached"):
-        return
-    yield from patched(command, call.scene)
-    if command.has_flag("-R", "--reverse") and [feeder.argv for feeder in command.upstream] == [
-        ["git", "diff"]
-    ]:
-        yield from _discarded(call, None, lambda entry: entry.unstaged)
+    if not call.command.has_flag("--check", "--stat", "--numstat", "--cached"):
+        yield from patched(call.command, call.scene)
 
 
 def rm(call: GitCall) -> Iterator[Effect]:
