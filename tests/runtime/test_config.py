@@ -72,6 +72,7 @@ def test_files_as_people_save_them_read_the_same(sandbox, text):
         (RULE + RULE, 6, "is taken", True),
         (RULE + 'ask = "Sure?"', 1, "exactly one of", True),
         (RULE + 'path = "*.py"', 1, "never match command and path", True),
+        ('[[rule]]\nname = "a"\ncontent = "\\bx"\ndeny = "No."', 3, "single quotes", True),
         ('[[rule]]\nname = "a"\ncontent = "("\ndeny = "No."', 3, "invalid content", True),
         ('[[rule]]\nname = "a"\ncontent = "a{9999999999}"\ndeny = "No."', 3, "invalid content", True),
         ('[[rule]]\nname = "a"\nprompt = "x"\nask = "Sure?"', 4, "cannot ask", True),

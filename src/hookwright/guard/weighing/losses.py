@@ -11,7 +11,7 @@ from hookwright.guard.names import regenerable
 from hookwright.guard.repository import Entry, Repository, Save
 from hookwright.guard.scene import Scene, is_within
 from hookwright.protocol.worktrees import is_work_tree
-from hookwright.sdk.paths import covers
+from hookwright.sdk.paths import covers, selects
 
 _MANIFESTS = "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml go.mod".split()
 
@@ -97,7 +97,10 @@ class Losses:
         return why == "not in git" or not regenerable.is_generated(path)
 
     def _is_disposable(self, path: str) -> bool:
-        return bool(self._disposable) and covers(self._disposable, path, self._scene.project)
+        if not selects(self._disposable, lambda pattern: covers([pattern], path, self._scene.project)):
+            return False
+        # An exception may lie anywhere in a folder, so then each of its files is asked about.
+        return not (any(pattern.startswith("!") for pattern in self._disposable) and is_folder(path))
 
     def _is_output_of_a_project(self, path: str) -> bool:
         """Without git, `build` counts as output in the project or beside a build file."""

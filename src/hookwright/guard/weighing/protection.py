@@ -18,7 +18,7 @@ from hookwright.guard.names.secrets import is_secret, is_secret_folder
 from hookwright.guard.scene import Scene, is_within, posix
 from hookwright.protocol.folders import config_folder, state_folder
 from hookwright.protocol.worktrees import is_work_tree
-from hookwright.sdk.paths import covers
+from hookwright.sdk.paths import covers, selects
 
 Kind = Literal["secret", "lock-file", "git-internals", "migration", "protected-path", "hook-settings"]
 
@@ -120,7 +120,7 @@ class Protection:
         name = os.path.basename(touch.path)
         if name != ".git" and not _holds_own_files(touch.path):
             return
-        if self._fits(self._paths, touch.path) and not self._fits(self._allow, touch.path):
+        if self._fits(self._paths, touch.path) and not self._is_allowed(touch.path):
             yield "protected-path", touch.path
         if name == ".git" or protected.is_inside_git(touch.path):
             yield "git-internals", touch.path
@@ -171,13 +171,13 @@ class Protection:
     def _is_secret(self, path: str) -> bool:
         names = self._scene.names_in(path)
         default = is_secret(path, names, self._scene.home) and not _is_in_a_package(names)
-        return (default or self._fits(self._secrets, path)) and not self._fits(self._allow, path)
+        return (default or self._fits(self._secrets, path)) and not self._is_allowed(path)
 
     def _kind(self, path: str) -> Kind | None:
         if self._is_setting(path):
             return "hook-settings"
         kind = self._kind_unless_allowed(path)
-        return None if kind and self._fits(self._allow, path) else kind
+        return None if kind and self._is_allowed(path) else kind
 
     def _kind_unless_allowed(self, path: str) -> Kind | None:
         names = self._scene.names_in(path)
@@ -195,6 +195,10 @@ class Protection:
 
     def _fits(self, patterns: Sequence[str], path: str) -> bool:
         return bool(patterns) and covers(patterns, path, self._scene.project)
+
+    def _is_allowed(self, path: str) -> bool:
+        """Only here does `!` count: elsewhere an untrusted project could undo the user's patterns with it."""
+        return selects(self._allow, lambda pattern: self._fits([pattern], path))
 
     def _is_setting(self, path: str) -> bool:
         if not protected.is_hook_setting(path, self._config, self._state):
