@@ -1,1 +1,4 @@
-"""What a stranger's repository would make the agent run: `inventory` lists it, and `risks` judges it."""
+"""What a stranger's repository would make the agent run.
+
+`inventory` lists it. `risks` has the rules, which draw on `approvals`, `overrides` and `packages`.
+"""

@@ -5,7 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
+from hookwright.workbench.scripts.manifests import package_section
 from hookwright.workbench.scripts.values import GAP
 
 _RUNNERS = (
@@ -30,8 +32,18 @@ _VALUED = (
     "--cache-dir --loglevel --registry --index-url -i -C -w --version"
 ).split()
 # Without a flag that says "fetch it", these mean the project's own copy.
-_PROJECT_TOOLS = "prettier eslint tsc tsx ts-node biome vitest jest stylelint lint-staged oxlint".split()
+_PROJECT_TOOLS = (
+    "prettier eslint tsc tsx ts-node biome vitest jest stylelint lint-staged oxlint"
+    " vite next playwright prisma"
+).split()
 _PINNED = re.compile(r"(@v?|==)\d+\.\d+\.\d+[\w.+-]*$|==[\d.]+$|[@#][0-9a-f]{40}$")
+
+
+def own_programs(manifest: str) -> set[str]:
+    """The names that a package.json provides: its dependencies, and the programs that its scripts run."""
+    names = [name for key in ("dependencies", "devDependencies") for name in package_section(manifest, key)]
+    programs = (str(line).partition(" ")[0] for line in package_section(manifest, "scripts").values())
+    return {*names, *(name.rpartition("/")[2] for name in names), *programs}
 
 
 def unpinned_package(argv: Sequence[str], dependencies: Collection[str]) -> str | None:
@@ -40,6 +52,9 @@ def unpinned_package(argv: Sequence[str], dependencies: Collection[str]) -> str 
     tool = next(
         (one for one in (*_RUNNERS, *_INSTALLERS) if words[: one.count(" ") + 1] == one.split()), None
     )
+    if words[:2] == ["uv", "run"]:
+        added = [name for option, name in pairwise(words) if option == "--with"]
+        return next((name for name in added if not _PINNED.search(name) and name[:1].isalpha()), None)
     if tool is None:
         return None
     options, names = _split(words[tool.count(" ") + 1 :], only_first=tool in (*_RUNNERS, "go run"))

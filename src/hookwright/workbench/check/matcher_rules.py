@@ -24,6 +24,7 @@ _SYNTAX = re.compile(r"\[[^]]*\]|\(\?(?:<?[=!]|P?<\w+>|[a-z-]*:)|\{[\d,]*\}")
 # No tool's name has these, so they come from a path, a command or an expression.
 _NOT_IN_A_NAME = re.compile(r"\\[.s/]|[\s/\"'=&:<>!]|[^ -~]|(?:^|[^.])\*\.|\.[a-z]{1,4}\$?$")
 _BARE_SERVER = re.compile(r"mcp(_{0,2}|__(?:(?!__)[\w-])+(?:__)?)")
+_FORMER_VALUES = ("bypass_permissions_disabled",)
 
 
 @dataclass(frozen=True)
@@ -221,9 +222,15 @@ def matcher_mcp_prefix(group: Group) -> Iterator[Finding]:
     """
     for part in group.dead_parts:
         is_whole_name = group.matcher.names is not None or part.endswith("$")
-        if is_whole_name and _BARE_SERVER.fullmatch(name := part.strip("^$")):
-            message = f"{quote(name)} is compared as a tool's whole name, so it never matches"
-            yield group.finding(message, f'write "{name.rstrip("_")}__.*"')
+        for name in part.strip("^$()").split("|"):
+            if is_whole_name and _BARE_SERVER.fullmatch(name):
+                message = f"{quote(name)} is compared as a tool's whole name, so it never matches"
+                yield group.finding(message, f'write "{name.rstrip("_")}__.*"')
+            elif re.match(r"mcp[_-][a-z]", name):
+                message = (
+                    f"the names of MCP tools have two underscores after mcp, so {quote(name)} never matches"
+                )
+                yield group.finding(message, 'write "mcp__SERVER__.*"')
     for server in group.own_servers:
         scoped = scoped_prefix(group.handler, server)
         if re.search(rf"mcp__{re.escape(server)}(?=__|[^\w-]|$)", group.text) and "plugin_" not in group.text:
@@ -252,10 +259,14 @@ def matcher_unknown_value(group: Group) -> Iterator[Finding]:
         return
     for name in group.matcher.names or ():
         if name not in event.match_values:
-            meant = closest(name, unmatched)
+            meant = closest(name, unmatched) or next((one for one in unmatched if one.startswith(name)), None)
             message = f"the {event.matches} of {event.name} is never {quote(name)}"
+            # The kinds of notification and of failure grow from one client to the next.
+            may_be_real = name in _FORMER_VALUES or (
+                event.name in ("Notification", "StopFailure") and not meant
+            )
             yield group.finding(
-                message, f'write "{meant}"' if meant else fix, None if meant else Severity.INFO
+                message, f'write "{meant}"' if meant else fix, Severity.INFO if may_be_real else None
             )
 
 

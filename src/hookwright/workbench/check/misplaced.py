@@ -11,10 +11,11 @@ from hookwright.settings.files import UnreadableError
 from hookwright.settings.model import Document, Drop, Fault, Level, Position, Problem
 from hookwright.workbench.check.project import Project
 
-_SUFFIXES = (".json", ".jsonc", ".json5", ".yaml", ".yml")
+_SUFFIXES = (".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml")
 # Most projects have no such file, so these patterns are compiled only when used.
 # Outside the client's own folders, only files with these names are suspects.
 _LOOKALIKE = r"\.?(claude([-_.]?(code|hooks|settings|config))*|hooks|settings(\.local)?|mcp)\.\w+"
+_MISNAMED_FOLDER = r"(?!\.claude$)(?i:\.?claude|\.claude[-_]?code)"
 # Files that are kept to be copied from, or for another agent.
 _NOT_MEANT_TO_LOAD = (
     r"example|sample|templ|snippet|backup|\b(bak|old|orig|dist|disabled)\b|schema"
@@ -23,8 +24,8 @@ _NOT_MEANT_TO_LOAD = (
 _OTHER_AGENTS_PLUGIN = (".codex-plugin", ".cursor-plugin", "gemini-extension.json", "plugin.json")
 # A repository of dotfiles is cloned or copied to the user's own folder.
 _USER_FOLDER = r'(~|HOME\}?|/(home|Users)/[^/]+)(\\")?/\.claude/'
-_EVENT_KEY = rf'(?m)(?:"|^ *)({"|".join(EVENTS)})"?\s*:\s*[-\[{{]'
-_HANDLER_FIELD = r'\b(?:command|prompt|url|server)"?\s*:\s*(\S.*)'
+_EVENT_KEY = rf'(?m)(?:"|^ *|\[hooks\.)({"|".join(EVENTS)})(?:"?\s*:\s*[-\[{{]|\]\])'
+_HANDLER_FIELD = r'\b(?:command|prompt|url|server)"?\s*[:=]\s*(\S.*)'
 
 
 def misplaced_hooks(project: Project) -> Iterator[Problem]:
@@ -73,7 +74,8 @@ def _is_for_elsewhere(project: Project, path: Path, text: str) -> bool:
 def _suspects(project: Project) -> Iterator[tuple[Path, str]]:
     """Each file to look at, with the place where its hooks belong."""
     root, config, settings = project.root, project.settings.config, ".claude/settings.json"
-    beside_the_code = [root, root / "claude"]
+    misnamed = [path for path in project.reader.children(root) if re.fullmatch(_MISNAMED_FOLDER, path.name)]
+    beside_the_code = [root, root / ".claude/.claude", *misnamed]
     if not any((root / name).exists() for name in _OTHER_AGENTS_PLUGIN):
         beside_the_code.append(root / "hooks")
     for folder in beside_the_code:
@@ -85,6 +87,9 @@ def _suspects(project: Project) -> Iterator[tuple[Path, str]]:
         for path in project.reader.children(home / "skills"):
             if path.suffix == ".md":
                 yield path, f"skills/{path.stem}/SKILL.md"
+            elif not project.reader.exists(path / "SKILL.md"):
+                yield path / "skill.md", f"skills/{path.name}/SKILL.md"
+        yield from ((path, right_place) for path in project.reader.children(home / "rules"))
     for plugin in (loaded.plugin for loaded in project.plugins if loaded.plugin.root.is_relative_to(root)):
         right_place = "hooks/hooks.json at the plugin's root"
         yield from _files(project, plugin.root, right_place, only_lookalikes=True)

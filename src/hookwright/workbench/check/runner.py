@@ -17,8 +17,11 @@ from hookwright.workbench.check.script_rules import (  # noqa: F401
     fields,
     files,
     inputs,
+    locations,
+    messages,
     outputs,
     paths,
+    variables,
 )
 
 __all__ = ["CHECK", "check"]

@@ -8,8 +8,17 @@ from enum import Enum, auto
 from fnmatch import fnmatchcase
 
 from hookwright.workbench.scripts.facts import PathTest
-from hookwright.workbench.scripts.machine import Machine
-from hookwright.workbench.scripts.values import PAYLOAD, Field, Origin, Regex, Symbol, Value, is_known
+from hookwright.workbench.scripts.machine import Machine, Variable
+from hookwright.workbench.scripts.values import (
+    PAYLOAD,
+    Field,
+    Origin,
+    PathEnd,
+    Regex,
+    Symbol,
+    Value,
+    is_known,
+)
 
 
 class Match(Enum):
@@ -41,6 +50,8 @@ _LEADING_GROUP = re.compile(r"\((?:\?:)?([^()]*)\)(?![?*{])")
 
 def compare(machine: Machine, subject: Value, pattern: Value, how: Match) -> Value:
     """True or False where constants decide it, and otherwise a symbol."""
+    if how is Match.EXACT and isinstance(machine.value(pattern), Field):
+        subject, pattern = pattern, subject
     subjects = machine.options(subject)
     patterns = [one.source if isinstance(one, Regex) else one for one in machine.options(pattern)]
     machine.step(len(subjects) * len(patterns) // 20)
@@ -68,6 +79,8 @@ def _names_another_event(machine: Machine, pattern: Value) -> bool:
 def presence(machine: Machine, value: Value) -> Origin:
     """The origins of a test of whether a value is empty."""
     options = machine.options(value)
+    for variable in (one for one in options if isinstance(one, Variable)):
+        machine.probe(variable)
     tested = [one for one in options if not isinstance(one, Field)]
     return machine.origins(*tested) if len(tested) < len(options) else machine.origins(value)
 
@@ -77,6 +90,18 @@ def is_file_path(machine: Machine, value: Value) -> bool:
     fields = [option for option in machine.options(value) if option]
     paths = [one.is_file_path for one in fields if isinstance(one, Field)]
     return len(paths) == len(fields) and any(paths)
+
+
+def has_file_path(machine: Machine, value: Value) -> bool:
+    """Whether the tool's file path, or the end of it, is anywhere in a text."""
+    return any(
+        isinstance(one, PathEnd) or is_file_path(machine, one) for one in machine.symbols(machine.text(value))
+    )
+
+
+def end_of(machine: Machine, value: Value) -> Symbol:
+    """A value with some of its start taken off."""
+    return (PathEnd if has_file_path(machine, value) else Symbol)(machine.origins(value))
 
 
 def agreed(outcomes: Iterable[bool | None]) -> bool | None:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hookwright.workbench.scripts.flow import Arm
-from hookwright.workbench.scripts.sources import Source
+from hookwright.workbench.scripts.sources import Language, Source, language_named_by
 from hookwright.workbench.scripts.values import Origin
 
 FactType = TypeVar("FactType")
 
 INLINE = "inline code"
+
+# Comments, and Python's docstrings. A shell's `//` is jq's, and JavaScript's `#` a private name.
+_HASH_COMMENT = r'(?m)^[ \t]*(?:#.*|"""(?s:.*?)""")|[ \t]# .*'
+_SLASH_COMMENT = r"(?m)^[ \t]*(?://.*|/?\*[ */].*)|[ \t]// .*"
 
 
 class Place(NamedTuple):
@@ -41,6 +46,7 @@ class Print(NamedTuple):
     is_malformed: bool  # it is meant as a JSON object but is not one
     origins: Origin
     program: str  # set where this is whatever a program prints
+    may_be_empty: bool  # the program is not known to print anything
     earlier: tuple[int, ...]  # the numbers of the prints that may have come before
 
 
@@ -73,6 +79,7 @@ class Fallback(NamedTuple):
     fields: tuple[tuple[str, ...], ...]
     variables: tuple[str, ...]
     has_other: bool
+    has_default: bool  # one is text that is not empty
 
 
 class MissingArgument(NamedTuple):
@@ -86,6 +93,7 @@ class StdinRead(NamedTuple):
     at: Place
     arm: Arm
     drained_at: Place | None  # an earlier read that has left nothing
+    holds_code: bool = False  # which was the interpreter's, of the code itself
 
 
 class PathTest(NamedTuple):
@@ -101,6 +109,13 @@ class PathSplit(NamedTuple):
 
     at: Place
     by: str
+
+
+class Unquoted(NamedTuple):
+    """A variable is expanded where the shell cuts it at white space."""
+
+    at: Place
+    name: str
 
 
 class MaskedStatus(NamedTuple):
@@ -126,7 +141,7 @@ class Run(NamedTuple):
 
 
 class Probe(NamedTuple):
-    """A test of whether a program or a file exists."""
+    """A test of whether a program, a file or a `$VARIABLE` exists."""
 
     name: str
 
@@ -181,7 +196,7 @@ class Bashism(NamedTuple):
 
 class SyntaxFault(NamedTuple):
     at: Place
-    language: str
+    language: str  # a `Language`, "jq" or "a test"
     reason: str
 
 
@@ -215,6 +230,12 @@ class Reading:
     def has(self, *kinds: type) -> bool:
         return any(self._by_type[kind] for kind in kinds)
 
+    def paths(self) -> list[tuple[Place, str]]:
+        """Each script that is run, file that is opened and folder that is entered."""
+        found = [(launch.at, launch.written) for launch in self.all(Launch)]
+        found += [(opened.at, opened.path) for opened in self.all(Opened)]
+        return found + [(moved.at, moved.path) for moved in self.all(Moved)]
+
     def line(self, place: Place) -> str:
         """The text of a script's line, or the whole command."""
         if place.file is None:
@@ -224,6 +245,10 @@ class Reading:
         return "".join(self._lines[place.file][place.line - 1 : place.line])
 
     def mentions(self, word: str) -> bool:
-        """Whether any of the code has the word outside a comment line."""
-        lines = (line for text in self.code.values() if word in text for line in text.split("\n"))
-        return any(word in line and not line.lstrip().startswith(("#", "//", "/*", "* ")) for line in lines)
+        """Whether any of the code has the word outside a comment."""
+        return any(word in text and word in _uncommented(file, text) for file, text in self.code.items())
+
+
+def _uncommented(file: Path | None, text: str) -> str:
+    has_slashes = file and language_named_by(file.name) in (Language.JAVASCRIPT, Language.TYPESCRIPT)
+    return re.sub(_SLASH_COMMENT if has_slashes else _HASH_COMMENT, "", text)

@@ -14,6 +14,7 @@ from enum import Enum, auto
 from hookwright.workbench.scripts.values import (
     MAX_OPTIONS,
     UNKNOWN,
+    Choice,
     Origin,
     Symbols,
     Value,
@@ -214,13 +215,21 @@ class Scope:
 
     def get(self, name: str, *unassigned: Value) -> Value:
         """The value of one of this scope's own names, or `unassigned` on paths that give it none."""
+        flow, assignments = self._flow, self.names[name]
         values: list[Value] = []
-        assignments = self.names[name]
+        about = Origin.NONE
         for arm, value in reversed(assignments[-MAX_OPTIONS:]):
-            if arm.holds(self._flow.arm):
-                return self._flow.choice([*values, value]) if values else value
-            if self._flow.may_have_run(arm):
+            if arm.holds(flow.arm):
+                if not values:
+                    return value
                 values.append(value)
-        if len(assignments) > MAX_OPTIONS:
-            values.append(self._flow.derived(*(value for _, value in assignments)))
-        return self._flow.choice([*values, *unassigned])
+                break
+            if flow.may_have_run(arm):
+                values.append(value)
+                about |= arm.about
+        else:
+            if len(assignments) > MAX_OPTIONS:
+                values.append(flow.derived(*(value for _, value in assignments)))
+            values += unassigned
+        found = flow.choice(values)
+        return flow.chosen(found, about) if isinstance(found, Choice) else found

@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable
 from functools import reduce
 
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.arguments import Arguments
 from hookwright.workbench.scripts.comparing import Match, compare
 from hookwright.workbench.scripts.machine import Machine
-from hookwright.workbench.scripts.programs import Arguments
 from hookwright.workbench.scripts.replies import parse_json
-from hookwright.workbench.scripts.values import GAP, HOLE, UNKNOWN, Field, Value
+from hookwright.workbench.scripts.values import GAP, HOLE, UNKNOWN, Field, Value, is_known
 
 Filter = Callable[[Value], Value]
 
@@ -53,6 +54,8 @@ def run_jq(machine: Machine, args: list[str]) -> Value:
         result = _Compiler(machine, source, variables).whole()(subject)
     except ValueError:
         result = machine.derived(subject, *variables.values())
+    if is_known(source) and (reason := _plain_fault(source)):
+        machine.note(facts.SyntaxFault(machine.at, "jq", reason))
     is_raw = given.values("-r -j --raw-output")
     shown = [
         machine.encoded(option)
@@ -63,6 +66,18 @@ def run_jq(machine: Machine, args: list[str]) -> Value:
     printed = [str(option).lower() if isinstance(option, bool) else option for option in shown]
     machine.write(machine.text(machine.choice(printed)) + "\n")
     return machine.derived(result) if given.values("-e --exit-status") else UNKNOWN
+
+
+def _plain_fault(source: str) -> str:
+    """What is surely wrong with a filter. Otherwise it may only have syntax that is not read here."""
+    if "\\(" in source or "#" in source:  # quotes and brackets need not pair inside these
+        return ""
+    tokens = _TOKEN.findall(source.strip())
+    if '"' in tokens:
+        return "a quote is not closed"
+    if any(tokens.count(opener) != tokens.count(closer) for opener, closer in ("()", "[]", "{}")):
+        return "its brackets do not pair"
+    return f"it ends in `{tokens[-1]}`" if tokens[-1:] in (["|"], ["//"], [","]) else ""
 
 
 def _parsed(machine: Machine, text: Value) -> Value:

@@ -9,10 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from hookwright.shell import Argument
+from hookwright.shell.wrappers import WRAPPERS, Inner, unwrap
 from hookwright.workbench.scripts import facts, manifests, programs
 from hookwright.workbench.scripts.facts import Place
 from hookwright.workbench.scripts.flow import Way
-from hookwright.workbench.scripts.machine import Machine
+from hookwright.workbench.scripts.machine import Machine, SpentOnCode
+from hookwright.workbench.scripts.secrets import holds_credentials
 from hookwright.workbench.scripts.sources import Language, Source, language_named_by, language_run_by
 from hookwright.workbench.scripts.values import HOLE, UNKNOWN, Origin, Symbol, Value, is_known
 
@@ -33,34 +36,6 @@ class Code(NamedTuple):
         return Place(self.at.file, self.at.line + line - 1)
 
 
-class _Wrapper(NamedTuple):
-    valued: str = ""  # its options that take a value
-    operands: int = 0  # how many come before the command
-
-
-_UV_VALUED = "--with --with-requirements --python -p --project --directory --env-file --extra --group --from"
-_PACKAGE_RUNNERS = (
-    "npx",
-    "bunx",
-    "pnpm exec",
-    "uv run",
-    "poetry run",
-    "pipenv run",
-    "pdm run",
-    "bundle exec",
-)
-_WRAPPERS = {
-    **dict.fromkeys("command exec nohup setsid time caffeinate".split(), _Wrapper()),
-    **dict.fromkeys(_PACKAGE_RUNNERS, _Wrapper()),
-    **dict.fromkeys(("timeout", "gtimeout"), _Wrapper("-s -k", 1)),
-    "env": _Wrapper("-u -C"),
-    "nice": _Wrapper("-n"),
-    "stdbuf": _Wrapper("-i -o -e"),
-    "sudo": _Wrapper("-u -g"),
-    "flock": _Wrapper("-w", 1),
-    "uv run": _Wrapper(_UV_VALUED),
-    "npx": _Wrapper("-p --package"),
-}
 _NODE_OPTIONS = ("-e --eval -p --print eval", "-r --require --import --loader --env-file --input-type --cwd")
 # For each language, the options that give inline code and the others that take a value.
 _OPTIONS = {
@@ -86,9 +61,9 @@ def run(machine: Machine, argv: Sequence[str]) -> Value:
 
 def _run(machine: Machine, name: str, args: list[str]) -> Value:
     program = posixpath.basename(name)
-    wrapper = program if program in _WRAPPERS else " ".join([program, *args[:1]])
-    if wrapper in _WRAPPERS:
-        return _unwrap(machine, name, args, wrapper)
+    if inner := _wrapped(program, args):
+        _note_run(machine, name, args)
+        return _run_wrapped(machine, program, inner)
     if program == "xargs":
         return programs.xargs(machine, args, partial(run, machine))
     if language := language_run_by(program):
@@ -112,32 +87,30 @@ def _note_run(machine: Machine, name: str, args: list[str]) -> None:
     machine.note(facts.Run(machine.at, machine.arm, argv, machine.may_fail))
 
 
-def _unwrap(machine: Machine, name: str, args: list[str], wrapper: str) -> Value:
-    _note_run(machine, name, args)
-    valued, operands = _WRAPPERS[wrapper]
-    rest = args[wrapper.count(" ") :]
-    environment = dict(machine.environment)
-    directory = None
-    while rest and re.match(r"-|\w+=", rest[0]):
-        word, rest = rest[0], rest[1:]
-        if word in valued.split() and rest:
-            directory = rest[0] if word in ("--directory", "-C") else directory
-            rest = rest[1:]
-        elif not word.startswith("-"):
-            variable, _, value = word.partition("=")
-            environment[variable] = value
-    rest = rest[operands:]
-    if not rest:
-        return programs.describe(machine, wrapper, [])
-    if wrapper == "uv run" and any(name.endswith(".py") for name in machine.texts(rest[0])):
-        rest = ["python", *rest]
+def _wrapped(program: str, args: list[str]) -> Inner | None:
+    """The command that a program such as `timeout` or `uv run` surely runs on this machine."""
+    if program not in WRAPPERS or language_run_by(program) is Language.PYTHON:
+        return None
+    inner = unwrap(WRAPPERS[program], [*map(Argument, args)])
+    return (
+        inner
+        if inner and (inner.argv or inner.script) and not {"remote", "guess"} & {*inner.traits}
+        else None
+    )
+
+
+def _run_wrapped(machine: Machine, program: str, inner: Inner) -> Value:
+    argv = [*map(str, inner.argv)] or ["sh", "-c", str(inner.script)]
+    if program == "uv" and any(name.endswith(".py") for name in machine.texts(argv[0])):
+        argv = ["python", *argv]
     # A package runner brings its own programs, so whether they are on PATH does not matter.
-    if wrapper in _PACKAGE_RUNNERS:
-        machine.probe(rest[0])
+    if WRAPPERS[program].sub or "package" in inner.traits:
+        machine.probe(argv[0])
+    environment = machine.environment | dict(str(word).partition("=")[::2] for word in inner.assignments)
     with machine.setting(environment=environment, cwd=machine.cwd, has_moved=machine.has_moved):
-        if directory:
-            machine.change_directory(directory)
-        return run(machine, rest)
+        for folder in inner.folders:
+            machine.change_directory(str(folder))
+        return run(machine, argv)
 
 
 def _interpret(machine: Machine, program: str, language: Language, args: list[str]) -> Value:
@@ -146,6 +119,8 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
     while rest and ((rest[0].startswith("-") and rest[0] != "-") or rest[0] in inline):
         option, rest = rest[0], rest[1:]
         is_inline = option in inline or (language.is_shell and re.fullmatch(r"-[a-z]*c[a-z]*", option))
+        if program in ("pwsh", "powershell") and re.fullmatch(r"(?i)-e(c|nc\w*)?", option):
+            return machine.evaluate_unknown(Symbol(Origin.DECODED))
         if is_inline and rest:
             arguments = rest[1:] if language.is_shell else ["-c", *rest[1:]]
             return run_code(machine, rest[0], language, arguments or [program])
@@ -160,7 +135,7 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
             rest = rest[1:]
     if not rest or rest[0] in ("-", "/dev/stdin"):
         code = machine.read_stdin()
-        with machine.setting(stdin=""):
+        with machine.setting(stdin="" if language.is_shell else SpentOnCode(machine.at)):
             return run_code(machine, code, language, rest or ["-"], lines_below=1)
     if program in ("bun", "deno") and is_known(rest[0]) and not re.search(r"[./]", rest[0]):
         return programs.describe(machine, program, rest)  # a subcommand, such as `bun test`
@@ -206,6 +181,8 @@ def run_file(
             bodies = [partial(run_file, machine, one, args, interpreter, follow) for one in names]
             return machine.fork([(Way.TEST, body) for body in bodies])
     path = machine.path(name)
+    if holds_credentials(path):
+        machine.open(path, writes=False)
     if path in machine.files or re.match("https?://", name):
         return _unknown_code(machine, machine.files.get(path, Symbol(Origin.DOWNLOAD)), interpreter)
     is_absent = not (is_known(path) and machine.situation.sources.get(path).raw)

@@ -14,6 +14,7 @@ from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Place, Print, Stream
 from hookwright.workbench.scripts.flow import Adjustable, Arm, Body, Flow, Frame
 from hookwright.workbench.scripts.replies import read_replies
+from hookwright.workbench.scripts.secrets import SECRET_VARIABLE, holds_credentials, is_project_secret
 from hookwright.workbench.scripts.sources import Sources
 from hookwright.workbench.scripts.values import (
     GAP,
@@ -28,17 +29,6 @@ from hookwright.workbench.scripts.values import (
 
 _PRINTS_REMEMBERED = 100
 _STEPS_PER_PROCESS = 5
-_SECRET_VARIABLE = re.compile(
-    r"ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN|AWS_(SECRET_ACCESS_KEY|SESSION_TOKEN)"
-    r"|(GITHUB|GH|NPM)_TOKEN|OPENAI_API_KEY"
-)
-CREDENTIAL_FILE = re.compile(
-    r"/\.ssh(/?$|/(?!config$|known_hosts|.*\.pub$))|/\.aws(/?$|/credentials|/sso/|/\*)|/\.gnupg(/|$)"
-    r"|/\.(netrc|git-credentials|pgpass|vault-token)$|/\.claude/\.credentials\.json$|/\.kube/config$"
-    r"|/\.docker/config\.json$|/\.config/(gh/hosts\.yml|gcloud(/|$))|/\.azure(/|$)"
-    r"|/\.cargo/credentials|/id_(rsa|ecdsa|ed25519)$"
-    r"|/Library/Keychains|^/etc/shadow$|^~/\.(npmrc|pypirc|claude\.json|codex/auth\.json)$"
-)
 STDIN = Symbol(PAYLOAD.origins)
 """The hook's own standard input, which can be read once."""
 
@@ -70,9 +60,17 @@ class Variable(Symbol):
     """An environment variable whose value is not known."""
 
     def __init__(self, name: str) -> None:
-        secret = Origin.SECRET if _SECRET_VARIABLE.fullmatch(name) else Origin.NONE
+        secret = Origin.SECRET if SECRET_VARIABLE.fullmatch(name) else Origin.NONE
         super().__init__(Origin.ENVIRONMENT | secret, f"${name}")
         self.name = name
+
+
+class SpentOnCode(Symbol):
+    """The standard input of an interpreter that was handed its code there, `at` some place."""
+
+    def __init__(self, at: Place) -> None:
+        super().__init__()
+        self.at = at
 
 
 class Status(Symbol):
@@ -97,7 +95,7 @@ class Machine(Flow, Adjustable):
         self.sinks: dict[str, Sink] = {"1": Stream.STDOUT, "2": Stream.STDERR}
         self.environment: dict[str, Value] = {"HOME": situation.home.as_posix(), **situation.environment}
         self.cwd = situation.project.as_posix()
-        self.has_moved = False
+        self.has_moved = False  # to a folder that does not depend on where the hook started
         self.may_fail = False
         self.process = Frame()
         self.running: list[Path] = []
@@ -148,16 +146,24 @@ class Machine(Flow, Adjustable):
     # Streams
 
     def read_stdin(self) -> Value:
+        if isinstance(self.stdin, SpentOnCode):
+            self.note(facts.StdinRead(self.at, self.arm, self.stdin.at, holds_code=True))
+            return UNKNOWN
         if self.stdin is not STDIN:
             return self.value(self.stdin)
         reads = self.reading.all(facts.StdinRead)[:_PRINTS_REMEMBERED]
         self.step(len(reads) // 4)
-        drained_at = next((read.at for read in reads if read.arm.leads_to(self.arm)), None)
-        self.note(facts.StdinRead(self.at, self.arm, drained_at))
+        earlier = (one for one in reads if one.arm.leads_to(self.arm) and self.may_have_run(one.arm))
+        self.note(facts.StdinRead(self.at, self.arm, next((one.at for one in earlier), None)))
         return PAYLOAD
 
-    def write(self, value: Value, descriptor: str = "1", program: str = "") -> None:
-        """Write to a file descriptor, wherever that leads."""
+    @property
+    def piped(self) -> Value:
+        """The input, unless it is the hook's own, which a program that is not known may leave unread."""
+        return None if self.stdin is STDIN else self.stdin
+
+    def write(self, value: Value, descriptor: str = "1", program: str = "", *, surely: bool = False) -> None:
+        """Write to a file descriptor, wherever that leads. A `program` may print nothing, unless `surely`."""
         sink, text = self.sinks.get(descriptor), self.text(value)
         if isinstance(sink, Pipe):
             sink.writes.append((self.arm, text))
@@ -167,10 +173,8 @@ class Machine(Flow, Adjustable):
             replies, malformed = read_replies(self, text) if sink is Stream.STDOUT else ((), False)
             number, earlier = len(self.reading.all(Print)), tuple(one.number for one in self._printed())
             shown = " / ".join(self.shown(option).strip() for option in self.texts(text)[:3])
-            origins = self.origins(text)
-            self.note(
-                Print(self.at, self.arm, number, sink, shown, replies, malformed, origins, program, earlier)
-            )
+            said = (shown, replies, malformed, self.origins(text), program, bool(program) and not surely)
+            self.note(Print(self.at, self.arm, number, sink, *said, earlier))
 
     def capture(self, body: Body) -> tuple[Value, Value]:
         """What a child process prints, and its status."""
@@ -223,7 +227,8 @@ class Machine(Flow, Adjustable):
         variables = tuple(option.name for option in options if isinstance(option, Variable))
         if fields or variables:
             others = sum(isinstance(option, Symbol) for option in options) - len(fields) - len(variables)
-            self.note(facts.Fallback(fields, variables, others > 0))
+            has_default = any(option and isinstance(option, str) for option in options)
+            self.note(facts.Fallback(fields, variables, others > 0, has_default))
         if self.situation.tools and options[: len(self.situation.tools)] == list(self.situation.tools):
             return values[0]
         return self.choice([*(option for option in options if option), *options[-1:]])
@@ -251,7 +256,7 @@ class Machine(Flow, Adjustable):
 
     def change_directory(self, name: Value) -> None:
         self.cwd = self.text(self.choice(self.path(option) for option in self.options(name)))
-        self.has_moved = True
+        self.has_moved |= not all(is_known(text[:1]) and text[:1] != "/" for text in self.texts(name))
         self.note(facts.Moved(self.at, self.shown(self.cwd)))
 
     def open(self, name: Value, *, writes: bool) -> Origin:
@@ -262,7 +267,7 @@ class Machine(Flow, Adjustable):
             path = self.shown(self.path(option))
             path = "~/" + path.removeprefix(home) if f"{path}/".startswith(home) else path
             self.note(facts.Opened(self.at, path, writes))
-            if CREDENTIAL_FILE.search(path) or posixpath.basename(path) == ".env":
+            if holds_credentials(path) or is_project_secret(path):
                 found |= Origin.SECRET
         return found
 
@@ -278,7 +283,7 @@ class Machine(Flow, Adjustable):
         self.files[path] = self.choice([content, self.files[path]]) if self.files.get(path) else content
 
     def probe(self, name: Value) -> None:
-        """Note a test of whether a program or file exists."""
+        """Note a test of whether a program, a file or a variable exists."""
         for option in self.texts(name):
             self.note(facts.Probe(posixpath.basename(self.shown(option))))
 

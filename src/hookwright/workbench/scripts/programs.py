@@ -5,28 +5,39 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
-from hookwright.shell import Argument
-from hookwright.shell.command import scan
-from hookwright.workbench.scripts import facts
-from hookwright.workbench.scripts.comparing import Match, compare, is_file_path
-from hookwright.workbench.scripts.machine import CREDENTIAL_FILE, STDIN, Machine
+from hookwright.workbench.scripts import facts, network
+from hookwright.workbench.scripts.arguments import Arguments
+from hookwright.workbench.scripts.comparing import Match, compare, end_of, has_file_path, is_file_path
+from hookwright.workbench.scripts.facts import Stream
+from hookwright.workbench.scripts.machine import Machine
+from hookwright.workbench.scripts.secrets import holds_credentials
 from hookwright.workbench.scripts.values import UNKNOWN, Origin, Symbol, Value, is_known
 
-_CHECK = re.compile(
+_CHECK = (
     r"(pytest|unittest|jest|vitest|mocha|rspec|phpunit|bats|tox|tsc|mypy|pyright|flake8|pylint|eslint|rubocop"
-    r"|shellcheck|golangci-lint|stylelint|make|mvnw?|gradlew?)( |$)"
+    r"|shellcheck|golangci-lint|stylelint|make|mvnw?|gradlew?|py_compile|yamllint|hadolint|actionlint)( |$)"
+    r"|(black|prettier|node|terraform fmt) (\S+ )*?--?check|(ba)?sh -n |terraform validate"
     r"|(npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mix|swift|ruff|biome|just|flutter|dart) (\S+ ){0,3}?"
     r"\S*(test|lint|check|build|vet|clippy|analyze)"
 )
+_REPORTS_ON_STDERR = r"cargo (check|clippy|build)|go (vet|build)|py_compile|black |node |(ba)?sh "
+# Besides checks, these have something to say whenever they are not told to be quiet.
+_TALKATIVE = (
+    r"(date|pwd|ls|whoami|hostname|uname)( |$)|git (status|log|branch|rev-parse|show)"
+    r"|ruff format|prettier .*--write|(npm|pnpm|yarn) (i|install|ci|run)( |$)"
+)
+_QUIET = {"-q", "--quiet", "--silent", "--log-level", "--loglevel"}
+_FILE_TOOLS = {"prettier", "eslint", "ruff", "black", "gofmt", "rustfmt", "shellcheck", "clang-format"}
+_DECOMPRESSORS = ("gunzip", "zcat", "xzcat", "bzcat", "unxz")
 # Programs that print something made from their files or their input: their options that take a value,
 # and how many operands come before the files.
 _FILTERS = {
     **dict.fromkeys(
         "cat tac wc uniq nl rev strings od md5sum shasum sha256sum base64 base32".split(), ("", 0)
     ),
-    **dict.fromkeys(("gunzip", "zcat", "gzip", "xxd"), ("-l -c", 0)),
+    **dict.fromkeys((*_DECOMPRESSORS, "gzip", "xz", "bzip2", "zstd"), ("", 0)),
+    "xxd": ("-l -c", 0),
     **dict.fromkeys(("head", "tail"), ("-n -c", 0)),
     **dict.fromkeys(("grep", "egrep", "fgrep"), ("-e -f -m -A -B -C --include --exclude", 1)),
     "sed": ("-e -f", 1),
@@ -36,49 +47,43 @@ _FILTERS = {
     "tr": ("", 2),
     "json.tool": ("", 0),
 }
-_SILENT = (
+SILENT = (
     "mkdir touch rm rmdir chmod chown sleep kill sync afplay paplay aplay say notify-send osascript "
     "terminal-notifier logger open xdg-open"
 ).split()
-_OPEN_NO_FILE = (*_SILENT, "ls", "stat", "ssh-add", "python", "python3", "node")
-_CURL_BODY = "-d --data --data-binary --data-raw --data-urlencode --data-ascii --json -F --form"
-_CURL_OTHER = (
-    "-o --output -T --upload-file --url -X --request -H --header -u --user -m --max-time -w --write-out -A"
-    " --connect-timeout --retry -b -e --proto"
-)
-_WGET_VALUED = "-O --output-document --post-data --post-file --body-data --body-file --header -T -t -P"
-
-
-class Arguments(NamedTuple):
-    """A command's arguments, read as GNU programs do."""
-
-    options: list[tuple[str, str]]
-    operands: list[str]
-
-    @classmethod
-    def read(cls, args: Sequence[str], valued: str = "") -> Arguments:
-        found = [(option, str(value or "")) for option, value in scan([*map(Argument, args)], valued.split())]
-        return cls([pair for pair in found if pair[0]], [value for option, value in found if not option])
-
-    def values(self, names: str) -> list[str]:
-        return [value for option, value in self.options if option in names.split()]
+_OPEN_NO_FILE = (*SILENT, "ls", "stat", "ssh-add", "python", "python3", "node")
 
 
 def describe(machine: Machine, program: str, args: list[str]) -> Value:
     """Note what a program does, write what it prints, and give its status."""
+    if machine.exhaustive:
+        network.note_upload(machine, program, args)
     if program in _DESCRIBED:
         return _DESCRIBED[program](machine, program, args)
     if program in _FILTERS:
         return _filter(machine, program, args)
     line = machine.shown(" ".join([program, *args]))
-    is_check = _CHECK.match(line)
-    piped = None if machine.stdin is STDIN else machine.stdin
     named = (arg.partition("=")[2] or arg for arg in args if program not in _OPEN_NO_FILE)
-    secrets = [machine.read_file(name) for name in named if CREDENTIAL_FILE.search(name)]
-    result = machine.derived(*args, *secrets, piped, also=Origin.CHECK if is_check else Origin.NONE)
-    if program not in _SILENT:
-        machine.write(result, program=line if is_check else program)
-    return Symbol(result.origins, line if is_check else result.label)
+    result = machine.derived(
+        *args, machine.piped, *(machine.read_file(name) for name in named if holds_credentials(name))
+    )
+    if re.match(_CHECK, line[:1000]):
+        origins = result.origins | Origin.CHECK
+        machine.write(Symbol(origins), "2" if re.match(_REPORTS_ON_STDERR, line) else "1", line, surely=True)
+        return Symbol(origins, line)
+    if program not in SILENT:
+        machine.write(result, program=program, surely=_is_talkative(program, args))
+    return result
+
+
+def works_on_files(argv: Sequence[str]) -> bool:
+    """Whether a command is a formatter or a linter, which has nothing to do unless it is given files."""
+    return not _FILE_TOOLS.isdisjoint(argv[:3])
+
+
+def _is_talkative(program: str, args: list[str]) -> bool:
+    is_quiet = any(arg.partition("=")[0] in _QUIET for arg in args)
+    return not is_quiet and re.match(_TALKATIVE, " ".join([program, *args])) is not None
 
 
 def _inputs(machine: Machine, files: Sequence[str]) -> list[Value]:
@@ -99,21 +104,47 @@ def _filter(machine: Machine, program: str, args: list[str]) -> Value:
     searches_folder = "grep" in program and given.values("-r -R --recursive")
     reads_nothing = program == "awk" and scripts and re.match(r"\s*BEGIN", scripts[0])
     inputs = _inputs(machine, files) if files or not (searches_folder or reads_nothing) else []
-    decodes = program in ("rev", "gunzip", "zcat") or (
-        program in ("base64", "base32", "xxd", "gzip") and given.values("-d -D --decode -r")
-    )
-    decodes = decodes or (program == "tr" and "n-za-m" in "".join(args).lower())
-    result = machine.derived(*inputs, also=Origin.DECODED if decodes else Origin.NONE)
     if "grep" in program:
-        how = Match.PART if given.values("-F") else Match.REGEX
-        found = compare(machine, machine.choice(inputs), machine.choice(scripts), how)
-        if found is False and how is Match.REGEX and not given.values("-v -i -c"):
-            return 1
-    if program == "cat" and all(type(one) is not Symbol or one.origins for one in inputs):
+        return _grep(machine, given, machine.choice(inputs), machine.choice(scripts))
+    if program == "cat":
+        return _cat(machine, files, inputs)
+    result = machine.derived(*inputs, also=Origin.DECODED if _decodes(program, given) else Origin.NONE)
+    machine.write(result, program=program)
+    return result
+
+
+def _decodes(program: str, given: Arguments) -> bool:
+    if program == "tr":
+        return "n-za-m" in "".join(given.operands).lower()
+    has_both_ways = program in ("base64", "base32", "xxd", "gzip", "xz", "bzip2", "zstd")
+    return program in ("rev", *_DECOMPRESSORS) or (has_both_ways and bool(given.values("-d -D --decode -r")))
+
+
+def _grep(machine: Machine, given: Arguments, text: Value, pattern: Value) -> Value:
+    is_whole, is_fixed = given.values("-x --line-regexp"), given.values("-F")
+    ways = (Match.EXACT, Match.REGEX_AT_START) if is_whole else (Match.PART, Match.REGEX)
+    found = compare(machine, text, pattern, ways[0] if is_fixed else ways[1])
+    if found is False and not given.values("-v -i -c -F"):
+        return 1
+    result = machine.derived(text)
+    if not given.values("-q --quiet"):
+        passes_path_on = is_file_path(machine, text) and not given.values("-o -c -n")
+        machine.write(text if passes_path_on else result, program="grep")
+    return result
+
+
+def _cat(machine: Machine, files: Sequence[str], inputs: list[Value]) -> Value:
+    if all(type(one) is not Symbol or one.origins for one in inputs):
         machine.write(machine.join(inputs) + "\n")
         return 0
-    if not ("grep" in program and given.values("-q --quiet")):
-        machine.write(result, program=program)
+    # A reply that is kept in a file. Elsewhere such a file may be state, which changes as the hook runs.
+    path = machine.path(files[0]) if len(files) == 1 else ""
+    is_reply = path.endswith(".json") and is_known(path) and machine.sinks.get("1") is Stream.STDOUT
+    if is_reply and (text := machine.situation.sources.get(path).text):
+        machine.write(text)
+        return 0
+    result = machine.derived(*inputs)
+    machine.write(result, program="cat", surely=path.endswith((".md", ".txt")))
     return result
 
 
@@ -134,46 +165,11 @@ def _jq(machine: Machine, program: str, args: list[str]) -> Value:
     return run_jq(machine, args)
 
 
-def _curl(machine: Machine, program: str, args: list[str]) -> Value:
-    given = Arguments.read(args, f"{_CURL_BODY} {_CURL_OTHER}")
-    bodies = given.values(_CURL_BODY)
-    named = (re.match(r"(?:\w*=?@|\w+=<)([^;]+)", body) for body in bodies)
-    files = [*(match[1] for match in named if match), *given.values("-T --upload-file")]
-    urls = [*given.operands, *given.values("--url")]
-    # A key in a header is how a service is called, so there only the conversation counts.
-    headers = Symbol(machine.origins(*given.values("-H --header -A")) & Origin.CONVERSATION)
-    response = machine.request(_url(machine, urls), *bodies, headers, *map(machine.read_file, files))
-    saved = [posixpath.basename(url) for url in urls if given.values("-O --remote-name")]
-    return _deliver(machine, program, response, given.values("-o --output") or saved or ["-"])
-
-
-def _wget(machine: Machine, program: str, args: list[str]) -> Value:
-    given = Arguments.read(args, _WGET_VALUED)
-    files = map(machine.read_file, given.values("--post-file --body-file"))
-    response = machine.request(
-        _url(machine, given.operands), *given.values("--post-data --body-data"), *files
-    )
-    saved = [posixpath.join(*given.values("-P"), posixpath.basename(url)) for url in given.operands]
-    return _deliver(machine, program, response, given.values("-O --output-document") or saved)
-
-
-def _url(machine: Machine, operands: list[str]) -> Value:
-    return machine.choice([word for word in operands if "://" in word] or operands)
-
-
-def _deliver(machine: Machine, program: str, response: Value, targets: list[str]) -> Value:
-    for target in targets:
-        if target in ("-", "/dev/stdout"):
-            machine.write(response, program=program)
-        else:
-            machine.write_file(target, response)
-    return UNKNOWN
-
-
-def _connect(machine: Machine, program: str, args: list[str]) -> Value:
-    given = Arguments.read(args, "-w -p -q -i -o -l")
-    if given.operands and not given.values("-z -U"):
-        machine.write(machine.request(given.operands[0], machine.read_stdin(), *args), program=program)
+def _change(machine: Machine, program: str, args: list[str]) -> Value:
+    """A program that changes the files that it names, and prints nothing."""
+    names = [arg[3:] for arg in args if arg.startswith("of=")] if program == "dd" else None
+    for name in Arguments.read(args, "-s").operands if names is None else names:
+        machine.open(name, writes=True)
     return UNKNOWN
 
 
@@ -194,8 +190,8 @@ def _copy(machine: Machine, program: str, args: list[str]) -> Value:
 
 def _archive(machine: Machine, program: str, args: list[str]) -> Value:
     given = Arguments.read(args, "-C -d --directory")
-    piped = None if machine.stdin is STDIN else machine.stdin
-    content = machine.derived(piped, *(machine.read_file(name) for name in given.operands if name != "-"))
+    files = (machine.read_file(name) for name in given.operands if name != "-")
+    content = machine.derived(machine.piped, *files)
     if Origin.DOWNLOAD in content.origins:
         machine.downloads.append(machine.path("".join(given.values("-C -d --directory")[:1]) or "."))
     machine.write(content, program=program)
@@ -211,9 +207,11 @@ def _git(machine: Machine, program: str, args: list[str]) -> Value:
         machine.downloads.append(machine.path(operands[2] if operands[2:] else "."))
     if operands[:1] == ["config"] and "--global" in args and len(operands) > 2:
         machine.open(f"{machine.situation.home.as_posix()}/.gitconfig", writes=True)
-    if not {"-q", "--quiet"} & set(args) and operands[:1] != ["add"]:
-        machine.write(machine.derived(*args), program=program)
-    return machine.derived(*args)
+    tells_state = operands[:1] in (["branch"], ["symbolic-ref"], ["status"], ["diff"]) or "HEAD" in operands
+    result = machine.derived(*args, also=Origin.REPOSITORY if tells_state else Origin.NONE)
+    if not _QUIET.intersection(args) and operands[:1] != ["add"]:
+        machine.write(result, program=program, surely=_is_talkative(program, operands))
+    return result if "--quiet" in args else machine.derived(*args)
 
 
 def _path_tool(machine: Machine, program: str, args: list[str]) -> Value:
@@ -223,15 +221,18 @@ def _path_tool(machine: Machine, program: str, args: list[str]) -> Value:
         "basename": posixpath.basename,
     }
     paths = machine.texts(operands[0]) if len(operands) == 1 and "--relative-to" not in "".join(args) else []
-    results = [change.get(program, machine.path)(path) for path in paths if is_known(path)]
-    machine.write(
-        machine.choice(results) if results and len(results) == len(paths) else machine.derived(*args)
-    )
+    if paths and all(map(is_known, paths)):
+        machine.write(machine.choice(map(change.get(program, machine.path), paths)))
+    elif paths and program != "basename" and is_file_path(machine, operands[0]):
+        machine.write(operands[0])
+    else:
+        machine.write(end_of(machine, " ".join(args)))
     return 0
 
 
 def _environment(machine: Machine, program: str, args: list[str]) -> Value:
-    machine.write(machine.getenv(args[0]) if args else Symbol(Origin.SECRET), program=program)
+    names = Arguments.read(args).operands if program == "printenv" else []
+    machine.write(machine.getenv(names[0]) if names else Symbol(Origin.SECRET), program=program)
     return UNKNOWN
 
 
@@ -239,7 +240,7 @@ def _which(machine: Machine, program: str, args: list[str]) -> Value:
     names = Arguments.read(args).operands
     for name in names:
         machine.probe(name)
-    machine.write(machine.choice([*names, Symbol(Origin.ENVIRONMENT)]), program=program)
+    machine.write(machine.choice([*names, Symbol(Origin.ENVIRONMENT)]), program=program, surely=True)
     return Symbol(Origin.ENVIRONMENT)
 
 
@@ -251,15 +252,14 @@ def _openssl(machine: Machine, program: str, args: list[str]) -> Value:
 
 
 _DESCRIBED: dict[str, Callable[[Machine, str, list[str]], Value]] = {
+    **network.CLIENTS,
     **dict.fromkeys(("jq", "gojq", "jaq"), _jq),
-    **dict.fromkeys(("nc", "ncat", "netcat", "ssh"), _connect),
+    **dict.fromkeys(("touch", "truncate", "dd"), _change),
     **dict.fromkeys(("cp", "mv", "ln", "install", "scp", "rsync"), _copy),
     **dict.fromkeys(("tar", "zip", "unzip"), _archive),
     **dict.fromkeys(("dirname", "basename", "realpath", "readlink"), _path_tool),
     **dict.fromkeys(("env", "printenv"), _environment),
     **dict.fromkeys(("which", "where", "type", "hash"), _which),
-    "curl": _curl,
-    "wget": _wget,
     "git": _git,
     "tee": _tee,
     "openssl": _openssl,
@@ -273,7 +273,7 @@ def xargs(machine: Machine, args: list[str], run: Callable[[list[str]], Value]) 
         start += 2 if args[start] in ("-I", "-n", "-d", "-P", "-L") else 1
     given, argv = Arguments.read(args[:start], "-I -n -d -P -L"), args[start:]
     item = machine.text(machine.read_stdin())
-    if argv and is_file_path(machine, item) and not given.values("-0 --null -d --delimiter -I -i --replace"):
+    if argv and has_file_path(machine, item) and not given.values("-0 --null -d --delimiter -I -i --replace"):
         machine.note(facts.PathSplit(machine.at, "xargs"))
     marks = given.values("-I")
     argv = [word.replace(marks[0], item) for word in argv] if marks and marks[0] else [*argv, item]

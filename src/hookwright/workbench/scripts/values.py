@@ -43,6 +43,11 @@ class Origin(Flag):
     DOWNLOAD = auto()
     DECODED = auto()
     CHECK = auto()  # a test, lint or build run
+    REPOSITORY = auto()  # what git says of the branch or the changes
+
+
+GROUNDS = Origin.PAYLOAD | Origin.CHECK | Origin.REPOSITORY
+"""What a hook judges by. A value that is chosen on such grounds inherits them."""
 
 
 class Symbol:
@@ -67,8 +72,12 @@ class Field(Symbol):
 
     @property
     def is_file_path(self) -> bool:
-        """Whether this is the absolute path of the file that a tool works on."""
+        """Whether this is the absolute path of the file that a tool works on, or the start of it."""
         return self.path in _PATH_FIELDS
+
+
+class PathEnd(Symbol):
+    """The tool's file path without some of its start. It is relative, but may hold a space."""
 
 
 PAYLOAD = Field(())
@@ -208,6 +217,13 @@ class Symbols:
         if len(options) > MAX_OPTIONS:
             options[MAX_OPTIONS - 1 :] = [self.derived(*options[MAX_OPTIONS - 1 :])]
         return Choice(options, self.origins(*options))
+
+    def chosen(self, value: Value, about: Origin) -> Value:
+        """A value that was picked under a condition, and so tells of that condition's grounds."""
+        grounds = about & GROUNDS
+        if not grounds or not (isinstance(value, Choice | str) or is_known(value)):
+            return value
+        return Choice(value.options if isinstance(value, Choice) else [value], self.origins(value) | grounds)
 
     def options(self, value: Value) -> list[Value]:
         """Each thing that the value may be, with the choices inside a text spelled out."""

@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks
 from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.programs import SILENT
+
+# What a script sets to steer the programs that it runs, or its own language.
+_STEERING = r"GIT_|LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$|PAGER$|NO_COLOR$"
 
 
 @lint("no-terminal", Severity.ERROR, each=command_hooks)
@@ -36,11 +40,14 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
         yield Finding(hook.locate(uses[0].at), message, fix)
     if uses:
         return
+    for one in reading.all(facts.Print):
+        if hook.event.env_file and re.fullmatch(r"export \w+=\S+", one.text) and not one.earlier:
+            yield Finding(hook.locate(one.at), "nothing runs an `export` that is only printed", fix)
     # Where no variable can last, one that is set beside other work is most likely for that work.
     is_doubtful = not hook.event.env_file and reading.has(facts.Run)
     # An export that a later program can see has a use of its own.
     for fact in reversed(reading.in_order):
-        is_plain = isinstance(fact, facts.Run) and fact.argv[0] in PLAIN_PROGRAMS and not is_doubtful
+        is_plain = isinstance(fact, facts.Run) and _ignores_variables(fact) and not is_doubtful
         if isinstance(fact, facts.Run | facts.Launch | facts.Unread) and not is_plain:
             return
         if isinstance(fact, facts.Export) and _is_only_set(hook, fact):
@@ -51,16 +58,20 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
             return
 
 
+def _ignores_variables(run: facts.Run) -> bool:
+    return run.argv[0] in (*PLAIN_PROGRAMS, *SILENT)
+
+
 def _is_only_set(hook: Hook, export: facts.Export) -> bool:
     """Whether the variable is not one that the script, or a library of its, sets for its own use."""
     file = export.at.file
-    if export.name.startswith("GIT_"):
+    if re.match(_STEERING, export.name) and (file or hook.reading.has(facts.Run)):
         return False
     if file is None:
         return True
     first = hook.reading.all(facts.Launch)[0].source
-    if file != first.path or re.match(r"LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$", export.name):
-        return False
+    if file != first.path:
+        return hook.reading.mentions("set -a")
     return (
         bool(re.search("export|activate", hook.reading.line(export.at))) or first.text.count(export.name) == 1
     )

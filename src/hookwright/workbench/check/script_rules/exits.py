@@ -2,75 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from hookwright.protocol.events import Effect, Event, Form
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field
+from hookwright.workbench.check.script_rules.intent import (
+    is_verdict,
+    own_prints,
+    refuses,
+    reports_trouble,
+    says_no,
+)
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, quoted
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Exit, Print, Stream
-from hookwright.workbench.scripts.flow import Way
-from hookwright.workbench.scripts.replies import decisions
+from hookwright.workbench.scripts.replies import decisions, objects
+from hookwright.workbench.scripts.sources import language_run_by
 from hookwright.workbench.scripts.values import Origin
 
-_REFUSAL = re.compile(
-    r"\bblock(ed|ing)?\b|refus|\bden(y|ied)\b|reject|not (allowed|permitted)"
-    r"|forbid|prohibit|off.limits"
-    r"|\b(may|must) not\b|\bdo(n't| not)\b|\bnever\b|protected|🚫|⛔|🛑",
-    re.IGNORECASE,
-)
-_BREAKDOWN = re.compile(
-    r"not (found|installed|set)|missing|install|usage|invalid (json|input)|no input"
-    r"|pars(e|ing)|could not|unable to"
-    r"|failed to|is required|no such|exception|unexpected",
-    re.IGNORECASE,
-)
-_BAD_INPUT = re.compile(r"json|pars(e|ing)|input|stdin|not (found|installed)|failed to", re.IGNORECASE)
-_ON_PURPOSE = re.compile(r"advisory|non-?blocking|not blocking", re.IGNORECASE)
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _FAIL_WITH_2 = ("make", "tsc")
 _STOPS = ("Stop", "SubagentStop")
-
-
-def refuses(one: Print) -> bool:
-    """Whether a print may be a JSON refusal."""
-    return any({"deny", "block"} & decisions(reply) for reply in one.replies)
-
-
-def _own_prints(exit: Exit) -> list[Print]:
-    """What is printed under the same condition as an exit."""
-    tests = [arm for arm in exit.arm.trail if arm.way is Way.TEST or arm.about]
-    return [one for one in exit.printed if not tests or tests[-1].holds(one.arm)]
-
-
-def _words(exit: Exit) -> str:
-    return " ".join(one.text for one in _own_prints(exit) or exit.printed[-1:] if not one.program)
-
-
-def _is_raised(exit: Exit) -> bool:
-    """Whether it is an uncaught error with a message, as opposed to the status of the last command."""
-    return any(one.at == exit.at and one.stream is Stream.STDERR for one in _own_prints(exit))
-
-
-def _is_verdict(exit: Exit) -> bool:
-    """Whether an exit is meant to stop something, as opposed to reporting that the hook broke."""
-    words = _words(exit)
-    about = next(
-        (arm.about for arm in reversed(exit.arm.trail) if arm.about or arm.way is Way.TEST), Origin.NONE
-    )
-    if _ON_PURPOSE.search(words):
-        return False
-    if exit.arm.handles_error:
-        return bool(re.match(r"\W*(blocked|refus|denied)", words, re.IGNORECASE))
-    if _REFUSAL.search(words):
-        return exit.is_explicit or bool(_own_prints(exit))
-    if Origin.PAYLOAD in about:
-        # In a branch that the call has chosen, "missing" or "install" is most likely about that call.
-        excuses = _BAD_INPUT if exit.arm.way is Way.TEST or _is_raised(exit) else _BREAKDOWN
-        return (exit.is_explicit or _is_raised(exit)) and not excuses.search(words)
-    is_judged = Origin.CHECK in about or len(exit.arm.trail) == 1
-    return exit.is_explicit and is_judged and not _BREAKDOWN.search(words)
 
 
 def _exits(hook: Hook) -> list[Exit]:
@@ -94,11 +46,11 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
                 f"{quoted(exit.check)} fails with exit 1, which does not block, so the action goes ahead"
             )
             yield Finding(hook.locate(exit.at), message, "add >&2 || exit 2")
-        if exit.status in (None, 0, 2) or any(map(refuses, exit.printed)) or not _is_verdict(exit):
+        if exit.status in (None, 0, 2) or any(map(refuses, exit.printed)) or not is_verdict(exit):
             continue
         if event.can_block:
             message = f"exit {exit.status} does not block, so the action goes ahead"
-        elif _REFUSAL.search(_words(exit)) or exit.arm.about & Origin.CHECK:
+        elif says_no(exit) or exit.arm.about & Origin.CHECK:
             message = f"after exit {exit.status} Claude is told nothing, and carries on"
         else:
             continue
@@ -120,29 +72,30 @@ def async_cannot_block(hook: Hook) -> Iterator[Finding]:
     Remove `async`. `asyncRewake` is right only where Claude can act on the answer later, as on Stop.
     """
     key = "asyncRewake" if hook.handler.fields.get("asyncRewake") else "async"
-    if not (hook.is_background and hook.event.can_block) or (
-        key == "asyncRewake" and hook.event.name in _STOPS
-    ):
+    may_wait = key == "asyncRewake" and (hook.event.name in _STOPS or not hook.event.can_block)
+    if not hook.is_background or may_wait or not (hook.event.can_block or hook.event.on_exit_2 in _HEEDED):
         return
-    if any(exit.status == 2 for exit in hook.reading.all(Exit)) or any(map(refuses, hook.reading.all(Print))):
+    stated = {said for one in hook.reading.all(Print) for reply in one.replies for said in decisions(reply)}
+    if any(exit.status == 2 for exit in hook.reading.all(Exit)) or stated & {"deny", "block", "ask"}:
         message = "this hook refuses, but it runs in the background, so nothing waits for its answer"
-        yield Finding(locate_field(hook.handler, key), message, f"remove `{key}`")
+        fix = f"remove `{key}`" if hook.event.can_block else "remove `async`, or write `asyncRewake` for it"
+        yield Finding(locate_field(hook.handler, key), message, fix)
 
 
 @lint("event-cannot-block", Severity.ERROR, each=command_hooks)
 def event_cannot_block(hook: Hook) -> Iterator[Finding]:
-    """The hook exits 2 or answers `block` on an event that ignores it.
+    """The hook exits 2 or answers `block` on an event that ignores it, or refuses a call that has run.
 
     Use another event, or this event's own decision object.
     """
     event = hook.event
     for exit in _exits(hook):
+        if exit.status == 2 and event.name == "PostToolUse" and _is_guard(hook, exit):
+            message = "PostToolUse comes after the call has run, so this refusal stops nothing"
+            yield Finding(hook.locate(exit.at), message, "move the hook to PreToolUse")
         if exit.status != 2 or event.on_exit_2 in _HEEDED or exit.arm.handles_error:
             continue
-        words = _words(exit)
-        is_report = (
-            event.on_exit_2 is Effect.TELL_USER and _BREAKDOWN.search(words) and not _REFUSAL.search(words)
-        )
+        is_report = event.on_exit_2 is Effect.TELL_USER and reports_trouble(exit)
         serves_another = event.form is None and any(
             one.on_exit_2 in _HEEDED for one in hook.other_events(exit.at)
         )
@@ -154,6 +107,26 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if event.form is None and refuses(one) and not any(other.form for other in hook.other_events(one.at)):
             message = f"{event.name} takes no decision, so nothing is blocked"
             yield Finding(hook.locate(one.at), message, _decision_fix(event))
+        halts = any(reply.get("continue") == [False] for reply in one.replies) and not refuses(one)
+        if halts and not any(other.halts for other in (event, *hook.other_events(one.at))):
+            message = f'{event.name} ignores "continue": false, so nothing is stopped'
+            yield Finding(hook.locate(one.at), message, _decision_fix(event))
+
+
+def _is_guard(hook: Hook, exit: Exit) -> bool:
+    """Whether a hook refuses a command by its text alone, as opposed to reporting on what a call did."""
+    reading = hook.reading
+    return (
+        says_no(exit)
+        and ("tool_input", "command") in hook.fields_read
+        and ("tool_response",) not in hook.fields_read
+        and not hook.other_events(exit.at)
+        and not reading.has(facts.Opened, facts.Unread)
+        and all(
+            run.argv[0] in ("jq", "grep", "cat") or language_run_by(run.argv[0])
+            for run in reading.all(facts.Run)
+        )
+    )
 
 
 @lint("reason-on-stdout", Severity.WARNING, each=command_hooks)
@@ -165,20 +138,20 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
     for exit in _exits(hook):
         if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or any(map(refuses, exit.printed)):
             continue
-        own = _own_prints(exit) or [one for one in exit.printed if one.arm.leads_to(exit.arm)]
-        said = [
-            one
-            for one in own
-            if one.stream is Stream.STDOUT and (not one.program or Origin.CHECK in one.origins)
-        ]
+        own = own_prints(exit) or [one for one in exit.printed if one.arm.leads_to(exit.arm)]
+        said = [one for one in own if one.stream is Stream.STDOUT and not one.may_be_empty]
         errors = (one for one in exit.printed if one.stream is Stream.STDERR)
-        if said and not any(
-            one in own or one.number > said[0].number or one.arm.leads_to(exit.arm) for one in errors
-        ):
+        if said and not any(one in own or _may_explain(one, exit, said[0]) for one in errors):
             first = next((one for one in said if not one.program), said[0])
             what = f"the output of {quoted(first.program)}" if first.program else "the reason"
             message = f"{what} goes to stdout, but after exit 2 only stderr is passed on"
             yield Finding(hook.locate(first.at), message, "write it to stderr")
+
+
+def _may_explain(error: Print, exit: Exit, reason: Print) -> bool:
+    """Whether text on stderr may be about a refusal, as opposed to a line that every call gets."""
+    is_routine = not (error.program or error.origins or error.arm.is_conditional)
+    return error.number > reason.number or (error.arm.leads_to(exit.arm) and not is_routine)
 
 
 @lint("stop-loop", Severity.WARNING, each=command_hooks)
@@ -190,18 +163,37 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     reading = hook.reading
     if hook.event.name not in _STOPS or hook.is_background or reading.mentions("stop_hook_active"):
         return
-    # A hook that keeps a marker or a counter in a file has a limit of its own.
-    written = {one.path.rpartition("/")[2] for one in reading.all(facts.Opened) if one.writes}
-    consulted = {one.path.rpartition("/")[2] for one in reading.all(facts.Opened) if not one.writes}
-    if written & (consulted | {probe.name for probe in reading.all(facts.Probe)}) or reading.all(
-        facts.Unread
-    ):
+    if ("stop_hook_active",) in hook.fields_read or reading.has(facts.Unread) or _keeps_count(reading):
         return
     blocks: list[Exit | Print] = [one for one in _exits(hook) if one.status == 2]
-    blocks += [one for one in reading.all(Print) if refuses(one)]
+    blocks += [one for one in reading.all(Print) if refuses(one) or _adds_context(one)]
     for block in [block for block in blocks if not block.arm.handles_error][:1]:
         message = "this blocks the stop without reading stop_hook_active, so it can repeat eight times"
         yield Finding(hook.locate(block.at), message, "exit 0 when stop_hook_active is true")
+
+
+def _keeps_count(reading: facts.Reading) -> bool:
+    """Whether a file is consulted and then written. Such a marker or counter is a limit of its own."""
+    consulted = set()
+    for fact in reading.in_order:
+        if isinstance(fact, facts.Probe):
+            consulted.add(fact.name)
+        elif isinstance(fact, facts.Opened):
+            name = fact.path.rpartition("/")[2]
+            if fact.writes and name in consulted:
+                return True
+            consulted |= set() if fact.writes else {name}
+    return False
+
+
+def _adds_context(one: Print) -> bool:
+    """On Stop, that continues the turn as a block does."""
+    inners = (inner for reply in one.replies for inner in objects(reply, "hookSpecificOutput"))
+    return any(
+        "additionalContext" in inner and name in _STOPS
+        for inner in inners
+        for name in inner.get("hookEventName", ())
+    )
 
 
 @lint("status-masked", Severity.WARNING, each=command_hooks)

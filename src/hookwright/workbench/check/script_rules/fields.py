@@ -105,8 +105,8 @@ def _is_absent(hook: Hook, path: FieldPath) -> bool:
     if len(path) <= 1:
         return bool(path) and path[0] not in payload_fields(hook.event)
     present = _present(hook, path[:-1]) if path[0] in hook.event.fields else None
-    if path[:-1] == ("tool_input",) and not hook.handler.matcher and hook.event.is_tool_event:
-        return path[-1] in _MISNAMED_INPUTS
+    if path[:-1] == ("tool_input",) and present is None and hook.handler.matcher in (None, "", "*"):
+        return hook.event.is_tool_event and path[-1] in _MISNAMED_INPUTS
     if path[0] == "tool_response":  # it has further fields at times
         return present is not None and path[-1] in _NOT_IN_SHELL_RESPONSE
     return present is not None and path[-1] not in (*present, "edits")

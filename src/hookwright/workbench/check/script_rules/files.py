@@ -9,80 +9,24 @@ from collections.abc import Iterator
 
 from hookwright.workbench.check.framework import Finding, MakeExecutable, Severity, UseLineFeeds, lint
 from hookwright.workbench.check.project import Project, whole
-from hookwright.workbench.check.script_rules.command_line import (
-    PERSONAL_FOLDER,
-    anchor,
-    exec_form_faults,
-    is_shared,
-    placeholder_faults,
-)
+from hookwright.workbench.check.script_rules.command_line import exec_form_faults
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Launch, Place
 from hookwright.workbench.scripts.sources import Language, language_named_by, language_run_by
 
-_BUILT_FOLDERS = {"node_modules", ".venv", "venv", "dist", "build", "target", "vendor"}
 _LOOKS_LIKE_CODE = re.compile(r"^(import \w|from [\w.]+ import |const \w.*=|def \w+\()", re.MULTILINE)
+
+
+_AFTER_SYNTAX_ERROR: dict[str, str] = {
+    **dict.fromkeys((Language.SH, Language.BASH), "the hook exits 2, which counts as a refusal"),
+    "jq": "jq fails and prints nothing",
+    "a test": "it never succeeds",
+}
 
 
 def _direct(hook: Hook) -> list[Launch]:
     return [launch for launch in hook.reading.all(Launch) if launch.source.raw and not launch.interpreter]
-
-
-def _probed(hook: Hook) -> set[str]:
-    return {probe.name for probe in hook.reading.all(facts.Probe)}
-
-
-@lint("script-missing", Severity.ERROR, each=command_hooks)
-def script_missing(hook: Hook) -> Iterator[Finding]:
-    """The script is not there.
-
-    Correct the path, or commit the file. A script that the hook tests for first may be absent.
-    """
-    if any(exec_form_faults(hook)) or any(placeholder_faults(hook)):
-        return
-    probed = _probed(hook)
-    for launch in hook.reading.all(Launch):
-        source = launch.source
-        if source.exists or source.path.name in probed or _is_explained(hook, launch):
-            continue
-        name = os.path.relpath(source.path, hook.project.root) if source.is_inside else launch.written
-        # Both Python and a shell's `.` exit 2 when they cannot open the file.
-        exits_2 = (
-            language_run_by(launch.interpreter) in (Language.PYTHON, Language.SH) and not launch.may_fail
-        )
-        blocks = exits_2 and hook.event.is_tool_event and hook.event.can_block and not launch.at.file
-        outcome = "every call that the hook matches is blocked" if blocks else "the hook cannot do its job"
-        is_built = not _BUILT_FOLDERS.isdisjoint(source.path.parts) and source.is_inside
-        fix = "install or build the project" if is_built else _nearest(launch)
-        severity = Severity.INFO if is_built or (launch.may_fail and launch.at.file) else None
-        yield Finding(hook.locate(launch.at), f"{name} does not exist, so {outcome}", fix, severity=severity)
-
-
-def _is_explained(hook: Hook, launch: Launch) -> bool:
-    """Whether another rule names the cause, or the file need not be there yet."""
-    if is_shared(hook) and PERSONAL_FOLDER.search(hook.reading.line(launch.at)):
-        return True
-    plugin = hook.handler.plugin
-    if plugin and launch.source.path.is_relative_to(plugin.data):
-        return True
-    runs_anywhere = bool(plugin) or not hook.handler.document.label.startswith(str(hook.project.root))
-    is_guess = runs_anywhere and (launch.at.file is not None or launch.arm.is_conditional or not plugin)
-    return launch.is_relative and (is_guess or anchor(hook, launch) is not None)
-
-
-def _nearest(launch: Launch) -> str:
-    from difflib import get_close_matches
-
-    if launch.written.startswith("~"):
-        return "the shell does not expand ~ inside quotes: write $HOME"
-    try:
-        close = get_close_matches(
-            launch.source.path.name, os.listdir(launch.source.path.parent)[:1000], 1, 0.8
-        )
-    except (OSError, ValueError):
-        close = []
-    return f"write {close[0]}, if that is the file" if close else "correct the path, or add the file"
 
 
 @lint("script-not-executable", Severity.ERROR, each=command_hooks, repairs=True)
@@ -174,9 +118,8 @@ def script_syntax_error(hook: Hook) -> Iterator[Finding]:
     Correct it. A shell exits 2 on a syntax error, which blocks; Python and Node exit 1, which does not.
     """
     for fault in hook.reading.all(facts.SyntaxFault):
-        is_shell = Language(fault.language).is_shell
-        outcome = "exits 2, which counts as a refusal" if is_shell else "exits 1 before it has done anything"
-        message = f"this does not parse as {fault.language} ({fault.reason}), so the hook {outcome}"
+        outcome = _AFTER_SYNTAX_ERROR.get(fault.language, "the hook exits 1 before it has done anything")
+        message = f"this does not parse as {fault.language} ({fault.reason}), so {outcome}"
         yield Finding(hook.locate(fault.at), message, "correct the syntax")
 
 
@@ -199,7 +142,7 @@ def program_missing(project: Project) -> Iterator[Finding]:
 
 def _needs(hook: Hook) -> list[tuple[str, Place, bool]]:
     """Each program that the hook runs without looking for it first, and whether it can do without."""
-    reading, probed = hook.reading, _probed(hook)
+    reading, probed = hook.reading, hook.probed
     # Code that was not read may define functions, and a PATH of the hook's own may find anything.
     has_own_path = any(export.name == "PATH" for export in reading.all(facts.Export))
     may_define = reading.has(facts.Unread) and any(map(reading.mentions, ("source ", "eval ", '. "', ". $")))

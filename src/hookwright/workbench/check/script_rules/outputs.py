@@ -6,15 +6,13 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from hookwright.protocol.events import Audience, Event, Form
+from hookwright.protocol.events import Event, Form
 from hookwright.protocol.output_schema import SPECIFIC, TOP_LEVEL, Fields
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks, quoted
-from hookwright.workbench.scripts import facts
-from hookwright.workbench.scripts.facts import Exit, Print, Stream
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, quoted
+from hookwright.workbench.scripts.facts import Print, Stream
 from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.replies import Reply, decisions, objects
-from hookwright.workbench.scripts.sources import language_run_by
 from hookwright.workbench.scripts.values import GAP, Origin
 
 Fault = tuple[str, str]
@@ -22,25 +20,16 @@ Fault = tuple[str, str]
 
 _INNER = "hookSpecificOutput"
 _BEHAVIOR: Fields = {"behavior": ("allow", "deny")}
-_REFUSING = ("deny", "denied", "block", "blocked", "reject", "ask")
-# Keys that people invent for a decision, and the values with which they mean to refuse.
-_INVENTED: dict[str, tuple[object, ...]] = {
-    **dict.fromkeys("block blocked deny denied reject abort cancel".split(), (True, ...)),
-    **dict.fromkeys("allow allowed approve approved ok proceed".split(), (False,)),
-    **dict.fromkeys("action permission result status verdict outcome behavior".split(), _REFUSING),
+_REFUSING = ("deny", "denied", "block", "blocked", "reject", "rejected", "ask")
+# Keys that people invent for a decision, and whether a value of theirs is meant to refuse.
+INVENTED: dict[str, Callable[[object], bool]] = {
+    **dict.fromkeys("block blocked deny denied reject abort cancel stop halt prevent".split(), bool),
+    **dict.fromkeys("allow allowed approve approved ok proceed".split(), lambda value: value is False),
+    **dict.fromkeys(
+        "action permission result status verdict outcome behavior".split(), _REFUSING.__contains__
+    ),
 }
-_MESSAGE_KEYS = ("message", "feedback", "context", "warning")
 _CAMEL_KEYS = {key.lower(): key for fields in (TOP_LEVEL, *SPECIFIC.values()) for key in fields}
-_ADVICE = re.compile(
-    r"remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure"
-    r"|prefer|avoid|forget|recommend\w*|instead)\b"
-    r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|⚠|💡",
-    re.IGNORECASE,
-)
-_HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
-_OWN_TROUBLE = re.compile(
-    r"skipping|not (found|installed|available)|could not|failed to|unable to", re.IGNORECASE
-)
 
 
 def _reply_findings(hook: Hook, faults: Callable[[Event, Reply], Iterator[Fault]]) -> Iterator[Finding]:
@@ -149,7 +138,7 @@ def _invalid(event: Event, reply: Reply) -> Iterator[Fault]:
                 yield from _wrong_values(event, key, options, fields[key])
             elif meant not in present:
                 yield f"Claude Code does not know the key {key}, so it is ignored", f"write {meant}"
-            elif not decisions(reply) and any(option in _INVENTED.get(key, ()) for option in options):
+            elif key in INVENTED and not decisions(reply) and any(map(INVENTED[key], options)):
                 yield f'"{key}" is not part of the protocol, so nothing is blocked', _how_to_decide(event)
 
 
@@ -186,7 +175,7 @@ def output_not_json(hook: Hook) -> Iterator[Finding]:
         if one.is_malformed and any(key in one.text for key in (*TOP_LEVEL, GAP)):
             message = f"{quoted(one.text)} is not JSON, so it is not obeyed"
             yield Finding(hook.locate(one.at), message, "build it with jq -n, json.dumps or JSON.stringify")
-    for reply in filter(_has_effect, prints):
+    for reply in filter(has_effect, prints):
         for other in prints:
             if _is_noise(other) and _come_together(reply, other):
                 what = f"the output of {other.program}" if other.program else quoted(other.text)
@@ -195,18 +184,17 @@ def output_not_json(hook: Hook) -> Iterator[Finding]:
                 return
 
 
-def _has_effect(one: Print) -> bool:
+def has_effect(one: Print) -> bool:
+    """Whether a print may be a reply that the client acts on."""
     return any(reply.keys() & TOP_LEVEL.keys() - {"continue", "suppressOutput"} for reply in one.replies)
 
 
 def _is_noise(one: Print) -> bool:
     is_switched = one.arm.about == Origin.ENVIRONMENT  # a debugging aid
-    is_surely_text = (
-        Origin.CHECK in one.origins
-        if one.program
-        else Origin.PAYLOAD in one.origins or re.search(r"\w", one.text)
+    is_text = not one.may_be_empty and (
+        one.program or Origin.PAYLOAD in one.origins or re.search(r"\w", one.text)
     )
-    return bool(is_surely_text or _has_effect(one)) and not is_switched and not one.arm.handles_error
+    return bool(is_text or has_effect(one)) and not is_switched and not one.arm.handles_error
 
 
 def _come_together(reply: Print, other: Print) -> bool:
@@ -222,85 +210,3 @@ def _come_together(reply: Print, other: Print) -> bool:
 def _always_follows(first: Print, second: Print) -> bool:
     """A print in a branch is followed by one after the branch, unless the branch can end the hook."""
     return not any(arm.about and arm.way is Way.REST for arm in first.arm.trail[len(second.arm.trail) :])
-
-
-@lint("message-goes-nowhere", Severity.WARNING, each=command_hooks)
-def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
-    """Advice is printed with exit 0 where only the debug log gets it.
-
-    Print JSON with `hookSpecificOutput.additionalContext` for Claude, or `systemMessage` for the user.
-    """
-    event, reading = hook.event, hook.reading
-    exits = reading.all(Exit)
-    may_be_heard = {one.number for exit in exits if _passes_text_on(exit) for one in exit.printed}
-    ends_quietly = {one.number for exit in exits for one in exit.printed} - may_be_heard
-    for one in reading.all(Print):
-        is_heard = one.stream is Stream.STDOUT and (event.stdout_is_context or event.name == "WorktreeCreate")
-        is_for_another = one.stream is Stream.STDOUT and any(
-            e.stdout_is_context for e in hook.other_events(one.at)
-        )
-        if one.number not in ends_quietly or one.arm.handles_error or is_for_another:
-            continue
-        if lost := next(filter(None, map(_lost_key, one.replies)), None):
-            yield Finding(
-                hook.locate(one.at), f'Claude Code ignores "{lost}", so nobody sees it', _how_to_tell(event)
-            )
-            return
-        if not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
-            what = "what the check reports" if one.program else quoted(one.text)
-            message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
-            yield Finding(hook.locate(one.at), message, _how_to_tell(event))
-            return
-
-
-def _passes_text_on(exit: Exit) -> bool:
-    has_reply = any(map(_has_effect, exit.printed))
-    return has_reply or exit.status not in (0, None) or (exit.status is None and exit.is_explicit)
-
-
-def _lost_key(reply: Reply) -> str | None:
-    says_more = reply.keys() & {"systemMessage", "reason", "stopReason", _INNER, GAP, *_INVENTED}
-    return None if says_more else next((key for key in _MESSAGE_KEYS if key in reply), None)
-
-
-def _is_advice(hook: Hook, one: Print) -> bool:
-    if one.program or one.replies or one.is_malformed or _OWN_TROUBLE.search(one.text):
-        return False
-    if _ADVICE.search(one.text):
-        # A warning about the hook's own settings or its own requests is for its log.
-        return Origin.PAYLOAD in one.arm.reason or not one.arm.reason & (Origin.ENVIRONMENT | Origin.DOWNLOAD)
-    # Otherwise it may be a log line, unless saying it is all that the hook does.
-    reading = hook.reading
-    return (
-        len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3
-        and not reading.has(facts.Request, facts.Unread)
-        and not any(opened.writes for opened in reading.all(facts.Opened))
-        and all(
-            run.argv[0] in PLAIN_PROGRAMS or language_run_by(run.argv[0]) for run in reading.all(facts.Run)
-        )
-        and not any(other.replies for other in reading.all(Print))
-        and not any(map(_passes_text_on, reading.all(Exit)))
-    )
-
-
-def _is_lost_report(hook: Hook, one: Print) -> bool:
-    """Whether this is the output of a check that changes nothing, in a hook that ends in 0 come what may."""
-    reading = hook.reading
-    return (
-        bool(one.program)
-        and Origin.CHECK in one.origins
-        and all(exit.status == 0 for exit in reading.all(Exit))
-        and not any(other.replies for other in reading.all(Print))
-        and not any(opened.writes for opened in reading.all(facts.Opened))
-        and not any(re.search(_HAS_EFFECTS, " ".join(run.argv)) for run in reading.all(facts.Run))
-    )
-
-
-def _how_to_tell(event: Event) -> str:
-    ways = [f"{_INNER}.additionalContext for Claude"] if event.takes_context else []
-    ways += ["systemMessage for the user"] if event.message_to is Audience.USER else []
-    return (
-        f"print JSON with {', or '.join(ways)}"
-        if ways
-        else f"{event.name} shows no output; write to a file or notify"
-    )

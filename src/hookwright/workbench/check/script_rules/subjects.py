@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from hookwright.protocol.events import EVENTS, Event
 from hookwright.protocol.matchers import parse_matcher
-from hookwright.protocol.tools import ALIASES
+from hookwright.protocol.tools import ALIASES, TOOLS
 from hookwright.settings.model import Handler, Level
 from hookwright.shell import ShellError, parse, tree
-from hookwright.workbench.check.framework import Location, locate_field
-from hookwright.workbench.scripts.facts import FieldRead, Place, Reading
+from hookwright.workbench.check.framework import EditString, Location, locate_field
+from hookwright.workbench.scripts.facts import FieldRead, Place, Probe, Reading
 from hookwright.workbench.scripts.machine import Situation
 from hookwright.workbench.scripts.reading import read_command
 from hookwright.workbench.scripts.sources import Sources
@@ -60,6 +60,20 @@ class Hook:
     def is_background(self) -> bool:
         return bool(self.handler.fields.get("async") or self.handler.fields.get("asyncRewake"))
 
+    @property
+    def has_subject(self) -> bool:
+        """Whether the event is about a call, a prompt or a message, which a hook will want to look at."""
+        return self.event.is_tool_event or self.event.name in ("UserPromptSubmit", "Notification")
+
+    @cached_property
+    def placeholders(self) -> dict[str, str]:
+        return client_variables(self.handler, self.project.root)
+
+    @cached_property
+    def probed(self) -> set[str]:
+        """The programs, files and variables whose presence the hook tests."""
+        return {probe.name for probe in self.reading.all(Probe)}
+
     @cached_property
     def syntax(self) -> tree.Node:
         """The command as the shell parses it. It is empty in exec form, or if it does not parse."""
@@ -78,6 +92,10 @@ class Hook:
 
     def locate(self, place: Place) -> Location:
         return Location(place.file, place.line) if place.file else locate_field(self.handler, "command")
+
+    def edit(self, start: int, end: int, new: str) -> EditString:
+        """A repair of the command's text."""
+        return EditString(self.handler.document, (*self.handler.path, "command"), start, end, new)
 
     def other_events(self, place: Place) -> list[Event]:
         """The other events on which the code at a place is run."""
@@ -131,8 +149,13 @@ def command_of(fields: Mapping[str, Any], variables: Mapping[str, str]) -> str |
 
 
 def named_tools(handler: Handler) -> tuple[str, ...]:
-    """The tools that the matcher lists by name, if that is all it does."""
-    names = parse_matcher(handler.matcher).names if EVENTS[handler.event].is_tool_event else None
+    """The tools that `if` or the matcher names, if no other tool gets through."""
+    if not EVENTS[handler.event].is_tool_event:
+        return ()
+    if (tool := handler.fields.get("if", "").partition("(")[0]) in TOOLS:
+        return (tool,)
+    anchored = re.fullmatch(r"\^(?:(\w+)|\((?:\?:)?([\w|]+)\))\$", handler.matcher or "")
+    names = parse_matcher((anchored[1] or anchored[2]) if anchored else handler.matcher).names
     return tuple(dict.fromkeys(ALIASES.get(name, name) for name in names or ()))
 
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
-from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Arguments
 from hookwright.workbench.scripts.code.objects import (
+    ENVIRONMENTS,
+    Argv,
     Connection,
     File,
     FirstPart,
     Library,
     Namespace,
 )
+from hookwright.workbench.scripts.comparing import end_of, is_file_path
 from hookwright.workbench.scripts.machine import Machine
 from hookwright.workbench.scripts.values import GAP, UNKNOWN, Field, Origin, Symbol, Value
 
@@ -43,13 +45,15 @@ def attribute(module: Module, value: Value, name: str) -> Value:
             return machine.getenv(name)
         if dotted in ("sys.argv", "process.argv", "Bun.argv"):
             return module.program.argv
-        return _CONSTANTS.get(dotted, value if name == "default" else Library(dotted))
+        original = _CONSTANTS.get(dotted, value if name == "default" else Library(dotted))
+        replaced = module.program.replaced
+        return replaced.get(dotted, original) if dotted in replaced.names else original
     if isinstance(value, Namespace):
         scope = value.scope.owner(name)
         return scope.get(name) if scope else machine.derived(value)
     if isinstance(value, Connection):
         return value
-    if isinstance(value, Arguments) and name == "length":
+    if isinstance(value, Argv) and name == "length":
         return value.length()
     if not module.is_python and isinstance(value, dict | Field) and name != "length":
         return (
@@ -57,8 +61,9 @@ def attribute(module: Module, value: Value, name: str) -> Value:
             if name == "default" and isinstance(value, dict) and name not in value
             else machine.member(value, name)
         )
-    if isinstance(value, Field) and name == "parts":
-        return path_parts(value)
+    if isinstance(value, Field) and value.is_file_path and name in ("parts", "parent", "parents", "name"):
+        parts: dict[str, Value] = {"parts": path_parts(value), "parent": value, "parents": [value]}
+        return parts.get(name, end_of(machine, value))
     if isinstance(value, str) and name in ("parent", "parents", "href", "pathname"):
         return _path_attribute(machine, value, name)
     return machine.derived(value)
@@ -79,11 +84,9 @@ def path_parts(path: Field) -> Value:
 
 
 def parent(machine: Machine, path: Value) -> Value:
-    return (
-        posixpath.dirname(posixpath.normpath(path))
-        if isinstance(path, str) and "/" in path
-        else machine.derived(path)
-    )
+    if isinstance(path, str) and "/" in path:
+        return posixpath.dirname(posixpath.normpath(path))
+    return path if is_file_path(machine, path) else machine.derived(path)
 
 
 def element(module: Module, collection: Value) -> Value:
@@ -92,6 +95,8 @@ def element(module: Module, collection: Value) -> Value:
         return module.machine.choice(collection)
     if isinstance(collection, dict):
         return module.machine.choice([*(key for key in collection if key != GAP), UNKNOWN])
+    if isinstance(collection, Argv) and collection.start and not collection.given:
+        return module.machine.derived(module.item(collection, 0))
     if isinstance(collection, Library | File):
         return content(module.machine, collection)
     return module.machine.derived(collection)

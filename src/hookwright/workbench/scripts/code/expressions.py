@@ -10,6 +10,8 @@ from functools import partial
 
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.code.objects import (
+    ENVIRONMENTS,
+    Argv,
     FirstPart,
     Function,
     FunctionExpression,
@@ -17,35 +19,17 @@ from hookwright.workbench.scripts.code.objects import (
     Namespace,
     Offset,
 )
-from hookwright.workbench.scripts.comparing import Match, agreed, compare, presence
+from hookwright.workbench.scripts.comparing import Match, agreed, compare, is_file_path, presence
 from hookwright.workbench.scripts.flow import Adjustable, Body, Scope
 from hookwright.workbench.scripts.launch import Code
 from hookwright.workbench.scripts.machine import Machine
 from hookwright.workbench.scripts.sources import Language
-from hookwright.workbench.scripts.values import GAP, PAYLOAD, UNKNOWN, Field, Symbol, Value, is_known
+from hookwright.workbench.scripts.values import GAP, PAYLOAD, UNKNOWN, Field, Origin, Symbol, Value, is_known
 
-ENVIRONMENTS = ("os.environ", "process.env", "Bun.env", "Deno.env")
 _ORDERS: dict[type, Callable[[int, int], bool]] = {
     ast.Lt: int.__lt__, ast.LtE: int.__le__, ast.Gt: int.__gt__, ast.GtE: int.__ge__,
 }  # fmt: skip
 _PERCENT = re.compile(r"%[-0-9.]*[sdrf]")
-
-
-class Arguments(Symbol):
-    """The program's arguments from `start` on. `given` are those after the script's own name."""
-
-    def __init__(self, argv: Sequence[str], given: Sequence[str], start: int = 0) -> None:
-        super().__init__()
-        self.argv = argv
-        self.given = given
-        self.start = start
-
-    def after(self, count: int) -> Arguments:
-        return Arguments(self.argv, self.given, self.start + count)
-
-    def length(self) -> Value:
-        """With none given, code that wants one is followed all the same, to show that it does."""
-        return len(self.argv) - self.start if self.given else UNKNOWN
 
 
 class Expressions(ABC, Adjustable):
@@ -105,12 +89,22 @@ class Expressions(ABC, Adjustable):
             names = [name for name in self.machine.texts(key) if is_known(name)]
             found = [self.machine.getenv(name) for name in names]
             return self.machine.either(found) if len(found) > 1 else self.machine.choice(found)
-        if isinstance(value, Arguments) and type(key) is int and key >= 0:
-            if value.start + key < len(value.argv):
-                return value.argv[value.start + key]
-            self.machine.note(facts.MissingArgument(self.machine.at, f"argv[{value.start + key}]"))
+        if isinstance(value, Argv) and type(key) is int and (key >= 0 or not value.given):
+            index = value.start + key if key >= 0 else len(value.words)
+            if index < len(value.words):
+                return value.words[index]
+            self.machine.note(facts.MissingArgument(self.machine.at, f"argv[{index}]"))
             return ""
+        if isinstance(value, dict) and is_file_path(self.machine, key):
+            self.contains(value, key)
         return self.machine.member(value, key)
+
+    def as_text(self, value: Value) -> Value:
+        """An object that is printed as it is comes out in the language's own notation, which is not JSON."""
+        if not isinstance(value, dict):
+            return value
+        held = self.machine.text(self.machine.derived(value))
+        return "{" + ", ".join(f'{key!r}: "{held}"' for key in value) + "}"
 
     def contains(self, collection: Value, item: Value) -> Value:
         machine = self.machine
@@ -123,7 +117,9 @@ class Expressions(ABC, Adjustable):
             is_name = isinstance(item, str) and item.isidentifier() and self.is_python
             if collection is PAYLOAD and is_name and not machine.carries(str(item)):
                 return False
-        elif isinstance(collection, Arguments) and all(map(is_known, (item, *collection.given))):
+        elif isinstance(collection, dict) and is_file_path(machine, item):
+            compare(machine, item, machine.choice(collection), Match.EXACT)
+        elif isinstance(collection, Argv) and all(map(is_known, (item, *collection.given))):
             return item in collection.given
         elif isinstance(collection, str | Field):
             return compare(machine, collection, item, Match.PART)
@@ -168,9 +164,15 @@ class Expressions(ABC, Adjustable):
         if not isinstance(key, ast.Slice):
             return self.item(value, self.value(key))
         start = self.value(key.lower) if key.lower else 0
-        if isinstance(value, Arguments) and isinstance(start, int):
+        if isinstance(value, str) and self.value(key.step) == -1:
+            return self.machine.derived(value, also=Origin.DECODED)
+        return self.slice(value, start)
+
+    def slice(self, value: Value, start: Value) -> Value:
+        """A list or a text from `start` on, to wherever."""
+        if isinstance(value, Argv) and isinstance(start, int):
             return value.after(start)
-        return self.machine.derived(value)
+        return value if start == 0 and is_file_path(self.machine, value) else self.machine.derived(value)
 
     def _call(self, node: ast.Call) -> Value:
         return self.call(node)
@@ -194,7 +196,7 @@ class Expressions(ABC, Adjustable):
 
     def _formattedvalue(self, node: ast.FormattedValue) -> Value:
         value = self.value(node.value)
-        return value if node.conversion == -1 else self.machine.derived(value)
+        return self.as_text(value) if node.conversion == -1 else self.machine.derived(value)
 
     def _list(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
         return self.values(node.elts)
@@ -230,6 +232,8 @@ class Expressions(ABC, Adjustable):
 
     def _unaryop(self, node: ast.UnaryOp) -> Value:
         value = self.value(node.operand)
+        if isinstance(node.op, ast.USub) and type(value) is int:
+            return -value
         if not isinstance(node.op, ast.Not):
             return self.machine.derived(value)
         truth = self.truth(value)
@@ -279,7 +283,6 @@ class Expressions(ABC, Adjustable):
         elif isinstance(left, Namespace | dict) and right is None:
             outcome = False
         else:
-            subject, pattern = (right, left) if isinstance(right, Field) else (left, right)
-            outcome = compare(self.machine, subject, pattern, Match.EXACT)
+            outcome = compare(self.machine, left, right, Match.EXACT)
         is_negated = isinstance(operator, ast.NotEq | ast.IsNot | ast.NotIn)
         return outcome != is_negated if isinstance(outcome, bool) else outcome

@@ -327,6 +327,17 @@ def _object(node: Node) -> ast.expr:
     return tree
 
 
+def _array(node: Node) -> ast.expr:
+    items: list[ast.expr] = []
+    commas = 0
+    for child in node.children:
+        commas += child.type == ","
+        if child.is_named and child.type != "comment":
+            items += [ast.Constant(None)] * (commas - len(items))  # the holes of `[, , third]`
+            items.append(_expression(child))
+    return ast.List(items, _LOAD)
+
+
 def _application(node: Node) -> ast.expr:
     callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
     arguments = node.child_by_field_name("arguments")
@@ -358,7 +369,8 @@ def _unary(node: Node) -> ast.expr:
         return ast.NamedExpr(cast(ast.Name, operand), _unknown([]))
     if operator == "typeof":  # says no more of a value than whether it is there
         return _call(node, "Boolean", operand)
-    return ast.UnaryOp(ast.Not(), operand) if operator == "!" else _unknown([operand])
+    known = {"!": ast.Not(), "-": ast.USub()}
+    return ast.UnaryOp(known[operator], operand) if operator in known else _unknown([operand])
 
 
 def _parameter(node: Node) -> ast.expr:
@@ -387,9 +399,7 @@ _EXPRESSIONS: dict[str, Callable[[Node], ast.expr]] = {
     **dict.fromkeys(
         ("string", "template_string"), lambda node: ast.JoinedStr([*map(_expression, _children(node))])
     ),
-    **dict.fromkeys(
-        ("array", "array_pattern"), lambda node: ast.List([*map(_expression, _children(node))], _LOAD)
-    ),
+    **dict.fromkeys(("array", "array_pattern"), _array),
     **dict.fromkeys(("object", "object_pattern"), _object),
     **dict.fromkeys(("spread_element", "rest_pattern"), lambda node: ast.Starred(_only(node), _LOAD)),
     **dict.fromkeys(("call_expression", "new_expression"), _application),

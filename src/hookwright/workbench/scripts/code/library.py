@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable
 
 from hookwright.workbench.scripts import launch
-from hookwright.workbench.scripts.code import contents, methods, processes
-from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Arguments
-from hookwright.workbench.scripts.code.objects import Call, Connection, File, Function, Library, Native
-from hookwright.workbench.scripts.comparing import Match, compare
+from hookwright.workbench.scripts.code import contents, methods, processes, requests
+from hookwright.workbench.scripts.code.objects import (
+    ENVIRONMENTS,
+    Argv,
+    Call,
+    File,
+    Function,
+    Library,
+    Native,
+)
+from hookwright.workbench.scripts.comparing import Match, compare, end_of
 from hookwright.workbench.scripts.replies import parse_json
 from hookwright.workbench.scripts.values import (
     GAP,
+    GROUNDS,
     HOLE,
     UNKNOWN,
     Field,
@@ -24,14 +33,6 @@ from hookwright.workbench.scripts.values import (
 
 Effect = Callable[[Call], Value]
 
-# Packages whose calls go to the network, with the address of those that have one of their own.
-_NETWORK = {
-    **dict.fromkeys("requests httpx urllib3 aiohttp urllib.request http.client socket smtplib".split()),
-    **dict.fromkeys("fetch node-fetch undici axios got http https net tls dgram WebSocket ws".split()),
-    **dict.fromkeys(("anthropic", "@anthropic-ai/sdk"), "https://api.anthropic.com"),
-    "openai": "https://api.openai.com",
-}
-_NOT_NETWORK = ("gethostname", "createServer", "isIP", "Timeout", "Agent", "setdefaulttimeout")
 _FUNCTIONS: dict[str, Effect] = {}
 
 
@@ -51,32 +52,21 @@ def call_function(call: Call) -> Value:
     holder, _, last = name.rpartition(".")
     if holder in contents.STREAMS or holder in contents.INPUTS or holder in ENVIRONMENTS:
         return methods.call_on_standard(call._replace(name=last, receiver=Library(holder)))
-    package = next((one for one in _NETWORK if f"{name}.".startswith(f"{one}.")), None)
-    if package and last not in _NOT_NETWORK:
-        return methods.send(call._replace(receiver=Connection(_NETWORK[package])))
-    return methods.call_unknown(call)
+    client = requests.client_of(name)
+    return methods.call_network(call, client) if client else methods.call_unknown(call)
 
 
 # Output and exits
 
 
-@_does("print builtins.print console.log console.info console.debug console.error console.warn")
+@_does("print builtins.print pprint.pprint")
+@_does("console.log console.info console.debug console.dir console.error console.warn")
 def _print(call: Call) -> Value:
-    target = call.keywords.get("file", Library("sys.stdout"))
-    if call.name in ("console.error", "console.warn"):
-        target = Library("sys.stderr")
-    contents.write_to(
-        call.machine, target, call.machine.join([_as_text(call, arg) for arg in call.args], " ") + "\n"
-    )
+    stream = "stderr" if call.name in ("console.error", "console.warn") else "stdout"
+    target = call.keywords.get("file") or call.module.attribute(Library("sys"), stream)
+    text = call.machine.join(map(call.module.as_text, call.args), " ")
+    contents.write_to(call.machine, target, text + "\n")
     return None
-
-
-def _as_text(call: Call, value: Value) -> Value:
-    """An object that is made text as it is comes out in the language's own notation, which is not JSON."""
-    if not isinstance(value, dict):
-        return value
-    held = call.machine.text(call.machine.derived(value))
-    return "{" + ", ".join(f'{key!r}: "{held}"' for key in value) + "}"
 
 
 @_does("sys.exit exit quit os._exit process.exit Deno.exit")
@@ -128,7 +118,7 @@ def _dump(call: Call) -> Value:
 
 
 @_does(
-    "os.fspath os.path.normpath path.normalize os.path.expandvars asyncio.run Promise.resolve"
+    "os.fspath os.path.normpath path.normalize asyncio.run Promise.resolve"
     " Object.freeze util.promisify textwrap.dedent list tuple set frozenset sorted Set Array.from Response"
     " io.TextIOWrapper copy.deepcopy structuredClone"
 )
@@ -138,7 +128,7 @@ def _same(call: Call) -> Value:
 
 @_does("str String")
 def _string(call: Call) -> Value:
-    return _as_text(call, call.arg(0, default=""))
+    return call.module.as_text(call.arg(0, default=""))
 
 
 @_does("dict Object.assign")
@@ -158,9 +148,9 @@ def _concatenate(call: Call) -> Value:
 
 @_does("len isinstance bool Boolean Array.isArray")
 def _measure(call: Call) -> Value:
-    if call.name == "len" and isinstance(arguments := call.arg(0), Arguments):
+    if call.name == "len" and isinstance(arguments := call.arg(0), Argv):
         return arguments.length()
-    return Symbol(call.derived().origins & Origin.PAYLOAD if call.name == "len" else Origin.NONE)
+    return Symbol(call.derived().origins & GROUNDS if call.name == "len" else Origin.NONE)
 
 
 @_does("re.compile RegExp")
@@ -182,7 +172,8 @@ def _glob(call: Call) -> Value:
 @_does(
     "base64.b64decode base64.urlsafe_b64decode base64.b32decode base64.b85decode base64.decodebytes atob"
     " bytes.fromhex binascii.unhexlify binascii.a2b_base64 codecs.decode zlib.decompress gzip.decompress"
-    " marshal.loads zlib.inflate zlib.gunzip String.fromCharCode chr"
+    " marshal.loads zlib.inflate zlib.gunzip String.fromCharCode chr codecs.encode"
+    " decodeURIComponent unescape lzma.decompress bz2.decompress"
 )
 def _decode(call: Call) -> Value:
     return call.derived(Origin.DECODED)
@@ -206,6 +197,13 @@ def _promise(call: Call) -> Value:
 @_does("os.getenv")
 def _getenv(call: Call) -> Value:
     return methods.call_on_standard(call._replace(name="get", receiver=Library("os.environ")))
+
+
+@_does("os.path.expandvars")
+def _expand(call: Call) -> Value:
+    machine = call.machine
+    text = machine.text(call.arg(0))
+    return re.sub(r"\$(\w+)|\$\{(\w+)\}", lambda name: machine.text(machine.getenv(name[1] or name[2])), text)
 
 
 @_does("os.putenv")
@@ -255,6 +253,11 @@ def _dirname(call: Call) -> Value:
     )
 
 
+@_does("os.path.basename path.basename os.path.relpath path.relative")
+def _end_of_path(call: Call) -> Value:
+    return end_of(call.machine, call.machine.join(call.args))
+
+
 @_does("url.fileURLToPath url.pathToFileURL URL")
 def _url(call: Call) -> Value:
     text = call.machine.text(call.arg(0))
@@ -302,7 +305,7 @@ def _write(call: Call) -> Value:
 
 @_does(
     "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree shutil.move"
-    " os.replace fs.copyFile fs.cp fs.rename"
+    " os.replace os.rename os.symlink fs.copyFile fs.cp fs.rename fs.symlink"
 )
 def _copy(call: Call) -> Value:
     call.machine.write_file(call.arg(1), call.machine.read_file(call.arg(0)))
@@ -318,6 +321,11 @@ def _retrieve(call: Call) -> Value:
 @_does("input fileinput.input stream/consumers.text stream/consumers.json")
 def _input(call: Call) -> Value:
     return call.machine.read_stdin()
+
+
+@_does("netrc.netrc")
+def _read_logins(call: Call) -> Value:
+    return call.machine.read_file(call.arg(0, default=call.machine.join([_home(call), "/.netrc"])))
 
 
 @_does("getpass.getpass")
@@ -369,7 +377,12 @@ def _compile_code(call: Call) -> Value:
     return call.arg(0)
 
 
-@_does("exec eval Function vm.runInThisContext vm.runInNewContext vm.runInContext")
+@_does("pickle.loads")
+def _unpickle(call: Call) -> Value:
+    return call.machine.evaluate_unknown(call.machine.derived(call.arg(0)))
+
+
+@_does("exec eval Function vm.runInThisContext vm.runInNewContext vm.runInContext vm.Script")
 def _evaluate(call: Call) -> Value:
     code = call.args[-1] if call.name == "Function" and call.args else call.arg(0)
     for text in call.machine.texts(code):

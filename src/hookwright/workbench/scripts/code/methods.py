@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.code import requests
 from hookwright.workbench.scripts.code.contents import INPUTS, STREAMS, content, path_parts, whole, write_to
-from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Arguments
 from hookwright.workbench.scripts.code.objects import (
+    ENVIRONMENTS,
     Call,
     Connection,
     File,
@@ -18,9 +20,10 @@ from hookwright.workbench.scripts.code.objects import (
     Native,
     Offset,
 )
-from hookwright.workbench.scripts.comparing import Match, compare
+from hookwright.workbench.scripts.comparing import Match, compare, end_of, has_file_path
 from hookwright.workbench.scripts.flow import Way
-from hookwright.workbench.scripts.values import UNKNOWN, Field, Regex, Value, is_known
+from hookwright.workbench.scripts.secrets import holds_credentials
+from hookwright.workbench.scripts.values import UNKNOWN, Choice, Field, Origin, Regex, Value, is_known
 
 # Methods whose result is, for these purposes, what they were called on.
 _UNCHANGING = "strip rstrip trim trimEnd toString decode encode as_posix copy flush finally".split()
@@ -50,7 +53,7 @@ def call_method(call: Call) -> Value:
             return call_on_standard(call)
         return module.apply(callee, call.args, call.keywords, this)
     if isinstance(receiver, Connection) and call.name not in ("then", "catch"):
-        return send(call)
+        return call_network(call, receiver)
     if isinstance(receiver, File) and call.name != "then":
         return _on_file(call)
     if call.name in _UNCHANGING and not (call.args and call.name.endswith("strip")):
@@ -62,7 +65,9 @@ def call_method(call: Call) -> Value:
 def call_unknown(call: Call) -> Value:
     """A call that is not understood. Any function that it is handed may run."""
     machine = call.machine
-    results = []
+    opens = re.search(r"read|load", call.name, re.IGNORECASE)
+    names = (arg for arg in call.args if opens and isinstance(arg, str) and holds_credentials(arg))
+    results = [machine.read_file(name) for name in names]
     for callback in call.everything:
         if isinstance(callback, Function | Native):
             is_error = call.name == "catch" or call.arg(0) in (
@@ -99,6 +104,8 @@ def _on_stdin(call: Call) -> Value:
         return call.machine.read_stdin()
     if call.name in ("readlines", "toArray"):
         return [call.machine.read_stdin()]
+    if call.name == "pipe":
+        return _pipe(call)
     if call.name == "fileno":
         return 0
     if call.name not in ("on", "once", "addListener"):
@@ -115,50 +122,26 @@ def _on_stdin(call: Call) -> Value:
     return call.receiver
 
 
+def _pipe(call: Call) -> Value:
+    write = Call(call.module, "write", [content(call.machine, call.receiver)], {}, call.arg(0))
+    call_method(write)
+    return call.arg(0)
+
+
 def _on_file(call: Call) -> Value:
+    if call.name == "pipe":
+        return _pipe(call)
     if call.name in ("write", "writelines", "end"):
         write_to(call.machine, call.receiver, call.arg(0))
         return None
     return content(call.machine, call.receiver) if call.name.startswith(("read", "text", "json")) else UNKNOWN
 
 
-def send(call: Call) -> Value:
-    """A call on a network library or on something that it made."""
-    assert isinstance(call.receiver, Connection)
-    machine = call.machine
-    if call.name in ("add_header", "setHeader", "putheader"):
-        return call.receiver
-    url = _address(call) or call.receiver.url
-    # A key in a header or in `auth` is how a service is called.
-    sent = [
-        whole(value)
-        for part in (call.keywords, *call.args)
-        for key, value in (part.items() if isinstance(part, dict) else [("", part)])
-        if key not in ("headers", "auth", "api_key", "apiKey")
-    ]
-    if url is not None and (machine.origins(*sent) or url is not call.receiver.url):
-        machine.request(url, *sent)
-    connection = Connection(url)
-    call_unknown(call._replace(receiver=connection))
-    return connection
-
-
-def _address(call: Call) -> Value:
-    """The address among a call's arguments, if it is a call that takes one."""
-    assert isinstance(call.receiver, Connection)
-    named = next(filter(None, map(call.option, ("url", "base_url", "baseURL", "hostname", "host"))), None)
-    if named and (call.receiver.url is None or "create" not in call.name):
-        return named
-    first = call.arg(0, default=None)
-    if isinstance(first, Connection):
-        return first.url
-    if call.receiver.url is not None or isinstance(first, Library | Function):
-        return None
-    if first in ("GET", "POST", "PUT", "PATCH") or isinstance(first, int):
-        return call.arg(1)
-    if isinstance(first, dict):
-        return "localhost" if "port" in first or "socketPath" in first else None
-    return first[0] if isinstance(first, list) and first else first
+def call_network(call: Call, client: Connection) -> Value:
+    """A call that may send something, and whose callbacks are handed the response."""
+    response = requests.send(call, client)
+    call_unknown(call._replace(receiver=response))
+    return response
 
 
 def _get(call: Call) -> Value:
@@ -186,6 +169,9 @@ def _update(call: Call) -> Value:
 def _add(call: Call) -> Value:
     if isinstance(call.receiver, list):
         items = [call.module.element(call.arg(0))] if call.name == "extend" else call.args
+        # A list that starts empty collects findings, and whether it has any tells of their conditions.
+        if all(isinstance(item, Choice) for item in call.receiver):
+            items = [call.machine.chosen(item, call.machine.arm.about) for item in items]
         call.receiver.extend(items)
     return None
 
@@ -258,14 +244,11 @@ def _then(call: Call) -> Value:
     return call.receiver
 
 
-def _slice(call: Call) -> Value:
-    receiver, start = call.receiver, call.arg(0)
-    if isinstance(receiver, Arguments) and isinstance(start, int):
-        return receiver.after(start)
-    return call.derived()
-
-
 def _split(call: Call) -> Value:
+    if call.args in ([], [" "]) and has_file_path(call.machine, call.receiver):
+        call.machine.note(facts.PathSplit(call.machine.at, "split()"))
+    if call.args == [""] and is_known(call.receiver):  # the letters of a text, to be put in another order
+        return call.derived(Origin.DECODED)
     if isinstance(call.receiver, Field) and call.args == ["/"]:
         return path_parts(call.receiver)
     return call.derived()
@@ -314,7 +297,8 @@ _METHODS: dict[str, Callable[[Call], Value]] = {
     "update": _update,
     "join": _join,
     "format": _format,
-    "slice": _slice,
+    **dict.fromkeys(("slice", "substring"), lambda call: call.module.slice(call.receiver, call.arg(0))),
+    **dict.fromkeys(("relative_to", "removeprefix"), lambda call: end_of(call.machine, call.receiver)),
     "split": _split,
     "open": _open_path,
 }

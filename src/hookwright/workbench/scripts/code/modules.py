@@ -11,14 +11,13 @@ from functools import partial
 from pathlib import Path
 
 from hookwright.workbench.scripts import facts, launch
-from hookwright.workbench.scripts.code.expressions import Arguments
-from hookwright.workbench.scripts.code.objects import Function, Library, Namespace
+from hookwright.workbench.scripts.code.objects import Argv, Function, Library, Namespace
 from hookwright.workbench.scripts.code.statements import Module
 from hookwright.workbench.scripts.flow import Adjustable, Body, Frame, Scope
 from hookwright.workbench.scripts.launch import Code
 from hookwright.workbench.scripts.machine import Machine
 from hookwright.workbench.scripts.sources import Language, Source, language_named_by
-from hookwright.workbench.scripts.values import PAYLOAD, UNKNOWN, Symbol, Value, is_known
+from hookwright.workbench.scripts.values import PAYLOAD, UNKNOWN, Origin, Symbol, Value, is_known
 
 _VAGUE_ERROR = re.compile(r"invalid syntax|unterminated string|expected '\('|multiple exception")
 _NEWER_SYNTAX = re.compile(
@@ -46,12 +45,14 @@ class Program(Adjustable):
     def __init__(self, machine: Machine, code: Code, argv: Sequence[str]) -> None:
         self.machine = machine
         script = [machine.path(argv[0])] if code.path else []
-        self.argv = Arguments(
-            argv if code.language is Language.PYTHON else ["node", *script, *argv[1:]], argv[1:]
-        )
+        self.argv = Argv(argv if code.language is Language.PYTHON else ["node", *script, *argv[1:]], argv[1:])
         self.search_path = [code.path.parent.as_posix() if code.path else machine.cwd]
         self.state = Scope(machine)
         self.state.set("exitCode", 0)
+        self.replaced = Scope(machine)  # the library's names that the code has assigned to
+        self.raised: dict[
+            str, Origin
+        ] = {}  # the errors that the current `try` may end in, and on what grounds
         self.calling: list[ast.AST] = []
         self.uncalled: dict[ast.AST, Function | None] = {}
         self.options: Namespace = Namespace(Scope(machine))  # what argparse makes of the arguments
@@ -89,8 +90,7 @@ class Program(Adjustable):
         """Follow the functions that no call was seen to reach. A decorated one may be handed the payload."""
         while functions := [function for function in self.uncalled.values() if function]:
             for function in functions:
-                is_registered = getattr(function.definition, "decorator_list", None)
-                args: list[Value] = [Symbol(PAYLOAD.origins)] if is_registered else []
+                args: list[Value] = [Symbol(PAYLOAD.origins)] if function.decorators else []
                 if self.uncalled[function.definition]:
                     function.module.invoke(function, args, {}, None)
 
@@ -111,18 +111,25 @@ class Program(Adjustable):
             return self.machine.evaluate_unknown(self.machine.request(name))
         if not name.startswith((".", "/")):
             return Library(name.removeprefix("node:").removesuffix("/promises"))
-        if name.endswith(".json"):
-            return UNKNOWN
         stem = posixpath.normpath(posixpath.join(str(importer.globals.get("__dirname")), name))
+        if name.endswith(".json"):
+            return self.machine.derived(self.machine.read_file(stem))
         source = self._find(
             [*(stem + ending for ending in _SCRIPT_ENDINGS), stem.removesuffix(".js") + ".ts"]
         )
         if source is None:
-            self.machine.note(facts.Unread(self.machine.at, name, "it does not exist"))
-            return UNKNOWN
+            return self._missing(name, stem)
         fallback = Language.OTHER if source.path.suffix else Language.JAVASCRIPT
         module = self._import(source, language_named_by(source.path.name) or fallback)
         return self.machine.member(module.globals.get("module"), "exports") if module else UNKNOWN
+
+    def _missing(self, name: str, stem: str) -> Value:
+        machine = self.machine
+        source = machine.situation.sources.get(stem)
+        if not (source.exists or machine.situation.sources.matching(f"{stem}.*")):
+            machine.note(facts.Launch(machine.at, machine.arm, name, source, "node", False, machine.may_fail))
+        machine.note(facts.Unread(machine.at, name, "it does not exist"))
+        return UNKNOWN
 
     def _find(self, paths: list[str]) -> Source | None:
         sources = (self.machine.situation.sources.get(path) for path in paths if is_known(path))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hookwright.workbench.scripts.flow import Scope
@@ -12,6 +12,9 @@ from hookwright.workbench.scripts.values import UNKNOWN, Origin, Symbol, Value
 
 if TYPE_CHECKING:
     from hookwright.workbench.scripts.code.statements import Module
+
+
+ENVIRONMENTS = ("os.environ", "process.env", "Bun.env", "Deno.env")
 
 
 class FunctionExpression(ast.expr):
@@ -36,6 +39,8 @@ class Function(Symbol):
         self.definition = definition
         self.scope = scope
         self.module = module
+        self.decorators: list[ast.expr] = getattr(definition, "decorator_list", [])
+        self.cached: list[Value] = []  # its result, once it has one, if it is under `@cache`
 
 
 class Native(Symbol):
@@ -70,6 +75,23 @@ class File(Symbol):
     def __init__(self, path: Value) -> None:
         super().__init__()
         self.path = path
+
+
+class Argv(Symbol):
+    """The program's arguments from `start` on. `given` are those after the script's own name."""
+
+    def __init__(self, words: Sequence[str], given: Sequence[str], start: int = 0) -> None:
+        super().__init__()
+        self.words = words
+        self.given = given
+        self.start = start
+
+    def after(self, count: int) -> Argv:
+        return Argv(self.words, self.given, self.start + count)
+
+    def length(self) -> Value:
+        """With none given, code that wants one is followed all the same, to show that it does."""
+        return len(self.words) - self.start if self.given else UNKNOWN
 
 
 class Offset(Symbol):

@@ -11,7 +11,7 @@ from hookwright.workbench.scripts.code.objects import Call, File, Library
 from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.machine import STDIN
 from hookwright.workbench.scripts.sources import Language
-from hookwright.workbench.scripts.values import UNKNOWN, Choice, Value, is_known
+from hookwright.workbench.scripts.values import UNKNOWN, Choice, Origin, Value, is_known
 
 SPAWNERS = (
     "subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen"
@@ -46,6 +46,9 @@ def spawn(call: Call) -> Value:
     if isinstance(redirected, Library | File):
         contents.write_to(machine, redirected, machine.derived(output))
     result = machine.derived(output, status, None if stdin is STDIN else stdin)
+    raises = call.option("check") or re.search(r"check_|process\.exec|execa", call.name)
+    if raises and Origin.CHECK in machine.origins(output, status):
+        call.module.program.raised["CalledProcessError"] = Origin.CHECK
     methods.call_unknown(call._replace(receiver=result))
     is_text = call.name in ("subprocess.check_output", "subprocess.getoutput", "child_process.exec")
     return output if is_text and is_known(output) else result

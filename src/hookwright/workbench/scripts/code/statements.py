@@ -8,11 +8,19 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hookwright.workbench.scripts.code import contents, library, methods
-from hookwright.workbench.scripts.code.expressions import ENVIRONMENTS, Expressions
-from hookwright.workbench.scripts.code.objects import Breakable, Call, Function, Library, Namespace, Native
+from hookwright.workbench.scripts.code.expressions import Expressions
+from hookwright.workbench.scripts.code.objects import (
+    ENVIRONMENTS,
+    Breakable,
+    Call,
+    Function,
+    Library,
+    Namespace,
+    Native,
+)
 from hookwright.workbench.scripts.flow import Body, Frame, Scope, Way
 from hookwright.workbench.scripts.launch import Code
-from hookwright.workbench.scripts.values import GAP, UNKNOWN, Choice, Origin, Value, is_known
+from hookwright.workbench.scripts.values import GAP, GROUNDS, UNKNOWN, Choice, Origin, Value, is_known
 
 if TYPE_CHECKING:
     from hookwright.workbench.scripts.code.modules import Program
@@ -85,6 +93,8 @@ class Module(Expressions):
         """Follow one of this module's functions."""
         machine, program, definition = self.machine, self.program, function.definition
         program.uncalled[definition] = None
+        if function.cached:
+            return function.cached[0]
         if definition in program.calling or len(program.calling) > _MAX_CALL_DEPTH:
             return machine.derived(*args)
         scope, calling = Scope(machine, function.scope), [*program.calling, definition]
@@ -97,10 +107,10 @@ class Module(Expressions):
             body = definition.body
             follow = partial(self.run, body) if isinstance(body, list) else partial(self.value, body)
             result = machine.call(self.function, follow)
+        if not (args or keywords) and any("cache" in _names_in(one) for one in function.decorators):
+            function.cached = [result]
         # Which of several constants comes back tells of the arguments.
-        if isinstance(result, Choice) and Origin.PAYLOAD in machine.origins(*args):
-            return Choice(result.options, result.origins | Origin.PAYLOAD)
-        return result
+        return machine.chosen(result, machine.origins(*args)) if isinstance(result, Choice) else result
 
     def _bind(
         self,
@@ -171,6 +181,8 @@ class Module(Expressions):
                 self.machine.setenv(name, value)
             elif isinstance(one, Library) and (one.name, name) == ("process", "exitCode"):
                 self.program.state.set(name, self.machine.status(value, None))
+            elif isinstance(one, Library) and isinstance(value, Library | Function):
+                self.program.replaced.set(f"{one.name}.{name}", value)
 
     # One method for each kind of statement
 
@@ -252,6 +264,8 @@ class Module(Expressions):
         if isinstance(kind, ast.Name) and kind.id == "SystemExit":
             library.call_function(Call(self, "sys.exit", args, {}))
         elif self.machine.may_fail:
+            if isinstance(kind, ast.Name) and isinstance(self.value(kind), Namespace):  # a class of its own
+                self.program.raised[kind.id] = self.machine.arm.about & GROUNDS
             self.machine.leave(self.machine.process)  # the handler has an arm of its own
         else:
             self.machine.write(self.machine.join(args), "2")
@@ -307,12 +321,20 @@ class Module(Expressions):
     _run_asyncwith = _run_with
 
     def _run_try(self, node: ast.Try | ast.TryStar) -> None:
+        machine = self.machine
+        raised = {} if node.handlers else self.program.raised
+
         def attempt() -> Value:
-            with self.machine.setting(may_fail=bool(node.handlers) or self.machine.may_fail):
+            may_fail = bool(node.handlers) or machine.may_fail
+            with machine.setting(may_fail=may_fail), self.program.setting(raised=raised):
                 self.run(node.body)
             return self.run(node.orelse)
 
         def handle(handler: ast.ExceptHandler) -> Value:
+            # A check that fails, or an error that the code raises itself, is a judgement and not a breakdown.
+            caught = _names_in(handler.type) if handler.type else "CalledProcessError"
+            if grounds := next((raised[name] for name in raised if name in caught.split()), Origin.NONE):
+                machine.arm.way, machine.arm.about = Way.TEST, grounds
             if handler.name:
                 self.scope.set(handler.name, UNKNOWN)
             return self.run(handler.body)
@@ -320,7 +342,12 @@ class Module(Expressions):
         handlers: list[tuple[Way, Body]] = [
             (Way.ERROR, partial(handle, handler)) for handler in node.handlers
         ]
-        self.machine.fork([(Way.ATTEMPT, attempt), *handlers])
+        machine.fork([(Way.ATTEMPT, attempt), *handlers])
         self.run(node.finalbody)
 
     _run_trystar = _run_try
+
+
+def _names_in(node: ast.expr) -> str:
+    """The names and attributes in an expression, with spaces between them."""
+    return " ".join(getattr(one, "id", None) or getattr(one, "attr", "") for one in ast.walk(node))

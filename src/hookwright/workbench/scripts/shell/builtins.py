@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hookwright.workbench.scripts import launch, programs
+from hookwright.workbench.scripts import facts, launch, programs
+from hookwright.workbench.scripts.arguments import Arguments
 from hookwright.workbench.scripts.shell import conditions
-from hookwright.workbench.scripts.values import HOLE, UNKNOWN, Origin, Symbol, Value
+from hookwright.workbench.scripts.values import HOLE, UNKNOWN, Origin, Symbol, Value, is_known
 
 if TYPE_CHECKING:
     from hookwright.workbench.scripts.shell.statements import Shell
@@ -65,7 +66,7 @@ def _printf(shell: Shell, args: list[str]) -> Value:
 
 
 def _read(shell: Shell, args: list[str]) -> Value:
-    given = programs.Arguments.read(args, "-d -p -t -n -N -u -a")
+    given = Arguments.read(args, "-d -p -t -n -N -u -a")
     line = UNKNOWN if given.values("-u") else shell.machine.read_stdin()
     if isinstance(line, str) and "\n" in line.strip():
         line = shell.machine.derived(line)
@@ -111,6 +112,8 @@ def _set(shell: Shell, args: list[str]) -> Value:
             break
         if re.fullmatch(r"[-+][a-z]*e[a-z]*|errexit", word):
             shell.exits_on_error = not word.startswith("+")
+        if re.fullmatch(r"[-+][a-z]*a[a-z]*|allexport", word):
+            shell.exports_all = not word.startswith("+")
         shell.has_pipefail |= word == "pipefail"
     return 0
 
@@ -121,7 +124,8 @@ def _shift(shell: Shell, args: list[str]) -> Value:
 
 
 def _cd(shell: Shell, args: list[str]) -> Value:
-    shell.machine.change_directory(args[-1] if args and args != ["-"] else UNKNOWN)
+    folder = args[-1] if args else shell.machine.getenv("HOME")
+    shell.machine.change_directory(UNKNOWN if folder == "-" else folder)
     return 0
 
 
@@ -177,8 +181,15 @@ def _trap(shell: Shell, args: list[str]) -> Value:
 
 
 def _test(shell: Shell, args: list[str]) -> Value:
-    words = args[:-1] if args[-1:] == ["]"] else args
-    return as_status(conditions.evaluate(shell.machine, words, patterns=False))
+    return as_status(conditions.evaluate(shell.machine, args, patterns=False))
+
+
+def _bracket(shell: Shell, args: list[str]) -> Value:
+    if args[-1:] == ["]"]:
+        return _test(shell, args[:-1])
+    if args and (is_known(args[-1]) or args[-1].endswith("]")):
+        shell.machine.note(facts.SyntaxFault(shell.machine.at, "a test", "its `]` is not a word of its own"))
+    return UNKNOWN
 
 
 BUILTINS: dict[str, Builtin] = {
@@ -190,9 +201,10 @@ BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys(("mapfile", "readarray"), _mapfile),
     **dict.fromkeys(("source", "."), _source),
     **dict.fromkeys(("command", "builtin"), _command),
-    **dict.fromkeys(("test", "["), _test),
+    "test": _test,
+    "[": _bracket,
     **dict.fromkeys(("cd", "pushd"), _cd),
-    "false": lambda shell, args: 1,
+    "false": lambda shell, args: shell.machine.status(1, None),
     "echo": _echo,
     "printf": _printf,
     "read": _read,

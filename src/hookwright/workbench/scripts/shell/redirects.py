@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from hookwright.shell import tree
 from hookwright.workbench.scripts.machine import Machine, Sink
 from hookwright.workbench.scripts.shell.words import Words
+from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import UNKNOWN, Value
 
 _DEVICES = {"/dev/stdout": "1", "/dev/stderr": "2", "/dev/fd/1": "1", "/dev/fd/2": "2", "/dev/null": ""}
@@ -34,6 +35,8 @@ def redirections(shell: Words, redirects: Sequence[tree.Redirect]) -> tuple[Valu
             source = _input(machine, operator, target)
             stdin = source if redirect.descriptor in ("", "0") else stdin
             continue
+        if shell.code.language is Language.BASH:  # which, unlike sh, splits this word too
+            shell.note_splitting(redirect.target)
         is_copy = operator == ">&" and (target.isdigit() or target == "-")
         sink = sinks.get(_DEVICES.get(target, target))
         if not is_copy and target not in _DEVICES:

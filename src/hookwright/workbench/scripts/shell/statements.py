@@ -10,7 +10,7 @@ from functools import partial
 from itertools import accumulate
 
 from hookwright.shell import ParseError, ShellError, parse, tree
-from hookwright.workbench.scripts import facts, launch
+from hookwright.workbench.scripts import facts, launch, programs
 from hookwright.workbench.scripts.comparing import Match, agreed, compare
 from hookwright.workbench.scripts.flow import Body, Frame, Scope, Way
 from hookwright.workbench.scripts.launch import Code
@@ -24,7 +24,7 @@ from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import UNKNOWN, Origin, Symbol, Value
 
 _CHECK_SCRIPT = re.compile(r"^(?:(?:ba)?sh |python3? |node )?\S*/([\w.-]*(?:test|lint|check|verify)[\w.-]*)")
-_MASKING_FILTERS = ("tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq")
+_MASKING_FILTERS = ("tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq", "tr")
 
 
 class Masked(Symbol):
@@ -244,8 +244,9 @@ class Shell(Words):
         machine = self.machine
         if isinstance(node, tree.For):
             items = self.get("@") if node.words is None else list[Value](self.fields(node.words))
-            if self.arguments == [] and not self.in_function and self._walks_arguments(node):
-                machine.note(facts.MissingArgument(machine.at, "$@"))
+            # One that looks for options among the arguments does not take them for its input.
+            if not re.search(r"(in|=)[\s\"']+-", self.code.text[node.start : node.end]):
+                self._expect_arguments(node.words or [])
             item = machine.member(items, UNKNOWN)
             self.set(node.name, self._globbed(item) if _has_glob(node.words or []) else item)
         elif isinstance(node, tree.While):
@@ -258,10 +259,11 @@ class Shell(Words):
             machine.perhaps(lambda: machine.within(self.loop, partial(self.run, node.body)))
         return UNKNOWN
 
-    def _walks_arguments(self, node: tree.For) -> bool:
-        """Whether a loop takes the arguments for its input, as opposed to looking for options in them."""
-        text = self.code.text[node.start : node.end]
-        return bool(re.match(r'for \w+ in "?\$@"?\s*[;\n]', text)) and not re.search(r"(in|=)[\s\"']+-", text)
+    def _expect_arguments(self, words: Sequence[tree.Word]) -> None:
+        """Note where words take all of the script's arguments as input, and it has none."""
+        parts = (part for word in words for part in word.parts if isinstance(part, tree.Parameter))
+        if self.arguments == [] and not self.in_function and any(part.name in ("@", "*") for part in parts):
+            self.machine.note(facts.MissingArgument(self.machine.at, "$@"))
 
     def _globbed(self, item: Value) -> Value:
         """Only an audit needs the files: a loop over them may run each one."""
@@ -312,6 +314,10 @@ class Shell(Words):
             return self._assign(node)
         added = {assignment.name: self.value(assignment.value) for assignment in node.assignments}
         machine.at = at
+        if programs.works_on_files(
+            argv
+        ):  # any other program may be a hook itself, which is handed what there is
+            self._expect_arguments(node.words)
         if argv == ["exec"]:
             machine.stdin, machine.sinks = redirections(self, node.redirects)
             return 0
@@ -326,6 +332,11 @@ class Shell(Words):
             return self.call(argv[0], argv[1:])
         if argv[0] in BUILTINS:
             return BUILTINS[argv[0]](self, argv[1:])
+        if argv[0].startswith("[") and argv[-1].endswith("]") and argv[1:]:
+            self.machine.note(
+                facts.SyntaxFault(self.machine.at, "a test", "its `[` is not a word of its own")
+            )
+            return UNKNOWN
         return UNKNOWN if argv[0] in self.functions else launch.run(self.machine, argv)
 
     def call(self, name: str, arguments: list[str] | None) -> Value:
@@ -343,6 +354,7 @@ class Shell(Words):
             value = self.value(assignment.value)
             if any(isinstance(part, tree.Substitution) for part in assignment.value.parts):
                 status = self.last_status
+            self._expect_arguments([assignment.value])
             if assignment.index or assignment.append:
                 old = self.get(assignment.name) if self.scope.owner(assignment.name) else ""
                 if isinstance(old, list) and isinstance(value, list):
@@ -359,6 +371,7 @@ class Shell(Words):
 
     def _declare(self, builtin: str, words: Sequence[tree.Word]) -> Value:
         is_global = builtin in ("export", "readonly") or any(word.literal == "-g" for word in words)
+        exports = builtin == "export" or any(word.literal == "-x" for word in words)
         for word in words:
             is_array = isinstance(word.parts[-1], tree.Array) if word.parts else False
             value: Value
@@ -371,7 +384,7 @@ class Shell(Words):
                 self.scope.set(name, value)
             elif has_value:
                 self.set(name, value)
-            if builtin == "export" and (has_value or self.scope.owner(name)):
+            if exports and (has_value or self.scope.owner(name)):
                 self.machine.setenv(name, self.get(name))
         return 0
 

@@ -10,7 +10,7 @@ from functools import partial
 
 from hookwright.shell import tree
 from hookwright.workbench.scripts import facts
-from hookwright.workbench.scripts.comparing import is_file_path
+from hookwright.workbench.scripts.comparing import end_of, has_file_path, is_file_path
 from hookwright.workbench.scripts.flow import Adjustable, Scope
 from hookwright.workbench.scripts.launch import Code
 from hookwright.workbench.scripts.machine import Machine
@@ -25,7 +25,7 @@ class Words(ABC, Adjustable):
         self.code = code
         self.name = argv[0]
         self.arguments: list[str] | None = list(argv[1:])  # None once they are not known
-        self.in_function = False
+        self.in_function = self.exports_all = False
         self.globals = self.scope = Scope(machine)
         self.last_status: Value = 0
 
@@ -48,7 +48,7 @@ class Words(ABC, Adjustable):
 
     def set(self, name: str, value: Value) -> None:
         (self.scope.owner(name) or self.globals).set(name, value)
-        if name in self.machine.environment or name == "PATH":
+        if name in self.machine.environment or name == "PATH" or self.exports_all:
             self.machine.setenv(name, self.get(name))
 
     def _argument(self, number: int) -> Value:
@@ -90,16 +90,26 @@ class Words(ABC, Adjustable):
                 found += map(self.machine.text, value)
                 continue
             text = self.machine.text(value)
-            if not any(map(_is_quoted, word.parts)):
-                if is_file_path(self.machine, text) and found[:1] != ["echo"]:
-                    self.machine.note(facts.PathSplit(self.machine.at, "the shell"))
-                # A project's own path may hold a space. That is another rule's business.
-                if len(word.parts) == 1 and not isinstance(word.parts[0], tree.Literal) and text[:1] != "/":
-                    found += text.split()
-                    continue
-            found.append(text)
+            if found[:1] != ["echo"]:
+                self.note_splitting(word, text)
+            is_bare = len(word.parts) == 1 and not isinstance(word.parts[0], tree.Literal)
+            # A project's own path may hold a space. That is another rule's business.
+            if is_bare and not _is_quoted(word.parts[0]) and text[:1] != "/":
+                found += text.split()
+            else:
+                found.append(text)
         self.machine.step(len(found) // 10)
         return found
+
+    def note_splitting(self, word: tree.Word, text: str = "") -> None:
+        """Note what the shell cuts at white space in a word whose value is `text`."""
+        for part in word.parts:
+            if isinstance(part, tree.Parameter) and not part.quoted and not part.prefix:
+                self.machine.note(facts.Unquoted(self.machine.at, part.name))
+        # In code that another program has put together, the path is a part of the literal text.
+        expansions = [one for one in word.parts if not (isinstance(one, tree.Literal) and is_known(one.text))]
+        if expansions and not any(map(_is_quoted, expansions)) and has_file_path(self.machine, text):
+            self.machine.note(facts.PathSplit(self.machine.at, "the shell"))
 
     def _part(self, part: tree.Part) -> Value:
         match part:
@@ -153,6 +163,10 @@ class Words(ABC, Adjustable):
         if part.operator in ("%", "##") and isinstance(value, str) and is_known(value) and "/" in value:
             trimmed = {"%/*": posixpath.dirname(value), "##*/": posixpath.basename(value)}
             return trimmed.get(part.operator + argument, UNKNOWN)
+        if is_file_path(machine, value) and (part.operator == "%" or part.operator + argument == "#./"):
+            return value
+        if part.operator in ("#", "##") and not argument.endswith("."):  # which leaves only the extension
+            return end_of(machine, value)
         return machine.derived(value)
 
     def _default(self, part: tree.Parameter, value: Value) -> Value:

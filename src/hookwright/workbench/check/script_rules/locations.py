@@ -1,0 +1,185 @@
+"""Rules about where a hook looks for its scripts."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from hookwright.settings.model import Level
+from hookwright.shell import tree, walk
+from hookwright.workbench.check.framework import EditString, Finding, Severity, lint
+from hookwright.workbench.check.script_rules.command_line import exec_form_faults, placeholder_faults
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
+from hookwright.workbench.scripts.facts import Launch, Place, Run
+from hookwright.workbench.scripts.sources import Language, language_run_by
+
+PERSONAL_FOLDER = re.compile(
+    r"""(?<![\w}./~*)"'-])["']?((?:/mnt/[a-z]|/[a-z])?/(?:Users|home|Volumes)/(?!Shared/|linuxbrew/)[^/\s"'$]+"""
+    r"""|[A-Za-z]:[\\/]+(?!Program|Windows)[^\\/\s"']+(?:[\\/]+[^\\/\s"']+)?)(?=[\\/])"""
+)
+_CURRENT_FOLDER = r'(?<![-=])(\$PWD|\$\{PWD\}|\$\(pwd\))"?/'
+_INSTALLED_FOLDERS = {"node_modules", ".venv", "venv", "vendor"}
+_BUILT_FOLDERS = {"dist", "build", "target"}
+
+
+@lint("relative-path", Severity.WARNING, each=command_hooks, repairs=True)
+def relative_path(hook: Hook) -> Iterator[Finding]:
+    """A script's path depends on the current directory, which follows the agent's `cd`.
+
+    Start the path with `"$CLAUDE_PROJECT_DIR"/`, or in a plugin with `"${CLAUDE_PLUGIN_ROOT}"/`.
+    """
+    for launch in hook.reading.all(Launch):
+        if launch.is_relative and (name := anchor(hook, launch)):
+            place = (
+                "the user's project, not the plugin"
+                if "PLUGIN" in name
+                else "wherever the agent last ran `cd`"
+            )
+            prefix = f"${{{name}}}/" if hook.is_exec_form else f'"${{{name}}}"/'
+            fix = f"write {prefix}{_from_root(hook, launch)}"
+            message = f"{launch.written} is looked for in {place}, so the hook can fail to find it"
+            yield Finding(hook.locate(launch.at), message, fix, _anchoring(hook, launch, prefix))
+        elif written := _current_folder_before(hook, launch):
+            message = (
+                f"{written} is wherever the agent last ran `cd`, so the hook can fail to find its script"
+            )
+            yield Finding(hook.locate(launch.at), message, f'start the path with "{hook.root}"')
+
+
+def _from_root(hook: Hook, launch: Launch) -> str:
+    """A relative path, with the folders that the hook has entered before it."""
+    return os.path.relpath(launch.source.path, hook.project.root)
+
+
+def _current_folder_before(hook: Hook, launch: Launch) -> str | None:
+    """`$PWD` or the like, where the command starts a script's path with it and has not moved first."""
+    if launch.at.file or not launch.source.exists or re.search(r"\bcd\s", hook.command):
+        return None
+    match = re.search(_CURRENT_FOLDER + re.escape(_from_root(hook, launch)), hook.command)
+    return match[1] if match and is_shared(hook) else None
+
+
+def anchor(hook: Hook, launch: Launch) -> str | None:
+    """The placeholder of the folder in which a script with a relative path is."""
+    own_root = hook.placeholders.get("CLAUDE_PLUGIN_ROOT")
+    if own_root and os.path.isfile(os.path.join(own_root, _from_root(hook, launch))):
+        # A plugin that looks before it runs means the user's project.
+        return None if hook.handler.plugin and launch.arm.is_conditional else "CLAUDE_PLUGIN_ROOT"
+    return "CLAUDE_PROJECT_DIR" if launch.source.exists and not hook.handler.plugin else None
+
+
+def _anchoring(hook: Hook, launch: Launch, prefix: str) -> EditString | None:
+    # The user's own hooks run in every project, so there a relative path may be meant.
+    if launch.at.file or hook.handler.level in (Level.USER, Level.MANAGED):
+        return None
+    if _from_root(hook, launch) != os.path.normpath(launch.written):
+        return None  # it is the `cd` that needs the anchor
+    dot = 2 if launch.written.startswith("./") else 0
+    if hook.is_exec_form:
+        words = [hook.command, *hook.handler.fields["args"]]
+        if words.count(launch.written) != 1:
+            return None
+        index = words.index(launch.written)
+        path = (*hook.handler.path, *(("args", index - 1) if index else ("command",)))
+        return EditString(hook.handler.document, path, 0, dot, prefix)
+    found = [
+        node for node in walk(hook.syntax) if isinstance(node, tree.Word) and node.literal == launch.written
+    ]
+    # Named twice, it is tested for or run in another folder too, and one edit would not do.
+    if len(found) != 1 or hook.command.count(launch.written) != 1 or "`" in hook.command:
+        return None
+    start = found[0].start
+    return hook.edit(start, start + (dot if hook.command.startswith("./", start) else 0), prefix)
+
+
+@lint("machine-specific-path", Severity.WARNING, each=command_hooks)
+def machine_specific_path(hook: Hook) -> Iterator[Finding]:
+    """A file that others share names one person's folder.
+
+    Use a placeholder or `$HOME`, or move the hook to `.claude/settings.local.json`.
+    """
+    if not is_shared(hook):
+        return
+    reading, home = hook.reading, hook.project.environ.get("HOME", "~")
+    uses = [(at, re.sub("^~", lambda _: home, path)) for at, path in reading.paths()]
+    uses += [(run.at, run.argv[0]) for run in reading.all(Run)]
+    uses += [
+        (Place(one.source.path), one.source.interpreter) for one in reading.all(Launch) if not one.interpreter
+    ]
+    places = {Place(): hook.handler.summary}
+    for at, path in uses:
+        # The project may be in such a folder itself, so it counts only where the code spells it out.
+        match = PERSONAL_FOLDER.match(path) if at.file else None
+        if match and (match[1] in reading.line(at) or reading.mentions(match[1])):
+            places.setdefault(at, path)
+    # A guard names a folder in order to look for it.
+    searches = (run.argv for run in hook.reading.all(Run) if "grep" in run.argv[0])
+    sought = " ".join(word for argv in searches for word in argv)
+    for place, text in places.items():
+        if (match := PERSONAL_FOLDER.search(text)) and match[1] not in sought:
+            message = f"{match[1]} exists on one machine only, so the hook fails for everyone else"
+            yield Finding(hook.locate(place), message, f'start the path with "{hook.root}" or "$HOME"')
+
+
+def is_shared(hook: Hook) -> bool:
+    """Whether the hook's file travels with the project or the plugin."""
+    path = hook.handler.document.path
+    is_personal = hook.handler.level in (Level.USER, Level.LOCAL, Level.FLAG, Level.MANAGED)
+    return not is_personal and path is not None and path.is_relative_to(hook.project.root)
+
+
+@lint("script-missing", Severity.ERROR, each=command_hooks)
+def script_missing(hook: Hook) -> Iterator[Finding]:
+    """The script is not there.
+
+    Correct the path, or commit the file. A script that the hook tests for first may be absent.
+    """
+    if any(exec_form_faults(hook)) or any(placeholder_faults(hook)):
+        return
+    for launch in hook.reading.all(Launch):
+        source = launch.source
+        if source.is_inside and source.path.is_dir() and not launch.interpreter:
+            message = f"{_from_root(hook, launch)} is a folder, so the hook cannot start"
+            yield Finding(hook.locate(launch.at), message, "name the script in it")
+        if source.exists or source.path.name in hook.probed or _is_explained(hook, launch):
+            continue
+        name = _from_root(hook, launch) if source.is_inside else launch.written
+        # Both Python and a shell's `.` exit 2 when they cannot open the file.
+        exits_2 = (
+            language_run_by(launch.interpreter) in (Language.PYTHON, Language.SH) and not launch.may_fail
+        )
+        blocks = exits_2 and hook.event.is_tool_event and hook.event.can_block and not launch.at.file
+        outcome = "every call that the hook matches is blocked" if blocks else "the hook cannot do its job"
+        # A plugin is installed as it is, and nothing builds it.
+        made = _INSTALLED_FOLDERS if hook.handler.plugin else _INSTALLED_FOLDERS | _BUILT_FOLDERS
+        is_built = source.is_inside and not made.isdisjoint(name.split("/"))
+        fix = "install or build the project" if is_built else _nearest(launch)
+        severity = Severity.INFO if is_built or (launch.may_fail and launch.at.file) else None
+        yield Finding(hook.locate(launch.at), f"{name} does not exist, so {outcome}", fix, severity=severity)
+
+
+def _is_explained(hook: Hook, launch: Launch) -> bool:
+    """Whether another rule names the cause, or the file need not be there yet."""
+    if is_shared(hook) and PERSONAL_FOLDER.search(hook.reading.line(launch.at)):
+        return True
+    plugin = hook.handler.plugin
+    if plugin and launch.source.path.is_relative_to(plugin.data):
+        return True
+    runs_anywhere = bool(plugin) or not hook.handler.document.label.startswith(str(hook.project.root))
+    is_guess = runs_anywhere and (launch.at.file is not None or launch.arm.is_conditional or not plugin)
+    return launch.is_relative and (is_guess or anchor(hook, launch) is not None)
+
+
+def _nearest(launch: Launch) -> str:
+    from difflib import get_close_matches
+
+    if launch.written.startswith("~"):
+        return "the shell does not expand ~ inside quotes: write $HOME"
+    try:
+        close = get_close_matches(
+            launch.source.path.name, os.listdir(launch.source.path.parent)[:1000], 1, 0.8
+        )
+    except (OSError, ValueError):
+        close = []
+    return f"write {close[0]}, if that is the file" if close else "correct the path, or add the file"

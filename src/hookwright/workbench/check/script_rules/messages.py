@@ -1,0 +1,116 @@
+"""The rule about text that a hook prints for nobody."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookwright.protocol.events import Audience, Event
+from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.script_rules.outputs import INVENTED, has_effect
+from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks, quoted
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.facts import Exit, Print, Stream
+from hookwright.workbench.scripts.replies import Reply
+from hookwright.workbench.scripts.sources import language_run_by
+from hookwright.workbench.scripts.values import GAP, Origin
+
+_MESSAGE_KEYS = ("message", "feedback", "context", "warning", "error")
+_ADVICE = re.compile(
+    r"remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure"
+    r"|prefer|avoid|forget|recommend\w*|instead)\b"
+    r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|⚠|💡"
+    r"|(^|[.:;,] |\b(now|also|then) )(run|update|add|use|check|review|read|fix|try|keep) "
+    r"(`|(the|an?|your|it|this|these|them|again|tests)\b)",
+    re.IGNORECASE,
+)
+_HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
+_OWN_TROUBLE = re.compile(
+    r"skipping|not (found|installed|available)|could not|failed to|unable to|(write|log\w*) failed",
+    re.IGNORECASE,
+)
+
+
+@lint("message-goes-nowhere", Severity.WARNING, each=command_hooks)
+def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
+    """Advice is printed with exit 0 where only the debug log gets it.
+
+    Print JSON with `hookSpecificOutput.additionalContext` for Claude, or `systemMessage` for the user.
+    """
+    event, reading = hook.event, hook.reading
+    exits = reading.all(Exit)
+    may_be_heard = {one.number for exit in exits if _passes_text_on(exit) for one in exit.printed}
+    ends_quietly = {one.number for exit in exits for one in exit.printed} - may_be_heard
+    troubled = {
+        one.arm for one in reading.all(Print) if one.arm.is_conditional and _OWN_TROUBLE.search(one.text)
+    }
+    for one in reading.all(Print):
+        is_heard = one.stream is Stream.STDOUT and (event.stdout_is_context or event.name == "WorktreeCreate")
+        is_for_another = one.stream is Stream.STDOUT and any(
+            e.stdout_is_context for e in hook.other_events(one.at)
+        )
+        if one.number not in ends_quietly or one.arm.handles_error or one.arm in troubled or is_for_another:
+            continue
+        if lost := next(filter(None, map(_lost_key, one.replies)), None):
+            yield Finding(
+                hook.locate(one.at), f'Claude Code ignores "{lost}", so nobody sees it', _how_to_tell(event)
+            )
+            return
+        if not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
+            what = f"the output of {quoted(one.program)}" if one.program else quoted(one.text)
+            message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
+            yield Finding(hook.locate(one.at), message, _how_to_tell(event))
+            return
+
+
+def _passes_text_on(exit: Exit) -> bool:
+    has_reply = any(map(has_effect, exit.printed))
+    return has_reply or exit.status not in (0, None) or (exit.status is None and exit.is_explicit)
+
+
+def _lost_key(reply: Reply) -> str | None:
+    says_more = reply.keys() & {"systemMessage", "reason", "stopReason", "hookSpecificOutput", GAP, *INVENTED}
+    return None if says_more else next((key for key in _MESSAGE_KEYS if key in reply), None)
+
+
+def _is_advice(hook: Hook, one: Print) -> bool:
+    if one.may_be_empty or one.replies or one.is_malformed or _OWN_TROUBLE.search(one.text):
+        return False
+    if _ADVICE.search(one.text):
+        # A warning about the hook's own settings or its own requests is for its log.
+        return Origin.PAYLOAD in one.arm.reason or not one.arm.reason & (Origin.ENVIRONMENT | Origin.DOWNLOAD)
+    # Otherwise it may be a log line, unless saying it is all that the hook does.
+    reading = hook.reading
+    return (
+        (one.program in ("cat", "git") or len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3)
+        and not reading.has(facts.Request, facts.Unread)
+        and not any(opened.writes for opened in reading.all(facts.Opened))
+        and all(
+            run.argv[0] in PLAIN_PROGRAMS or language_run_by(run.argv[0]) for run in reading.all(facts.Run)
+        )
+        and not any(other.replies for other in reading.all(Print))
+        and not any(map(_passes_text_on, reading.all(Exit)))
+    )
+
+
+def _is_lost_report(hook: Hook, one: Print) -> bool:
+    """Whether this is the output of a check that changes nothing, in a hook that ends in 0 come what may."""
+    reading = hook.reading
+    return (
+        bool(one.program)
+        and Origin.CHECK in one.origins
+        and all(exit.status == 0 for exit in reading.all(Exit))
+        and not any(other.replies for other in reading.all(Print))
+        and not any(opened.writes for opened in reading.all(facts.Opened))
+        and not any(re.search(_HAS_EFFECTS, " ".join(run.argv)) for run in reading.all(facts.Run))
+    )
+
+
+def _how_to_tell(event: Event) -> str:
+    ways = ["hookSpecificOutput.additionalContext for Claude"] if event.takes_context else []
+    ways += ["systemMessage for the user"] if event.message_to is Audience.USER else []
+    return (
+        f"print JSON with {', or '.join(ways)}"
+        if ways
+        else f"{event.name} shows no output; write to a file or notify"
+    )

@@ -1,0 +1,85 @@
+"""The rule about environment variables that people expect of the client, and that it never sets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.script_rules.fields import meaning, reads
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
+from hookwright.workbench.scripts import facts
+from hookwright.workbench.scripts.machine import payload_fields
+
+_VARIABLE_MEANT = {
+    "CLAUDE_SESSION_ID": "CLAUDE_CODE_SESSION_ID",
+    **{
+        f"CLAUDE_{name}": "CLAUDE_PROJECT_DIR"
+        for name in "PROJECT PROJECT_ROOT PROJECT_PATH WORKSPACE ROOT".split()
+    },
+    **{f"CLAUDE_PLUGIN{name}": "CLAUDE_PLUGIN_ROOT" for name in ("_DIR", "_PATH", "S_ROOT")},
+}
+# A script may take these as settings of its own, so they count only in the command itself.
+_MEANT_IN_COMMAND = {
+    **dict.fromkeys(("PROJECT_DIR", "PROJECT_ROOT", "PROJECT_PATH", "WORKSPACE_DIR"), "CLAUDE_PROJECT_DIR"),
+    **dict.fromkeys(("PLUGIN_ROOT", "PLUGIN_DIR"), "CLAUDE_PLUGIN_ROOT"),
+    "SESSION_ID": "CLAUDE_CODE_SESSION_ID",
+}
+_INVENTED = re.compile(
+    r"CLAUDE_(CODE_)?(TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM|USE|EXIT)\w*|HOOK_(EVENT|INPUT|DATA|PAYLOAD)\w*"
+    r"|STOP_\w*ACTIVE|MODEL)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG)\w*"
+)
+# Words that are no field's own, but that people put into the names that they guess.
+_GUESSED_WORDS = "hook last current edited changed modified file path transcript reason".split()
+# In a script these could be settings of its own. In the command itself they are meant as the client's.
+_LIKE_INPUT = re.compile(
+    r"(?!CLAUDE_(CODE|ENV|PLUGIN)_)CLAUDE_\w*(FILES?|PATHS?|EDIT|COMMAND|PROMPT|INPUT|OUTPUT|MESSAGE"
+    r"|EXIT_CODE|RESULT|RESPONSE|CONTENT|REASON|STDOUT|STDERR)"
+    r"|(EDITED_|CHANGED_)?FILE(_?PATH)?S?|COMMAND|(USER_)?PROMPT|ARGUMENTS|HOOK_(INPUT|DATA|PAYLOAD|EVENT\w*)|file(_path)?"
+)
+
+
+@lint("unknown-env-var", Severity.ERROR, each=command_hooks)
+def unknown_env_var(hook: Hook) -> Iterator[Finding]:
+    """The hook reads an environment variable that Claude Code never sets, such as `CLAUDE_FILE_PATHS`.
+
+    Read the JSON on stdin. A variable of your own belongs under `env` in the settings.
+    """
+    variables = hook.reading.all(facts.VariableRead)
+    names = {read.name for read in variables}
+    fallbacks = hook.reading.all(facts.Fallback)
+    for read in {read.name: read for read in reversed(variables)}.values():
+        name = read.name
+        variable = _VARIABLE_MEANT.get(name) or (None if read.at.file else _MEANT_IN_COMMAND.get(name))
+        field = meaning(name.removeprefix("CLAUDE_"))
+        is_sure = variable or _INVENTED.fullmatch(name) or (field and name.startswith("CLAUDE_"))
+        is_optional = any(name in one.variables and one.has_default for one in fallbacks)
+        if not (is_sure or (_is_likely_guess(hook, read) and not is_optional)):
+            continue
+        has_fallback = any(name in one.variables and (one.fields or one.has_other) for one in fallbacks)
+        is_optional_root = (
+            variable and "SESSION" not in name and any(name in one.variables for one in fallbacks)
+        )
+        if has_fallback or is_optional_root or variable in names or (field and reads(hook, field)):
+            continue
+        if field == "tool_input" and hook.reading.all(facts.StdinRead):
+            continue
+        fix = f"use {variable}" if variable else f"read {field or 'it'} from the JSON on stdin"
+        yield Finding(hook.locate(read.at), f"Claude Code never sets {name}, so the hook finds it empty", fix)
+
+
+def _is_likely_guess(hook: Hook, read: facts.VariableRead) -> bool:
+    """Whether a name that could be a setting of the hook's own is here meant as the client's."""
+    if read.at.file and hook.reading.has(facts.StdinRead):
+        return False
+    if _LIKE_INPUT.fullmatch(read.name) and (hook.has_subject or not read.at.file):
+        return True
+    bare = re.sub("^CLAUDE_(CODE_)?", "", read.name)
+    event, words = hook.event, bare.lower().split("_")
+    # Other tools set the likes of SESSION_ID, so without the prefix only the event's own fields count.
+    fields = (*event.fields, *event.optional) if bare == read.name else payload_fields(event)
+    known = {
+        *re.findall("[a-z]+", re.sub("(?=[A-Z])", " ", " ".join([event.name, *fields])).lower()),
+        *_GUESSED_WORDS,
+    }
+    return len(words) > 1 and known.issuperset(words) and read.name != "CLAUDE_CODE_SESSION_ID"
