@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from hookwright.cli import cli
 from hookwright.runtime import pauses
+from tests.conformance.namespace import ORDINARY_USER, works
 from tests.support.hooks import command, group, on
 from tests.support.launching import wait_until
 from tests.support.sandbox import ROOT
@@ -230,6 +231,15 @@ def test_a_project_below_the_root_keeps_its_branch_and_history(sandbox, monkeypa
     assert [case["outcome"]["context"] for case in run_cases()["cases"]] == [[shown]] * 2
 
 
+def test_files_that_no_hook_could_read_do_not_stop_the_copy(sandbox):
+    if not works(*ORDINARY_USER):
+        pytest.skip("a user namespace cannot be made here")
+    sandbox.write("server.key").chmod(0)
+    (sandbox.project / "volume").mkdir(0)
+    sandbox.write(CASES, '[[case]]\nwrite = "a"\ncontent = "new"\nafter.a = "new"')
+    assert "1 passed" in sandbox.run(*ORDINARY_USER, "hookwright", "test", "--trust").stdout
+
+
 def test_a_pass_that_the_project_does_not_earn_is_marked(sandbox):
     sandbox.write(sandbox.home / SETTINGS, on("PreToolUse", command(REFUSE)))
     sandbox.write(CASES, '[[case]]\nbash = "ls"\nexpect = "deny"')
@@ -292,6 +302,8 @@ def test_a_user_level_install_runs_the_projects_hooks_in_the_copy(sandbox):
         ('[[case]]\nbash = "ls"\nread = "a"\nexpect = "deny"', "give one"),
         ('[[case]]\nbash = "ls"\nmodel = {}\nexpect = "deny"', "model needs ok"),
         ('[[case]]\nbash = "ls"\npayload.at = 2026-01-01\nexpect = "deny"', "in quotes"),
+        ('[[case]]\nbash = "ls"\nrewritten.at = 2026-01-01', "in quotes"),
+        ('[[case]]\nwrite = "app.json"\nafter.app.json = ""', "a name that has a dot in quotes"),
     ],
 )
 def test_no_tests_or_faulty_ones_are_wrong_use(sandbox, text, message):

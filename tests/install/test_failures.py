@@ -1,6 +1,7 @@
 """When `init` cannot do its job, it says why and nothing is lost."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -153,6 +154,16 @@ def test_after_a_kill_the_settings_are_whole_and_either_verb_cleans_up(sandbox, 
     for name in then:
         verb(name)
     assert snapshot() == before
+
+
+def test_ctrl_c_just_after_a_write_takes_that_back_too(sandbox, verb, snapshot, monkeypatch):
+    def replace_and_interrupt(*paths):
+        os.rename(*paths)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "replace", replace_and_interrupt)
+    verb("init", status=130)
+    assert snapshot() == {}
 
 
 def test_a_write_that_fails_halfway_takes_the_earlier_ones_back(sandbox, snapshot):

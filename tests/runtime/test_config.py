@@ -53,7 +53,7 @@ def test_files_as_people_save_them_read_the_same(sandbox, text):
         ("\n[guard\n", 2, "invalid TOML", True),
         ("version = 1\n[Guard]\n", 2, 'did you mean "guard"', True),
         ("[guard]\n\nalow = []\n", 3, 'did you mean "allow"', True),
-        ('[guard]\nallow = "x"\n', 2, "Expected array, got str", True),
+        ('[guard]\nallow = "x"\n', 2, "got str); write a list", True),
         ('[guard]\nenabled = "false"\n', 2, "not true or false", True),
         ("guard = false\n", 1, "not a table", True),
         ("version = 2\n", 1, "upgrade hookwright", True),
@@ -62,7 +62,9 @@ def test_files_as_people_save_them_read_the_same(sandbox, text):
         pytest.param("#" * 1_000_001, 1, "larger than 1 MB", True, id="a huge file"),
         ("[guard]\n[log]\n[guard]\n", 3, "keep one such table", True),
         ("[log]\nenabled = False\n", 2, "in lower case", True),
-        ("[context]\nnotes = [“a”]\n", 2, "straight quotes", True),
+        ("[context]\nnotes = [“a”]\n", 2, "left double quotation mark in column 10", True),
+        ("[log]\nenabled =\xa0false\n", 2, "no-break space", True),
+        ("[log]\renabled = false\r", 1, "line endings", True),
         ('[[rule]]\ncontent = "console\\.log"\n', 2, "'single quotes'", True),
         ("version = 1\nguard.alow = []\n", 2, 'did you mean "allow"', True),
         (RULE + "[rule.examples]\n" + RULE, 7, "is taken", True),
@@ -90,6 +92,10 @@ def test_a_file_that_is_not_utf8_is_named(sandbox):
     assert "save it as UTF-8" in str(config.load(str(sandbox.project)).problems[0])
     sandbox.write(FILE).write_bytes(RULE.replace("Use", "Où").encode("cp1252"))
     assert ":4: it is not UTF-8" in str(config.load(str(sandbox.project)).problems[0])
+
+
+def test_a_file_of_another_kind_does_not_flood_the_user(sandbox):
+    assert len(load(sandbox, "".join(f"key{number} = 1\n" for number in range(1000))).problems) == 20
 
 
 def test_a_link_that_leads_nowhere_does_not_pass_for_no_rules(sandbox):

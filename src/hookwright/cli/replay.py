@@ -129,7 +129,10 @@ def _print_tally(tally: Tally, files: Sequence[Path], project: Path, candidate: 
 
 def _print_remarks(result: Replay, reader: transcripts.Reader, project: Path) -> None:
     click.echo()
-    note("Files and git are judged as they are today, not as they were then.")
+    if result.tally.verdicts:
+        note("Files and git are judged as they are today, not as they were then.")
+    else:
+        note("No tool call was found. Only Claude Code's transcripts can be read.")
     if not result.installed:
         note("hookwright's hooks are not switched on here; `hookwright init` does that.")
     if reader.damaged:

@@ -14,7 +14,7 @@ from hookwright.cli._shared import (
     one_line,
     print_json,
 )
-from hookwright.cli._terminal import width
+from hookwright.cli._terminal import fitted, width
 from hookwright.cli._trace import print_trace
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.engine.trace import Line
@@ -25,6 +25,7 @@ from hookwright.workbench.testing.cases import FILE, Case, CaseError, read_cases
 from hookwright.workbench.testing.suite import Report, run_case
 from hookwright.workbench.testing.trial import Trial
 
+_LONGEST_NAME = 200  # a case without a name goes by its command
 _FIRST_CASE = """
   [[case]]
   name = "force push is refused"
@@ -94,7 +95,7 @@ def _cases(file: Path, project: Path, wanted: str) -> list[Case]:
 
 
 def _verdict(report: Report) -> Line:
-    name = one_line(report.case.name)
+    name = fitted(report.case.name, _LONGEST_NAME)
     if report.failures:
         return Line("FAILED", name, "bad")
     return Line("ok", name + _reservation(report.trial), "good")

@@ -97,15 +97,17 @@ def _make(change: Change, undo: contextlib.ExitStack) -> None:
                 )
             folder.mkdir(exist_ok=True)
             undo.callback(remove_empty, folder)
+        undo.callback(_restore, change)  # first, as Ctrl-C may come the moment that the file is in place
         _write(path, change.after)
     except UnicodeEncodeError:
         raise InstallError(f"{path} must name the project, whose path is not UTF-8. Rename it.") from None
     except OSError as error:
         raise InstallError(f"{path} cannot be written: {error.strerror}. Fix that, and try again.") from None
-    undo.callback(_restore, change)
 
 
 def _restore(change: Change) -> None:
+    if read(change.path) != change.after:  # it was never written, or someone has written it since
+        return
     try:
         _write(change.path, change.before)
     except OSError as error:

@@ -10,14 +10,19 @@ from typing import Any, NamedTuple, get_type_hints
 from hookwright.protocol.spelling import suggest
 
 MAX_BYTES = 1_000_000
-# How to mend the usual slips, by the start of tomllib's words for them.
+# With more, it is another kind of file, and finding each key's line would take long.
+_MOST_UNKNOWN = 20
+# How to mend the usual slips, by what tomllib or msgspec says of them.
 _FIXES = {
     ("Unescaped '\\'", "Invalid hex value"): "put text that has a backslash in 'single quotes'",
     ("Cannot declare",): "keep one such table, and move the other's keys into it",
     ("Cannot overwrite", "Duplicate inline"): "write that key or table only once",
-    ("Invalid value",): 'put text in "straight quotes", and write true and false in lower case',
+    ("Invalid value",): 'put text in "quotes", and write true and false in lower case',
     ("Expected '='",): "write key = value",
     ("Unclosed array",): "put a comma after each item, and ] after the last",
+    ("Expected array, got",): "write a list, as in [..., ...]",
+    ("Expected bool, got str", "Expected int, got str", "Expected float, got str"): "write it unquoted",
+    ("Expected str, got object",): 'put a name that has a dot in quotes, as in "app.json"',
 }
 
 
@@ -82,11 +87,8 @@ class Table(NamedTuple):
 
     def unknown_keys(self, known: Collection[str]) -> list[Problem]:
         where = f" in [{self.name}]" if self.name else ""
-        return [
-            self.problem(key, f'unknown key "{key}"{where}', suggest(key, known))
-            for key in self.data
-            if key not in known
-        ]
+        unknown = [key for key in self.data if key not in known][:_MOST_UNKNOWN]
+        return [self.problem(key, f'unknown key "{key}"{where}', suggest(key, known)) for key in unknown]
 
     def values(self, shape: type, problems: list[Problem], also: Collection[str] = ()) -> dict[str, Any]:
         """The keys that fit the fields of the NamedTuple `shape`. The others are added to `problems`."""
@@ -102,7 +104,7 @@ class Table(NamedTuple):
                 values[key] = msgspec.convert(self.data[key], types[key])
             except msgspec.ValidationError as error:
                 cause = str(error).replace("`", "").replace(" - at $", f" at {key}")
-                problems.append(self.problem(key, f"{key} has a wrong value ({cause})", "correct it"))
+                problems.append(self.problem(key, f"{key} has a wrong value ({cause})", _fix(cause)))
         return values
 
 
@@ -139,10 +141,28 @@ def parse_toml(path: str, text: str) -> Table:
     try:
         return Table(path, text, tomllib.loads(text))
     except (ValueError, RecursionError) as error:  # a number too long for Python is a plain ValueError
-        cause, _, place = str(error).partition(" (at ")
-        line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(text.splitlines())
-        fix = next((fix for starts, fix in _FIXES.items() if cause.startswith(starts)), "correct that line")
-        raise TomlError(Problem(path, line, f"invalid TOML ({cause})", fix)) from None
+        raise TomlError(_syntax_problem(path, text, str(error))) from None
+
+
+def _syntax_problem(path: str, text: str, error: str) -> Problem:
+    import unicodedata
+
+    cause, _, place = error.partition(" (at ")
+    line, fix = len(text.splitlines()), _fix(cause)
+    if found := re.match(r"line (\d+), column (\d+)", place):
+        line, column = map(int, found.groups())
+        # Text that was pasted from a page or a chat has characters which only look right.
+        character = text.split("\n")[line - 1][column - 1 : column]
+        if character == "\r":
+            fix = "save it with LF or CRLF line endings"
+        elif not (character.isascii() or character.isalnum()):
+            name = unicodedata.name(character, "character").lower()
+            fix = f"retype the {name} in column {column} as plain ASCII"
+    return Problem(path, line, f"invalid TOML ({cause})", fix)
+
+
+def _fix(cause: str) -> str:
+    return next((fix for starts, fix in _FIXES.items() if cause.startswith(starts)), "correct that line")
 
 
 @lru_cache

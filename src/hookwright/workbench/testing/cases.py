@@ -83,7 +83,8 @@ def _case(table: Table, project: Path, problems: list[Problem]) -> Case:
         scenario = scenario._replace(event="PostToolUse")
     if not found:
         try:
-            encode(scenario.build(project))
+            encode(table.data)
+            scenario.build(project)
         except PayloadError as error:
             found.append(table.problem("", str(error), "correct the case"))
         except TypeError:

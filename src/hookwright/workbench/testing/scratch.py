@@ -131,7 +131,9 @@ def _walk(folder: Path | str, prefix: str, left_out: set[str]) -> Iterator[tuple
         name = prefix + entry.name
         if _holds_dependencies(entry):
             yield from _links(entry, name)
-        elif entry.name == ".git" or name in left_out:
+        elif (
+            entry.name == ".git" or name in left_out or not (entry.is_symlink() or os.access(entry, os.R_OK))
+        ):
             continue
         elif entry.is_dir(follow_symlinks=False):
             yield name, _Original(entry, "folder")
