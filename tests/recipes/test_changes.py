@@ -134,6 +134,8 @@ def test_a_harmless_turn_starts_no_process(agent, monkeypatch):
         ("timeout 60 pytest -q", False),
         ("uv run pytest -q", False),
         ("npx vitest run", False),
+        ("python3.12 -m pytest && ./gradlew test && docker compose logs -f", False),
+        ("cargo clippy --fix", True),
         ("npm test -- -u", True),
         ("npm run codegen", True),
         ("git -C x commit -m apply", False),

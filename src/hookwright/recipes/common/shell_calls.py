@@ -7,6 +7,7 @@ Anything that is not listed here may write.
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from hookwright.sdk import ToolEvent
@@ -19,18 +20,24 @@ _READERS = frozenset(
     : [ [[ ag basename cat cd cmp cut date df diff dirname du echo env exit export false fd file find grep
     head jq less ls mkdir nl popd printf ps pushd pwd read realpath rg seq set sleep stat tail test tr tree
     true type uniq wait wc which
-    jest mypy pyright pytest tsc vitest
+    jest mocha mypy phpunit pyright pytest rspec tox tsc vitest
     """.split()
 )
-_READING_FORMS = (
-    *(f"{manager} {run}test *" for manager in ("npm", "pnpm", "yarn", "bun") for run in ("", "run ")),
-    *(f"cargo {verb} *" for verb in ("build", "check", "test")),
-    *(f"go {verb} *" for verb in ("build", "test", "vet")),
-    "python* -m pytest *",
-    "gh run *",
-    "gh pr checks *",
-)
-_WRITING_FLAGS = frozenset(("-delete", "-u", "--update", "--updateSnapshot", "--exec", "--init"))
+# By a program's first words. These take long enough for the user to save a file meanwhile.
+_SCRIPTS = ("test", "typecheck", "run test", "run typecheck")
+_READING_VERBS: Mapping[str, tuple[str, ...]] = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _SCRIPTS),
+    **dict.fromkeys(
+        ("make", "just", "mvn", "mvnw", "gradle", "gradlew", "dotnet", "swift", "mix"), ("test",)
+    ),
+    "python": ("-m pytest", "-m unittest", "-m mypy", "manage.py test"),
+    "cargo": ("build", "check", "clippy", "nextest", "test"),
+    "go": ("build", "test", "vet"),
+    "docker": ("build", "logs", "ps", "pull", "push", "compose build", "compose logs", "compose ps"),
+    "kubectl": ("describe", "get", "logs", "rollout", "wait"),
+    "gh": ("issue", "run list", "run view", "run watch", "pr checks", "pr create", "pr diff", "pr view"),
+}
+_WRITING_FLAGS = frozenset(("-delete", "-u", "--update", "--updateSnapshot", "--exec", "--init", "--fix"))
 # Git's other verbs bring back content that someone else wrote, as `stash pop` does with the user's.
 _GIT_EDITS = frozenset(("am", "apply", "mv", "rm"))
 _MOST_PLACES = 16
@@ -69,7 +76,8 @@ def _may_write(command: Command) -> bool:
         return command.has_flag("-i", "-I", "--in-place")
     if command.program == "sort":
         return command.has_flag("-o", "--output")
-    reads = command.program in _READERS or any(map(command.matches, _READING_FORMS))
+    verbs = _READING_VERBS.get(command.program.rstrip(".0123456789"), ())
+    reads = command.program in _READERS or any(" ".join(command.args[:count]) in verbs for count in (1, 2))
     return not reads or not _WRITING_FLAGS.isdisjoint(command.args)
 
 

@@ -21,7 +21,8 @@ _FAILED_TEST = [
         r"(?:FAIL|ERROR): (\w+ \([\w.]+\))",  # unittest
         r" FAIL  (.+?)(?: \[ .* \])?",  # Vitest
         r"  ● (?!Console$|Validation )(.+)",  # Jest
-        r" *not ok \d+ - (.+)",  # TAP, as from `node --test`
+        r" *not ok \d+ - (.+)",  # TAP, as from `node --test` up to Node 22
+        r" *✖ (.+) \([\d.]+ms\)",  # and from later ones
         r" *--- FAIL: (\S+) \(.*",  # go test
         r"FAIL\t(\S+ \[(?:build|setup) failed\])",
         r"---- (\S.*) stdout ----",  # cargo test
@@ -29,12 +30,12 @@ _FAILED_TEST = [
     )
 ]
 _FIRST_DETAIL = re.compile(
-    r"=+ (?:FAILURES|ERRORS) =+|⎯+ Failed |  ● | *--- FAIL| *not ok |failures:|error\b|# "
+    r"=+ (?:FAILURES|ERRORS) =+|⎯+ Failed |  ● | *--- FAIL| *not ok | *✖ .*\dms\)|failures:|error\b|# "
 )
 _NO_TESTS = re.compile(r"^(?:No test files found|No tests found|no packages to test)", re.MULTILINE)
 # Runners that succeed with nothing to run, and say this of each package that has nothing.
 _EMPTY_PACKAGE = re.compile(
-    r"\[no (?:test files|tests to run)\]$|^running 0 tests|^Ran 0 tests|^# tests 0$", re.MULTILINE
+    r"\[no (?:test files|tests to run)\]$|^running 0 tests|^Ran 0 tests|^[#\u2139] tests 0$", re.MULTILINE
 )
 _SOME_TESTS = re.compile(r"^ok .*(?:\ds|\(cached\))$|\b[1-9]\d* (?:passed|failed)\b", re.MULTILINE)
 _NO_RUNNER = re.compile(

@@ -14,6 +14,8 @@ from hookwright.recipes.suites.suite import Suite
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _PYTHON_PROJECT = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py", "tox.ini")
 _PYTEST_FLAGS = ("-q", "--tb=short", "-rfE")
+# The program with its options, and then paths.
+_NODE_TEST = r"((?:node|tsx)(?: (?:--import|--require|-r) [\w./@-]+| -[\w./=@-]+)+)(?: [^\s;&|-][^\s;&|]*)*"
 
 
 class Runner(NamedTuple):
@@ -115,8 +117,11 @@ def _only_node(tests: list[str], whole: Suite) -> Suite | None:
             f"--exclude={each}" for name in names for each in (f"*/**/{name}", f"**/?*{name}", f"{name}?*")
         ]
         start, arguments = ["vitest", "run"], [*tests, *longer]
-    elif re.fullmatch(r"node --test(?: [^\s;&|-]\S*)*", _test_script(whole.folder)):
-        start, arguments = ["node", "--test"], tests
+    elif (own := re.fullmatch(_NODE_TEST, _test_script(whole.folder))) and "--test" in own[1].split():
+        # From Node 21 on `--test` takes a path for a pattern. Run by itself, a file reports its tests too.
+        is_pattern = re.search(r"[][(){}*?]", "".join(tests))
+        argv = [word for word in own[1].split() if not (is_pattern and word == "--test")]
+        return whole._replace(label="node --test", argv=[*argv, *tests])
     else:
         return None
     # The script is slower to start, and needed only where it sets variables or names a configuration.
@@ -127,7 +132,7 @@ def _only_node(tests: list[str], whole: Suite) -> Suite | None:
         and not re.search("[;&|]", script)
     ):
         start = [*whole.argv, *(["--"] if whole.argv[0] == "npm" else [])]
-    return whole._replace(label=framework or "node --test", argv=[*start, *arguments])
+    return whole._replace(label=framework, argv=[*start, *arguments])
 
 
 def _go(folder: str, tree: Tree) -> Suite | None:
