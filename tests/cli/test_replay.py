@@ -108,7 +108,7 @@ def test_other_hooks_run_only_on_request(sandbox):
     assert groups(replay("--with", "exit")) == [(None, "deny", "exit 2", 1)]
     report = replay("--with", "all", status=1)
     assert (report["not_asked"], report["failed"]) == (["Safe?"], 1)
-    assert "no PreToolUse hook has" in verb("replay", "--trust", "--with", "typo", status=2)
+    assert "No PreToolUse hook has" in verb("replay", "--trust", "--with", "typo", status=2)
 
 
 def test_the_projects_sessions_and_subagents_count_once_each(sandbox):

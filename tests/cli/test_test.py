@@ -288,8 +288,8 @@ def test_a_user_level_install_runs_the_projects_hooks_in_the_copy(sandbox):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (None, "there are no tests"),
-        ("# nothing yet", "there are no tests"),
+        (None, "There are no tests"),
+        ("# nothing yet", "There are no tests"),
         ("[[cases]]", ':1: unknown key "cases"; did you mean "case"?'),
         ("[case]", "write [[case]]"),
         ("[[case]]\nbash =", ":2: invalid TOML"),

@@ -8,12 +8,7 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._shared import (
-    WrongUseError,
-    json_option,
-    one_line,
-    print_json,
-)
+from hookwright.cli._shared import WrongUseError, json_option, one_line, print_json
 from hookwright.cli._terminal import VERDICT_COLOURS, say, wrapped
 from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Push, Reveal, Step
 from hookwright.guard.judge import Finding, guard_findings, protect_findings

@@ -5,20 +5,9 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._install import (
-    names_from,
-    plan_as_json,
-    print_files,
-    refusals,
-    site_of,
-    site_options,
-)
-from hookwright.cli._shared import (
-    WrongUseError,
-    folder_argument,
-    json_option,
-    print_json,
-)
+from hookwright.cli._install import names_from, refusals, site_of, site_options
+from hookwright.cli._plan import plan_as_json, print_files
+from hookwright.cli._shared import WrongUseError, folder_argument, json_option, print_json
 from hookwright.cli._terminal import say
 from hookwright.install.commands import init
 from hookwright.install.plan import Plan

@@ -11,11 +11,7 @@ from typing import Any
 import click
 
 from hookwright.cli._duration import duration
-from hookwright.cli._shared import (
-    WrongUseError,
-    json_option,
-    print_json,
-)
+from hookwright.cli._shared import WrongUseError, json_option, print_json
 from hookwright.cli._terminal import VERDICT_COLOURS, last_column, note
 from hookwright.protocol.tools import TOOLS
 from hookwright.recipes.log import queries
@@ -73,7 +69,7 @@ def command(
             found = queries.newest(database, wanted) if database else ()
             records = list(itertools.islice(found, min(limit + 1, sys.maxsize) if limit else None))
     except StoreError as error:
-        raise WrongUseError(f"the log cannot be read: {error}") from error
+        raise WrongUseError(f"The log cannot be read: {error}") from error
     except UnicodeEncodeError as error:
         raise WrongUseError(f"{error.object} is not UTF-8 text, so it cannot be looked for") from error
     shown = records[: limit or None][::-1]

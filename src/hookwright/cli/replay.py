@@ -9,18 +9,13 @@ from pathlib import Path
 import click
 
 from hookwright.cli._duration import duration
-from hookwright.cli._shared import (
-    FOLDER,
-    WrongUseError,
-    counted,
-    json_option,
-    print_json,
-)
+from hookwright.cli._shared import FOLDER, WrongUseError, counted, json_option, print_json
 from hookwright.cli._tables import span, table
 from hookwright.cli._terminal import VERDICT_COLOURS, fitted, note, say, width
 from hookwright.cli._trust import require_trust, trust_option
 from hookwright.workbench import transcripts
-from hookwright.workbench.folders import project_around, relocated
+from hookwright.workbench.folders import project_around
+from hookwright.workbench.relocation import relocated
 from hookwright.workbench.replay.panel import PanelError
 from hookwright.workbench.replay.run import Replay, replay
 from hookwright.workbench.replay.tally import Tally

@@ -7,13 +7,7 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._shared import (
-    WrongUseError,
-    counted,
-    json_option,
-    one_line,
-    print_json,
-)
+from hookwright.cli._shared import WrongUseError, counted, json_option, one_line, print_json
 from hookwright.cli._terminal import fitted, width
 from hookwright.cli._trace import print_trace
 from hookwright.cli._trust import require_trust, trust_option
@@ -87,10 +81,10 @@ def _cases(file: Path, project: Path, wanted: str) -> list[Case]:
     except CaseError as error:
         raise WrongUseError(_relative(str(error))) from error
     if not cases:
-        raise WrongUseError(f"there are no tests. Put one in {_relative(str(file))}:\n{_FIRST_CASE}")
+        raise WrongUseError(f"There are no tests. Put one in {_relative(str(file))}:\n{_FIRST_CASE}")
     chosen = [case for case in cases if wanted.casefold() in case.name.casefold()]
     if not chosen:
-        raise WrongUseError(f'none of the {counted(len(cases), "case")} has "{wanted}" in its name')
+        raise WrongUseError(f'None of the {counted(len(cases), "case")} has "{wanted}" in its name.')
     return chosen
 
 

@@ -5,19 +5,9 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli._install import (
-    plan_as_json,
-    print_files,
-    refusals,
-    short,
-    site_of,
-    site_options,
-)
-from hookwright.cli._shared import (
-    folder_argument,
-    json_option,
-    print_json,
-)
+from hookwright.cli._install import refusals, site_of, site_options
+from hookwright.cli._plan import plan_as_json, print_files, short
+from hookwright.cli._shared import folder_argument, json_option, print_json
 from hookwright.cli._subfolder import mention_project_above
 from hookwright.cli._terminal import say
 from hookwright.install.commands import uninstall

@@ -1,9 +1,7 @@
-"""Which project a command means, and how to speak of a project that is somewhere else."""
+"""Which project a command means."""
 
 import os
-import re
 from pathlib import Path
-from typing import Any
 
 from hookwright.protocol.folders import config_folder
 from hookwright.protocol.worktrees import is_work_tree
@@ -19,14 +17,3 @@ def project_around(start: str | os.PathLike[str]) -> Path:
         if (folder / ".claude").is_dir() or is_work_tree(str(folder)):
             return folder
     return start
-
-
-def relocated(value: Any, old: str, new: str) -> Any:
-    """A JSON value in which every mention of the folder `old` names `new`."""
-    if isinstance(value, dict):
-        return {key: relocated(item, old, new) for key, item in value.items()}
-    if isinstance(value, list):
-        return [relocated(item, old, new) for item in value]
-    if isinstance(value, str) and old in value:
-        return re.sub(rf"(?<![\w./-]){re.escape(old)}(?![\w.-])", lambda _: new, value)
-    return value

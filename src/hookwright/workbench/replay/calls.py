@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hookwright.protocol.events import Json
 from hookwright.protocol.payloads import with_absolute_paths
-from hookwright.workbench.folders import relocated
+from hookwright.workbench.relocation import relocated
 from hookwright.workbench.transcripts import Reader, first_of_each, part, session_file
 
 

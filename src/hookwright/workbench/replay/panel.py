@@ -15,6 +15,7 @@ from hookwright.sdk.running import AnyHook, Result, run_hooks
 from hookwright.sdk.verdicts import Verdict
 from hookwright.settings import loader
 from hookwright.settings.model import Handler
+from hookwright.workbench.failures import failure_of
 
 if TYPE_CHECKING:
     from hookwright.engine import Engine, Run
@@ -102,8 +103,6 @@ def _wants(handler: Handler, included: Sequence[str]) -> bool:
 
 
 def _result(run: "Run") -> Result:
-    from hookwright.workbench.testing.trial import failure_of
-
     reply = run.reply
     reason = reply.reason.removeprefix(f"[{reply.label}]: ")
     verdicts = {"deny": (Verdict("deny", reason),), "ask": (Verdict("ask", reason),)}.get(

@@ -23,7 +23,7 @@ from hookwright.sdk.replies import build_reply
 from hookwright.settings import loader
 from hookwright.settings.trust import trust
 from hookwright.workbench.activation import activate
-from hookwright.workbench.folders import relocated
+from hookwright.workbench.relocation import relocated
 from hookwright.workbench.testing.clone import GIT_LOCATIONS
 from hookwright.workbench.testing.scenario import Scenario
 from hookwright.workbench.testing.scratch import Scratch

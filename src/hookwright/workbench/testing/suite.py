@@ -9,7 +9,7 @@ from hookwright.protocol.events import Json
 from hookwright.protocol.payloads import encode
 from hookwright.runtime.entries import is_ours
 from hookwright.settings.model import Handler
-from hookwright.workbench.folders import relocated
+from hookwright.workbench.relocation import relocated
 from hookwright.workbench.testing.bench import Bench
 from hookwright.workbench.testing.cases import Case, Example, Expectation, Texts
 from hookwright.workbench.testing.scratch import ScratchError

@@ -1,7 +1,5 @@
 """What came of one made-up event."""
 
-import os.path
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,17 +8,7 @@ from hookwright.engine import Delivery, Outcome, Run
 from hookwright.engine.trace import Line, summary, trace, trace_delivery
 from hookwright.protocol.events import Json
 from hookwright.sdk.running import Result
-
-_EXIT_CODES = {
-    1: "exit 1 is an error that blocks nothing; to refuse, use exit 2",
-    126: "exit 126 means that the script is not executable; set its run bit with chmod +x",
-    127: "exit 127 means that a program or script was not found",
-}
-# Interpreters exit with 2 when they cannot run a script, which the client takes for a refusal.
-_NOT_RUN = re.compile(
-    r"(?im)^(?P<who>[^:\n]+): (?:(?:-c: )?(?:line )?\d+: )?(?:syntax error|can(?:not|'t) open|unexpected EOF)"
-)
-_INTERPRETER = re.compile(r"(?:ba|da)?sh|python[\d.]*")
+from hookwright.workbench.failures import failure_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,16 +110,3 @@ class Trial:
     @property
     def _late_runs(self) -> list[Run]:
         return [delivery.run for delivery in self.later]
-
-
-def failure_of(run: Run) -> str | None:
-    """Why a handler did not do its job, even if the client takes that for a refusal or for consent."""
-    reply, answer = run.reply, run.answer
-    if run.status in ("error", "timeout") or "blocking because onFailure" in reply.reason:
-        known = _EXIT_CODES.get(run.exit_code or 0)
-        return known or answer.failure or reply.error or reply.reason or f"exit {run.exit_code}"
-    if run.exit_code == 2 and (found := _NOT_RUN.search(answer.stderr)):
-        who = os.path.basename(found["who"])
-        if _INTERPRETER.fullmatch(who) or who in run.handler.summary:
-            return f"the script could not be run, and only by that accident exits with 2 ({found[0]})"
-    return next((note for note in reply.notes if note.startswith("no verdict")), None)
