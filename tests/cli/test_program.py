@@ -125,6 +125,7 @@ def test_run_does_not_wait_for_an_event_to_be_typed(sandbox):
 def test_a_user_without_a_home_is_told_so(sandbox, monkeypatch):
     monkeypatch.setattr(os.path, "expanduser", lambda path: path)  # as it does for such a user
     assert "Set HOME" in verb("pause", "guard", status=1)
+    verb("explain", "ls")
     assert os.listdir() == []
 
 

@@ -115,6 +115,6 @@ def cli(ctx: click.Context) -> None:
     """
     if os.environ.get("NO_COLOR"):
         ctx.color = False
-    # As under a container's arbitrary user. The guard can do without, and must answer.
-    if os.path.expanduser("~") == "~" and ctx.invoked_subcommand != "run":
+    # As under a container's arbitrary user. These three verbs can do without.
+    if os.path.expanduser("~") == "~" and ctx.invoked_subcommand not in ("run", "explain", "audit"):
         raise FailureError("HOME is not set, and this user has no home folder. Set HOME.")
