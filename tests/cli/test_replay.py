@@ -178,7 +178,7 @@ def test_memory_does_not_grow_with_the_transcript(sandbox, request):
     request.addfinalizer(gc.enable)
 
     def peak(calls):
-        made = (call(sandbox.project, command=f"ls {number}; echo {'x' * 5000}") for number in range(calls))
+        made = (call(sandbox.project, command=f"ls {number} | tail") for number in range(calls))
         file = save(sandbox, (each for one in made for each in (one, result(one, "x" * 5000))))
         tracemalloc.start()
         try:
