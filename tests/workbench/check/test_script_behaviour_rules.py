@@ -26,6 +26,9 @@ INPUTS = {
         (BASH, node(f'if (process.env.CLAUDE_TOOL_NAME === "Bash") {JS_NO}', "")),
         (EDITED, node('const { CLAUDE_FILE_PATH: f } = process.env; cp.execFileSync("ruff", [f]);', "")),
         (START, '"$CLAUDE_PROJECT_ROOT"/start.sh'),
+        ("Notification", 'echo "$CLAUDE_NOTIFICATION_TITLE" >>log'),
+        ("Stop", bash('[ "$STOP_HOOK_ACTIVE" = true ] || date >>log', "")),
+        (EDITED, 'ruff format "$MODIFIED_FILE"'),
     ],
     "input-not-from-stdin": [
         (EDITED, "npx prettier --write {{file_path}}"),
@@ -35,6 +38,10 @@ INPUTS = {
         (EDITED, python('import argparse\np = argparse.ArgumentParser()\np.add_argument("file")', "")),
         (BASH, node(f'const call = JSON.parse(process.argv[2] || "{{}}"); if (call.x) {JS_NO}', "")),
         (EDITED, node('const [file] = process.argv.slice(2); cp.execFileSync("ruff", [file]);', "")),
+        (EDITED, bash('ruff format "$@"  # nothing comes on stdin', "")),
+        (BASH, bash(f'line="$*"\n[[ $line == *x* ]] && {{ {NO}; }}; :', "")),
+        (EDITED, python('for path in sys.argv[1:]: subprocess.run(["ruff", path])', "")),
+        (EDITED, {"command": "ruff", "args": ["format", "${file_path}"]}),
     ],
     "unknown-input-field": [
         ("PreToolUse", python(f'if event["tool_input"]["cmd"]: {PY_NO}')),
@@ -57,6 +64,9 @@ INPUTS = {
             let text = "";
             process.stdin.on("end", () => {{ if (JSON.parse(text).toolName) {JS_NO} }});
             process.stdin.on("data", (chunk) => {{ text += chunk; }});""", "")),
+        ("PreToolUse:^(Edit|Write)$", "jq -r .tool_input.filename >>log"),
+        ("PreToolUse", {"command": "jq -r .tool_input.filename >>log", "if": "Edit(*.py)"}),
+        (EDIT, "jq -r '.file_path // .path // .file' >>log"),
     ],
     "stdin-read-twice": [
         (BASH, f'cat >>"$CLAUDE_PROJECT_DIR/log"; jq -r .tool_input.command | grep -q x && {{ {NO}; }}; :'),
@@ -65,6 +75,7 @@ INPUTS = {
         (BASH, python("try:\n  raw = sys.stdin.read()\nexcept OSError:\n  pass\njson.load(sys.stdin)", "")),
         (BASH, node('const again = fs.readFileSync("/dev/stdin", "utf8");')),
         (BASH, bash("python3 -c 'import json, sys; json.load(sys.stdin)'")),
+        (BASH, "python3 - <<EOF\nimport json, sys\njson.load(sys.stdin)\nEOF"),
     ],
     "path-never-matches": [
         (EDIT, bash(f'case "$file" in src/generated/*|package-lock.json) {NO};; esac', PATH)),
@@ -78,6 +89,10 @@ INPUTS = {
         (EDIT, node(f"if (/^src\\/gen/.test(file)) {JS_NO}", JS_PATH)),
         (EDIT, node(f'if (["dist/", "build/"].some((p) => file.startsWith(p))) {JS_NO}', JS_PATH)),
         (EDIT, node(f'if (new Set([".env"]).has(file)) {JS_NO}', JS_PATH)),
+        (EDIT, python(f'if Path("db") in Path(path).parents: {PY_NO}', PY_PATH)),
+        (EDIT, python(f'if path in {{".env": "A secret."}} or path[:3] == "db/": {PY_NO}', PY_PATH)),
+        (EDIT, node(f'if (require("path").dirname(file) === "db") {JS_NO}', JS_PATH)),
+        (EDIT, bash(f'case $(realpath "${{file#./}}") in db/*) {NO};; esac', PATH)),
     ],
     "path-word-split": [
         (EDITED, "ruff format $(jq -r .tool_input.file_path)"),
@@ -86,6 +101,10 @@ INPUTS = {
         (EDITED, python('subprocess.run(f"ruff format {path}", shell=True)', PY_PATH)),
         (EDITED, python('os.system("ruff format " + path)', PY_PATH)),
         (EDITED, node("cp.execSync(`npx prettier --write ${file}`);", JS_PATH)),
+        (EDITED, "jq -r .tool_input.file_path | grep 'py$' | xargs ruff format"),
+        (EDITED, bash("ruff format ${file#$PWD/}", PATH)),
+        (EDITED, bash('cp "$file" $file.bak', PATH)),
+        (EDITED, python('subprocess.run(f"ruff format {path}".split())', PY_PATH)),
     ],
     "no-terminal": [
         (BASH, bash('read -r -p "Go on? " answer </dev/tty\n[ "$answer" = y ] || exit 2')),
@@ -101,6 +120,9 @@ INPUTS = {
         (START, node('process.env.STAGE = "dev";', "")),
         (PROMPT, 'echo "export STAGE=dev" >>"$CLAUDE_ENV_FILE"'),
         (BASH, python('open(os.environ["CLAUDE_ENV_FILE"], "a").write("export A=1")')),
+        (START, bash("declare -x STAGE=dev\nmkdir -p out", "")),
+        (START, 'set -a; . "$CLAUDE_PROJECT_DIR"/vars', {"vars": "STAGE=dev\n"}),
+        (START, "echo export STAGE=dev"),
     ],
     "": [
         (EDITED, bash('ruff format "${CLAUDE_FILE_PATH:-$(jq -r .tool_input.file_path)}"', "")),
@@ -134,6 +156,15 @@ INPUTS = {
          node('cp.execSync(`ruff "${file}"`); cp.execSync("ruff " + JSON.stringify(file));', JS_PATH)),
         (START, bash('export STAGE=dev\necho "export STAGE=$STAGE" >>"$CLAUDE_ENV_FILE"', "")),
         (START, "export CI=1; npm run --silent brief"),
+        (START, "export PAGER=cat; git log -1"),
+        (BASH, 'date >>"${CLAUDE_AUDIT_FILE:-audit.log}"'),
+        ("Notification", 'echo "$CLAUDE_NOTIFICATION_SOUND $TEAM_NAME" >>log'),
+        (EDITED, bash('ruff "$file" --extension ${file##*.}', PATH)),
+        (EDITED, bash('exec npm run --silent hook "$@"', "")),
+        (BASH, python('event["seen"] = 1\nopen("log", "a").write(event["seen"])')),
+        ("SessionEnd", python('for key in ("summary", "note", "recap"): open("log", "a").write(event[key])')),
+        (BASH, node("try { fs.readFileSync(0); } catch { fs.readFileSync('/dev/stdin'); }", "")),
+        (BASH, python("import functools\n@functools.cache\ndef read(): return input()\nread(); read()", "")),
     ],
 }
 EXITS = {
@@ -152,16 +183,32 @@ EXITS = {
          node('if (event.prompt.includes("x")) { console.error("Refused."); process.exitCode = 1; }')),
         ("Stop", 'pytest -q >&2 || { echo "Tests are failing." >&2; exit 1; }'),
         ("Stop", python('if subprocess.run(["pytest"]).returncode: sys.exit("The tests fail.")')),
+        (BASH, bash('if [[ $cmd == *.json* ]]; then echo "JSON fixtures are generated." >&2; false; fi')),
+        (BASH, 'if [ "$(git branch --show-current)" = main ]; then echo "Branch first." >&2; exit 1; fi'),
+        (BASH, bash('bad=\n[[ $cmd == *x* ]] && bad=yes\n[ -z "$bad" ] || { echo "No x." >&2; exit 1; }')),
+        (EDIT, python('found = []\nif path.endswith("k"): found.append("A lock.")\nif found: sys.exit(-1)',
+                      PY_PATH)),
+        (BASH, node('try { cp.execSync("npm test"); } catch { console.error("Red."); process.exit(1); }')),
+        (BASH, python("""
+            class Stop(Exception): pass
+            try:
+                if "x" in event["tool_input"]["command"]: raise Stop()
+            except Stop:
+                sys.exit("No x.")""")),
     ],
     "async-cannot-block": [
         (BASH, {"command": NO, "async": True}),
         (BASH, {"command": f"echo '{DENY}'", "asyncRewake": True}),
+        (BASH, {"command": f"echo '{DENY.replace('deny', 'ask')}'", "async": True}),
+        (EDITED, {"command": "pytest -q >&2 || exit 2", "async": True}),
     ],
     "event-cannot-block": [
         (START, f'[ "$(git branch --show-current)" = main ] && {{ {NO}; }}; true'),
         ("Notification", python(PY_NO)),
         ("SubagentStart", node(f'if (event.agent_type === "Explore") {JS_NO}')),
         ("SessionEnd", """echo '{"decision": "block", "reason": "Stay."}'"""),
+        (START, """echo '{"continue": false}'"""),
+        ("PostToolUse:Bash", bash('[[ $cmd == *-f* ]] && { echo "Blocked." >&2; exit 2; }; :')),
     ],
     "reason-on-stdout": [
         (BASH, python('if "x" in event["tool_input"]["command"]:\n  print("No x.")\n  sys.exit(2)')),
@@ -170,11 +217,16 @@ EXITS = {
          python('def main():\n  if event["cwd"]:\n    print("No.")\n    return 2\n  return 0\nexit(main())')),
         (PROMPT, node('if (event.prompt) { process.stdout.write("No."); process.exit(2); }')),
         (EDITED, "ruff check . || exit 2"),
+        (BASH, bash('if [[ $cmd == *x* ]]; then cat "$CLAUDE_PROJECT_DIR/POLICY.md"; exit 2; fi')),
+        (BASH, bash('echo checking >&2\nif [[ $cmd == *x* ]]; then echo "No x."; exit 2; fi')),
     ],
     "stop-loop": [
         ("Stop", "npm test >&2 || exit 2"),
         ("SubagentStop", python('print(json.dumps({"decision": "block", "reason": "Go on."}))')),
         ("Stop", node(f'// stop_hook_active\nif (fs.existsSync("TODO")) {JS_NO}')),
+        ("Stop", "pytest -q >out 2>&1 || { cat out >&2; exit 2; }  # not stop_hook_active"),
+        ("Stop", node(f'try {{ cp.execSync("npm test"); }} catch {JS_NO}')),
+        ("Stop", "jq -n '{hookSpecificOutput: {hookEventName: \"Stop\", additionalContext: \"More.\"}}'"),
     ],
     "status-masked": [
         (EDITED, '"$CLAUDE_PROJECT_DIR"/build/run-tests 2>&1 | tail >&2 || exit 2'),
@@ -203,6 +255,11 @@ EXITS = {
         (START, "git log --oneline | head -5"),
         (BASH, python('import logging\nprint("start")\nlogging.error("No.")\nsys.exit(2)')),
         (EDITED, 'ruff check . >&2 || { echo "Lint failed (advisory)." >&2; exit 1; }'),
+        (BASH, python('sys.stdout = sys.stderr\nprint("No.")\nsys.exit(2)')),
+        (BASH, node('console.log = console.error; console.log("No."); process.exit(2);')),
+        (EDITED, "npx cargo clippy || exit 2"),
+        (BASH, node('try { cp.execSync("git fetch"); } catch { console.error("Red."); process.exit(1); }')),
+        ("PostToolUse:Bash", bash('[[ $cmd == *pip* ]] && { echo "Update the lock." >&2; exit 2; }; :')),
     ],
 }
 OUTPUTS = {
@@ -230,6 +287,7 @@ OUTPUTS = {
         (START, """echo '{"system_message": "Hello."}'"""),
         ("PermissionRequest", "jq -n '{hookSpecificOutput: "
                               "{hookEventName: \"PermissionRequest\", decision: \"deny\"}}'"),
+        (BASH, """echo '{"deny": "No force."}'"""),
     ],
     "output-not-json": [
         (BASH, bash(f"echo \"$cmd\"; echo '{DENY}'")),
@@ -241,6 +299,8 @@ OUTPUTS = {
         (PROMPT, "echo \"{'decision': 'block'}\""),
         (PROMPT, 'echo {"decision": "block"}'),
         (EDITED, """pytest -q || echo '{"decision": "block", "reason": "Tests fail."}'"""),
+        (BASH, python(f'reply = {DENY}\nprint(f"{{reply}}")')),
+        (BASH, f"git status; echo '{DENY}'"),
     ],
     "message-goes-nowhere": [
         ("Stop", 'git diff --quiet || echo "You have uncommitted changes."'),
@@ -248,6 +308,8 @@ OUTPUTS = {
         (EDITED, node('if (event.tool_input.file_path) console.log("The schema changed, so run codegen.");')),
         (EDITED, bash('ruff check "$file" >/dev/null || echo "Warning: lint errors" >&2', PATH)),
         (EDITED, """echo '{"message": "Update the changelog."}'"""),
+        (EDITED, bash('ruff format -q "$file"\necho "Now run the tests."', PATH)),
+        ("SubagentStart", 'cat "$CLAUDE_PROJECT_DIR/RULES.md"'),
     ],
     "": [
         (BASH, python('inner = {"hookEventName": event["hook_event_name"], "permissionDecision": "ask"}\n'
@@ -261,6 +323,8 @@ OUTPUTS = {
         (EDITED, bash('echo "Formatting $file"\nruff format "$file"', PATH)),
         (START, 'echo "Remember to run the tests."'),
         ("WorktreeCreate", 'echo "/tmp/work trees/for the agent"'),
+        (BASH, f"git fetch -q; ruff format -q; echo '{DENY}'"),
+        ("Stop", 'date >>log || { echo "Warning: log write failed" >&2; echo "Warning: disk full?" >&2; }'),
     ],
 }
 SHARED_BY_EVENTS = {

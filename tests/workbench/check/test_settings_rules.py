@@ -66,7 +66,10 @@ TOOL_MATCHERS = {
     ],
     "matcher-invalid-regex": ["^(Edit|Write$", "Edit|[", "*Edit", "(?i)bash", "(?P<tool>Bash)", "Edit|*"],
     "matcher-invalid-regex matcher-not-a-name": ["*.py", "**/*.ts"],
-    "matcher-mcp-prefix": ["mcp__db", "mcp__db__", "mcp__", "Bash|mcp__brave-search", "^mcp__db$"],
+    "matcher-mcp-prefix": [
+        *("mcp__db", "mcp__db__", "mcp__", "Bash|mcp__brave-search", "^mcp__db$", "^(mcp__a|mcp__b)$"),
+        "mcp_db_.*",
+    ],
 }
 
 
@@ -83,6 +86,9 @@ def test_tool_matchers(alarms, matcher, rules):
         ("SessionStart", "startup|resume", ""),
         ("SessionStart", "^(clear|compact)$", ""),
         ("SessionStart", "Startup", "matcher-unknown-value"),
+        ("SessionStart", "new|resume", "matcher-unknown-value"),
+        ("Notification", "idle|permission_prompt", "matcher-unknown-value"),
+        ("Notification", "a_later_kind|permission_prompt", ""),
         ("SessionStart", "startup|compaction", "matcher-unknown-value"),
         ("SessionEnd", "logout|bypass_permissions_disabled", ""),
         ("Notification", "Bash", "matcher-unknown-value"),
@@ -197,6 +203,10 @@ MARKET = {".claude-plugin/marketplace.json": {"name": "m", "plugins": [{"name": 
     [
         ({".claude/hooks/hooks.json": on("Stop")}, "wrong-location"),
         ({".claude/setting.json": on("Stop")}, "wrong-location"),
+        ({".claude/settings.toml": '[[hooks.Stop]]\ncommand = "date"\n'}, "wrong-location"),
+        ({".claude-code/settings.json": on("Stop")}, "wrong-location"),
+        ({".claude/rules/a.md": frontmatter(on("Stop"))}, "wrong-location"),
+        ({".claude/settings.minimal.json": on("SessionEnd"), SETTINGS: on("Stop")}, ""),
         ({".claude/hooks.yaml": "Stop:\n  - hooks:\n      - command: x\n"}, "wrong-location"),
         ({"hooks/hooks.json": on("Stop")}, "wrong-location"),
         ({"hooks/hooks.json": on("Stop"), "commands/go.md": "Go."}, ""),

@@ -19,7 +19,7 @@ from hookwright.workbench.check.project import Project, handlers, whole
 
 _TOOL = "|".join([*TOOLS, *ALIASES, "MultiEdit", r"mcp__[\w-]+"])
 _JOINED = rf"(?:\)|^(?:{_TOOL}))\s*(?:[|&,;]+|\b(?i:or|and)\b|\s)\s*(?:{_TOOL})(?:\(|\s*$|\s*[|&,])"
-_HEADER_VARIABLE = re.compile(r"\$\{?([A-Z_][A-Z0-9_]*)")
+_HEADER_VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*)"
 _ONE_RULE_EACH = "give each rule a handler of its own"
 
 
@@ -178,7 +178,7 @@ def header_env_not_allowed(project: Project) -> Iterator[Finding]:
     for handler in project.handlers:
         lists = {"allowedEnvVars": handler.fields.get("allowedEnvVars", ()), "httpHookAllowedEnvVars": policy}
         for header, value in handler.fields.get("headers", {}).items():
-            for name in _HEADER_VARIABLE.findall(value):
+            for name in re.findall(_HEADER_VARIABLE, value):
                 lacking = [key for key, names in lists.items() if names is not None and name not in names]
                 if lacking:
                     yield Finding(

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
-from hookwright.protocol.events import EVENTS, Event
-from hookwright.protocol.matchers import Matcher, parse_matcher
+from hookwright.protocol.events import EVENTS
+from hookwright.protocol.matchers import parse_matcher
 from hookwright.protocol.spelling import closest
 from hookwright.protocol.tools import ALIASES, TOOLS
 from hookwright.settings.model import Handler
@@ -17,31 +16,25 @@ from hookwright.workbench.check.framework import Finding, Severity, lint, locate
 from hookwright.workbench.check.project import Project, handlers
 
 MAX_LENGTH = 2000  # of a matcher or an `if`
-_MATCH_ALL = re.compile(r"\^?\(?(\.?\*|\.\+)\)?\$?")
-_PERMISSION_RULE = re.compile(r"\s*([A-Za-z][\w-]*[A-Za-z0-9])\((.*)\)\s*")
+_MATCH_ALL = r"\^?\(?(\.?\*|\.\+)\)?\$?"
+_PERMISSION_RULE = r"\s*([A-Za-z][\w-]*[A-Za-z0-9])\((.*)\)\s*"
 # Pattern syntax that holds characters which are not matched literally.
-_SYNTAX = re.compile(r"\[[^]]*\]|\(\?(?:<?[=!]|P?<\w+>|[a-z-]*:)|\{[\d,]*\}")
+_SYNTAX = r"\[[^]]*\]|\(\?(?:<?[=!]|P?<\w+>|[a-z-]*:)|\{[\d,]*\}"
 # No tool's name has these, so they come from a path, a command or an expression.
-_NOT_IN_A_NAME = re.compile(r"\\[.s/]|[\s/\"'=&:<>!]|[^ -~]|(?:^|[^.])\*\.|\.[a-z]{1,4}\$?$")
-_BARE_SERVER = re.compile(r"mcp(_{0,2}|__(?:(?!__)[\w-])+(?:__)?)")
+_NOT_IN_A_NAME = r"\\[.s/]|[\s/\"'=&:<>!]|[^ -~]|(?:^|[^.])\*\.|\.[a-z]{1,4}\$?$"
+_BARE_SERVER = r"mcp(_{0,2}|__(?:(?!__)[\w-])+(?:__)?)"
 _FORMER_VALUES = ("bypass_permissions_disabled",)
 
 
-@dataclass(frozen=True)
 class Group:
     """A matcher that narrows, and a handler under it."""
 
-    handler: Handler
-    text: str
-    own_servers: tuple[str, ...]  # the MCP servers that the handler's plugin brings
-
-    @property
-    def event(self) -> Event:
-        return EVENTS[self.handler.event]
-
-    @property
-    def matcher(self) -> Matcher:
-        return parse_matcher(self.text, self.event.name)
+    def __init__(self, handler: Handler, text: str, own_servers: tuple[str, ...]) -> None:
+        self.handler = handler
+        self.text = text
+        self.own_servers = own_servers  # the MCP servers that the handler's plugin brings
+        self.event = EVENTS[handler.event]
+        self.matcher = parse_matcher(text, handler.event)
 
     @cached_property
     def dead_parts(self) -> list[str]:
@@ -66,7 +59,7 @@ def groups(project: Project) -> Iterator[Group]:
             # The start of an expression is enough to know it by, and is safe to try.
             expression = re.match(r'[\w. ]+== ?"\w+"', text[:100])
             text = expression[0] if expression else "*"
-        if not _MATCH_ALL.fullmatch(text):
+        if not re.fullmatch(_MATCH_ALL, text):
             yield Group(handler, text, own_servers(project, handler))
 
 
@@ -111,7 +104,7 @@ def _matches_any(text: str, values: Iterable[str], event_name: str = "") -> bool
 
 
 def _is_permission_rule(part: str) -> bool:
-    found = _PERMISSION_RULE.fullmatch(part)
+    found = re.fullmatch(_PERMISSION_RULE, part)
     if found is None:
         return False
     is_mcp_call = found[1].count("__") >= 2 and _is_no_name(found[2])
@@ -119,7 +112,7 @@ def _is_permission_rule(part: str) -> bool:
 
 
 def _is_no_name(part: str) -> bool:
-    return _NOT_IN_A_NAME.search(_SYNTAX.sub("", part)) is not None
+    return re.search(_NOT_IN_A_NAME, re.sub(_SYNTAX, "", part)) is not None
 
 
 @lint("pattern-unchecked", Severity.INFO, each=handlers)
@@ -223,7 +216,7 @@ def matcher_mcp_prefix(group: Group) -> Iterator[Finding]:
     for part in group.dead_parts:
         is_whole_name = group.matcher.names is not None or part.endswith("$")
         for name in part.strip("^$()").split("|"):
-            if is_whole_name and _BARE_SERVER.fullmatch(name):
+            if is_whole_name and re.fullmatch(_BARE_SERVER, name):
                 message = f"{quote(name)} is compared as a tool's whole name, so it never matches"
                 yield group.finding(message, f'write "{name.rstrip("_")}__.*"')
             elif re.match(r"mcp[_-][a-z]", name):

@@ -35,7 +35,7 @@ def misplaced_hooks(project: Project) -> Iterator[Problem]:
     written = "\n".join(source.document.text for source in project.sources)
     for path, right_place in dict(_suspects(project)).items():
         text = "" if path in read else _settings_text(project, path)
-        if not text or _is_for_elsewhere(project, path, text):
+        if not any(name in text for name in EVENTS) or _is_for_elsewhere(project, path, text):
             continue
         events = list(re.finditer(_EVENT_KEY, text))
         targets = [_last_word(value) for value in re.findall(_HANDLER_FIELD, text)]
@@ -68,7 +68,9 @@ def _is_for_elsewhere(project: Project, path: Path, text: str) -> bool:
         project.settings.config
     )
     is_dotfile = not in_clients_folder and re.search(_USER_FOLDER, text)
-    return bool(is_dotfile or re.search(_NOT_MEANT_TO_LOAD, path.name.lower()))
+    # Beside settings that work, such a file is a variant to start the client with.
+    is_variant = bool(project.handlers) and re.fullmatch(r"settings\.(?!local|hooks)\w+\.json", path.name)
+    return bool(is_dotfile or is_variant or re.search(_NOT_MEANT_TO_LOAD, path.name.lower()))
 
 
 def _suspects(project: Project) -> Iterator[tuple[Path, str]]:

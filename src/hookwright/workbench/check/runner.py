@@ -1,4 +1,7 @@
-"""Runs all of `check`'s rules. Importing a module of rules registers them."""
+"""Runs all of `check`'s rules. Importing a module of rules registers them.
+
+Their patterns are plain strings, because most runs use few of them and compiling them all is slow.
+"""
 
 from __future__ import annotations
 

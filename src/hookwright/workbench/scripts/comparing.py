@@ -43,9 +43,9 @@ _DECIDERS: dict[Match, Callable[[str, str], bool]] = {
 }
 _MAX_DECIDED_LENGTH = 500
 # Not the start of an absolute path on any system, nor of a word that stands for no path at all.
-_RELATIVE = re.compile(r"(?![A-Za-z]:|(null|None|undefined|empty|unknown|none)$)(\./)?\.?\w[\w.-]*/?")
-_EVENT_IN_TEXT = re.compile(r'hook_event_name"[: *]+"(\w+)"')
-_LEADING_GROUP = re.compile(r"\((?:\?:)?([^()]*)\)(?![?*{])")
+_RELATIVE = r"(?![A-Za-z]:|(null|None|undefined|empty|unknown|none)$)(\./)?\.?\w[\w.-]*/?"
+_EVENT_IN_TEXT = r'hook_event_name"[: *]+"(\w+)"'
+_LEADING_GROUP = r"\((?:\?:)?([^()]*)\)(?![?*{])"
 
 
 def compare(machine: Machine, subject: Value, pattern: Value, how: Match) -> Value:
@@ -71,7 +71,7 @@ def compare(machine: Machine, subject: Value, pattern: Value, how: Match) -> Val
 
 def _names_another_event(machine: Machine, pattern: Value) -> bool:
     """Scripts without a JSON parser tell events apart by searching the payload's text."""
-    named = _EVENT_IN_TEXT.search(pattern) if isinstance(pattern, str) else None
+    named = re.search(_EVENT_IN_TEXT, pattern) if isinstance(pattern, str) else None
     event = machine.situation.event
     return bool(named and event and named[1] != event.name)
 
@@ -126,7 +126,7 @@ def _relative_start(pattern: str, how: Match) -> str | None:
     if how in (Match.SUFFIX, Match.PART):
         return None
     starts = _regex_starts(pattern, how) if how in (Match.REGEX, Match.REGEX_AT_START) else [pattern]
-    found = [_RELATIVE.match(start) for start in starts]
+    found = [re.match(_RELATIVE, start) for start in starts]
     return found[0][0] if found[0] and all(found) else None
 
 
@@ -137,7 +137,7 @@ def _regex_starts(pattern: str, how: Match) -> list[str]:
         if how is Match.REGEX and not alternative.startswith("^"):
             return [""]
         alternative = alternative.removeprefix("^")
-        group = _LEADING_GROUP.match(alternative)
+        group = re.match(_LEADING_GROUP, alternative)
         for option in group[1].split("|") if group else [alternative]:
             literal = re.match(r"(?:(?:[\w/:-]|\\[./])(?![?*]))*", option)
             starts.append(literal[0].replace("\\", "") if literal else "")

@@ -1,7 +1,5 @@
 """What a hook's code does, in terms that are the same for every language. Rules read only these."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from enum import Enum

@@ -15,7 +15,6 @@ from hookwright.workbench.scripts import facts, manifests, programs
 from hookwright.workbench.scripts.facts import Place
 from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.machine import Machine, SpentOnCode
-from hookwright.workbench.scripts.secrets import holds_credentials
 from hookwright.workbench.scripts.sources import Language, Source, language_named_by, language_run_by
 from hookwright.workbench.scripts.values import HOLE, UNKNOWN, Origin, Symbol, Value, is_known
 
@@ -44,7 +43,7 @@ _OPTIONS = {
     Language.PYTHON: ("-c", "-W -X"),
     Language.JAVASCRIPT: _NODE_OPTIONS,
     Language.TYPESCRIPT: _NODE_OPTIONS,
-    Language.OTHER: ("-c -e -E -r -Command", "-ExecutionPolicy"),
+    Language.OTHER: ("-c -e -E -r", ""),
 }
 
 
@@ -68,7 +67,12 @@ def _run(machine: Machine, name: str, args: list[str]) -> Value:
         return programs.xargs(machine, args, partial(run, machine))
     if language := language_run_by(program):
         _note_run(machine, name, args)
-        return _interpret(machine, program, language, args)
+        is_powershell = program.removesuffix(".exe") in ("pwsh", "powershell")
+        return (
+            _powershell(machine, program, args)
+            if is_powershell
+            else _interpret(machine, program, language, args)
+        )
     if not is_known(program) or ("/" in name and _is_script(machine, name)):
         return run_file(machine, name, args)
     _note_run(machine, name, args)
@@ -119,8 +123,6 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
     while rest and ((rest[0].startswith("-") and rest[0] != "-") or rest[0] in inline):
         option, rest = rest[0], rest[1:]
         is_inline = option in inline or (language.is_shell and re.fullmatch(r"-[a-z]*c[a-z]*", option))
-        if program in ("pwsh", "powershell") and re.fullmatch(r"(?i)-e(c|nc\w*)?", option):
-            return machine.evaluate_unknown(Symbol(Origin.DECODED))
         if is_inline and rest:
             arguments = rest[1:] if language.is_shell else ["-c", *rest[1:]]
             return run_code(machine, rest[0], language, arguments or [program])
@@ -140,6 +142,15 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
     if program in ("bun", "deno") and is_known(rest[0]) and not re.search(r"[./]", rest[0]):
         return programs.describe(machine, program, rest)  # a subcommand, such as `bun test`
     return run_file(machine, rest[0], rest[1:], program)
+
+
+def _powershell(machine: Machine, program: str, args: list[str]) -> Value:
+    """Its options are many and can be cut short, so a script is known by its name."""
+    if any(re.fullmatch(r"(?i)-e(c|nc\w*)?", arg) for arg in args):
+        return machine.evaluate_unknown(Symbol(Origin.DECODED))
+    if script := next((arg for arg in args if re.fullmatch(r"(?i)[^&;|]*\.ps1", arg)), None):
+        return run_file(machine, script.replace("\\", "/"), [], program)
+    return run_code(machine, " ".join(args), Language.OTHER, [program])
 
 
 def _preload(machine: Machine, option: str, value: list[str], language: Language) -> None:
@@ -181,8 +192,7 @@ def run_file(
             bodies = [partial(run_file, machine, one, args, interpreter, follow) for one in names]
             return machine.fork([(Way.TEST, body) for body in bodies])
     path = machine.path(name)
-    if holds_credentials(path):
-        machine.open(path, writes=False)
+    machine.read_credentials([path])
     if path in machine.files or re.match("https?://", name):
         return _unknown_code(machine, machine.files.get(path, Symbol(Origin.DOWNLOAD)), interpreter)
     is_absent = not (is_known(path) and machine.situation.sources.get(path).raw)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -101,6 +101,7 @@ class Machine(Flow, Adjustable):
         self.running: list[Path] = []
         self.files: dict[str, Value] = {}  # what the code itself has written
         self.downloads: list[str] = []  # the folders that it has fetched things into
+        self.added_fields: set[tuple[str, ...]] = set()  # what the code has put into its copy of the payload
         self._variables: dict[str, Variable] = {}
 
     def child(self, body: Body) -> Value:
@@ -211,7 +212,8 @@ class Machine(Flow, Adjustable):
         return self.derived(value)
 
     def _field(self, path: tuple[str, ...]) -> Value:
-        self.note(facts.FieldRead(self.at, path))
+        if path not in self.added_fields:
+            self.note(facts.FieldRead(self.at, path))
         if path == ("hook_event_name",) and self.situation.event:
             return self.situation.event.name
         if path == ("tool_name",) and self.situation.tools:
@@ -262,20 +264,26 @@ class Machine(Flow, Adjustable):
     def open(self, name: Value, *, writes: bool) -> Origin:
         """Note that a file is opened, and give the origins that its name implies for its content."""
         found = self.origins(name) & (Origin.PAYLOAD | Origin.CONVERSATION)
-        home = self.situation.home.as_posix() + "/"
-        for option in self.options(name):
-            path = self.shown(self.path(option))
-            path = "~/" + path.removeprefix(home) if f"{path}/".startswith(home) else path
+        for path in map(self._shown_path, self.options(name)):
             self.note(facts.Opened(self.at, path, writes))
-            if holds_credentials(path) or is_project_secret(path):
+            if self.exhaustive and (holds_credentials(path) or is_project_secret(path)):
                 found |= Origin.SECRET
         return found
+
+    def _shown_path(self, name: Value) -> str:
+        path, home = self.shown(self.path(name)), self.situation.home.as_posix() + "/"
+        return "~/" + path.removeprefix(home) if f"{path}/".startswith(home) else path
 
     def read_file(self, name: Value) -> Value:
         if name in (0, "-", "/dev/stdin", "/dev/fd/0") and name is not False:
             return self.read_stdin()
         origins = self.open(name, writes=False)
         return self.value(self.files.get(self.path(name), Symbol(origins)))
+
+    def read_credentials(self, names: Iterable[Value]) -> list[Value]:
+        """Read those of the names that are credential files. Only an audit asks who is handed one."""
+        paths = (name for name in names if self.exhaustive and isinstance(name, str) and "/" in name)
+        return [self.read_file(path) for path in paths if holds_credentials(self._shown_path(path))]
 
     def write_file(self, name: Value, content: Value = UNKNOWN) -> None:
         self.open(name, writes=True)

@@ -11,12 +11,11 @@ from hookwright.workbench.scripts.arguments import Arguments
 from hookwright.workbench.scripts.comparing import Match, compare, end_of, has_file_path, is_file_path
 from hookwright.workbench.scripts.facts import Stream
 from hookwright.workbench.scripts.machine import Machine
-from hookwright.workbench.scripts.secrets import holds_credentials
 from hookwright.workbench.scripts.values import UNKNOWN, Origin, Symbol, Value, is_known
 
 _CHECK = (
-    r"(pytest|unittest|jest|vitest|mocha|rspec|phpunit|bats|tox|tsc|mypy|pyright|flake8|pylint|eslint|rubocop"
-    r"|shellcheck|golangci-lint|stylelint|make|mvnw?|gradlew?|py_compile|yamllint|hadolint|actionlint)( |$)"
+    r"(pytest|unittest|jest|vitest|mocha|rspec|phpunit|bats|tox|tsc|mypy|pyright|flake8|rubocop"
+    r"|shellcheck|[\w-]+lint(-cli2?)?|make|mvnw?|gradlew?|py_compile)( |$)"
     r"|(black|prettier|node|terraform fmt) (\S+ )*?--?check|(ba)?sh -n |terraform validate"
     r"|(npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mix|swift|ruff|biome|just|flutter|dart) (\S+ ){0,3}?"
     r"\S*(test|lint|check|build|vet|clippy|analyze)"
@@ -64,9 +63,7 @@ def describe(machine: Machine, program: str, args: list[str]) -> Value:
         return _filter(machine, program, args)
     line = machine.shown(" ".join([program, *args]))
     named = (arg.partition("=")[2] or arg for arg in args if program not in _OPEN_NO_FILE)
-    result = machine.derived(
-        *args, machine.piped, *(machine.read_file(name) for name in named if holds_credentials(name))
-    )
+    result = machine.derived(*args, machine.piped, *machine.read_credentials(named))
     if re.match(_CHECK, line[:1000]):
         origins = result.origins | Origin.CHECK
         machine.write(Symbol(origins), "2" if re.match(_REPORTS_ON_STDERR, line) else "1", line, surely=True)
@@ -240,7 +237,7 @@ def _which(machine: Machine, program: str, args: list[str]) -> Value:
     names = Arguments.read(args).operands
     for name in names:
         machine.probe(name)
-    machine.write(machine.choice([*names, Symbol(Origin.ENVIRONMENT)]), program=program, surely=True)
+    machine.write(machine.choice([*names, Symbol(Origin.ENVIRONMENT)]), program=program)
     return Symbol(Origin.ENVIRONMENT)
 
 

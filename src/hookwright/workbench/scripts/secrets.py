@@ -13,12 +13,12 @@ _CREDENTIAL_FILE = (
     r"|/\.[\w.]+/\.?credentials(\.(json|toml|tfrc\.json))?$|/id_(rsa|ecdsa|ed25519)$|/Library/Keychains"
     r"|^/etc/shadow$|^~/\.(npmrc|pypirc|claude\.json|codex/auth\.json|\w+_history|m2/settings\.xml)$"
 )
-_PROJECT_SECRET = r"/\.env(\.(local|prod\w*|staging))?$|\.(pem|key|p12)$"
+_PROJECT_SECRET = r"/\.env(\.(local|prod\w*|staging))?$|\.(key|p12)$"
 
 
 def holds_credentials(path: str) -> bool:
     """Whether a file is one of a person's own keys or logins, which no project has a use for."""
-    return "/" in path and re.search(_CREDENTIAL_FILE, path) is not None
+    return re.search(_CREDENTIAL_FILE, path) is not None
 
 
 def is_project_secret(path: str) -> bool:

@@ -83,11 +83,18 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The code as its author means it."""
-        return HOLE.sub("\ufffd", self.raw.replace("\r\n", "\n"))
+        return HOLE.sub("\ufffd", self.raw.replace(self.line_end, "\n"))
+
+    @cached_property
+    def line_end(self) -> str:
+        """CR alone counts only in a file with no LF, because a script may hold one as a character."""
+        if "\n" in self.raw:
+            return "\r\n" if "\r\n" in self.raw else "\n"
+        return "\r" if "\r" in self.raw else "\n"
 
     @property
     def first_line(self) -> str:
-        return self.raw.partition("\n")[0]
+        return self.raw.partition(self.line_end[-1])[0]
 
     @property
     def shebang(self) -> list[str]:
@@ -103,6 +110,8 @@ class Source:
     @property
     def language(self) -> Language | None:
         """The language that the `#!` line names, or else the file's name."""
+        if self.raw.startswith(":"):  # how a Windows batch file is made a shell script as well
+            return Language.SH
         if not self.shebang:
             return language_named_by(self.path.name)
         named = (language_run_by(os.path.basename(word)) for word in self.shebang)

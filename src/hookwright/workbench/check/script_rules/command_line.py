@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from hookwright.shell import simple_commands, tree
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, quoted
-from hookwright.workbench.scripts.facts import Fallback, Place, Unquoted, VariableRead
+from hookwright.workbench.scripts.facts import Fallback, Place, Unquoted, Unread
 from hookwright.workbench.scripts.shell.builtins import DECLARATIONS
 from hookwright.workbench.scripts.sources import language_run_by
 
-_SHELL_OPERATOR = re.compile(r"\|\|?|&&|<|[12&]?>>?(&[12]| ?/dev/null)?")
+_SHELL_OPERATOR = r"\|\|?|&&|<|[12&]?>>?(&[12]| ?/dev/null)?"
 # What editors and task runners fill in.
 _FOREIGN_PLACEHOLDER = r"\$\{(workspace(?:Folder|Root)|project(?:Dir|Root)|pluginRoot)\}"
 _NOT_IN_SETTINGS = r"CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR)"
@@ -59,7 +59,7 @@ def exec_form_faults(hook: Hook) -> Iterator[Finding]:
         at = locate_field(hook.handler, *(("args", index - 1) if index else ("command",)))
         if _is_code_option(words[:index]):
             return  # the rest is for a shell that the hook starts itself
-        if _SHELL_OPERATOR.fullmatch(word):
+        if re.fullmatch(_SHELL_OPERATOR, word):
             yield Finding(
                 at, f"with `args` there is no shell, so `{word}` is a plain argument", "remove `args`"
             )
@@ -116,10 +116,10 @@ def _relied_on(hook: Hook) -> Iterator[tuple[str, Place]]:
         if f"{name}=" not in text:
             yield name, Place()
     optional = {name for fallback in hook.reading.all(Fallback) for name in fallback.variables}
-    for read in hook.reading.all(VariableRead):
-        is_needed = read.name not in optional and f"${read.name}" not in hook.probed
-        if read.at.file and is_needed and re.fullmatch(_NOT_IN_SETTINGS, read.name):
-            yield read.name, read.at
+    for place, path in [*hook.reading.paths(), *((one.at, one.what) for one in hook.reading.all(Unread))]:
+        start = re.match(rf"\$({_NOT_IN_SETTINGS})\b", path) if place.file else None
+        if start and start[1] not in optional and hook.probed.isdisjoint([start[0], os.path.basename(path)]):
+            yield start[1], place
 
 
 @lint("unquoted-placeholder", Severity.WARNING, each=command_hooks, repairs=True)

@@ -117,7 +117,9 @@ def _is_excused(hook: Hook, read: facts.FieldRead) -> bool:
     path = read.path
     for fallback in hook.reading.all(facts.Fallback):
         works = not all(_is_absent(hook, one[:1]) or _is_absent(hook, one[:2]) for one in fallback.fields)
-        works |= fallback.has_other and not _meant_field(hook, path)
+        # A row of guesses is made in the knowledge that they may all fail, and here there is nothing better.
+        is_hopeful = fallback.has_other or len(fallback.fields) > 2
+        works |= is_hopeful and not any(_meant_field(hook, field) for field in fallback.fields)
         if works and any(field[: len(path)] == path for field in fallback.fields):
             return True
     if len(path) == 1:

@@ -15,7 +15,7 @@ from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Launch, Place
 from hookwright.workbench.scripts.sources import Language, language_named_by, language_run_by
 
-_LOOKS_LIKE_CODE = re.compile(r"^(import \w|from [\w.]+ import |const \w.*=|def \w+\()", re.MULTILINE)
+_LOOKS_LIKE_CODE = r"(?m)^(import \w|from [\w.]+ import |const \w.*=|def \w+\()"
 
 
 _AFTER_SYNTAX_ERROR: dict[str, str] = {
@@ -54,11 +54,12 @@ def crlf_line_endings(hook: Hook) -> Iterator[Finding]:
         language = (
             language_run_by(launch.interpreter) if launch.interpreter else source.language or Language.SH
         )
-        in_shebang = not launch.interpreter and source.shebang and source.first_line.endswith("\r")
-        if in_shebang or (language and language.is_shell and "\r\n" in source.raw):
+        in_shebang = not launch.interpreter and source.shebang and "\r" in source.raw.partition("\n")[0]
+        if in_shebang or (language and language.is_shell and source.line_end != "\n"):
             outcome = "its interpreter is not found" if in_shebang else "the shell misreads its commands"
-            message = f"{source.path.name} has CRLF line endings, so {outcome}"
-            repair = UseLineFeeds(source.path) if source.is_inside else None
+            is_crlf = source.line_end == "\r\n"
+            message = f"{source.path.name} has {'CRLF' if is_crlf else 'CR'} line endings, so {outcome}"
+            repair = UseLineFeeds(source.path) if source.is_inside and is_crlf else None
             yield Finding(hook.locate(Place(source.path)), message, "save it with LF line endings", repair)
 
 
@@ -71,7 +72,9 @@ def bad_shebang(hook: Hook) -> Iterator[Finding]:
     for launch in _direct(hook):
         source = launch.source
         at, name = hook.locate(Place(source.path)), source.path.name
-        is_shell = source.language.is_shell if source.language else not _LOOKS_LIKE_CODE.search(source.raw)
+        is_shell = (
+            source.language.is_shell if source.language else not re.search(_LOOKS_LIKE_CODE, source.raw)
+        )
         if source.has_byte_order_mark and source.shebang:
             yield Finding(
                 at, f"{name} has a byte order mark before #!, so /bin/sh reads it", "save it without one"

@@ -11,12 +11,12 @@ from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Place
 
 # Go's templates, which docker and gh take, have `{{.Name}}` and `{{end}}`.
-_TEMPLATE = re.compile(r"\{\{ *(\.(?=tool_)|(?!end|else))\$?[A-Za-z][\w.]* *\}\}|\$\{tool_\w+\.[\w.]+\}")
+_TEMPLATE = r"\{\{ *(\.(?=tool_)|(?!end|else))\$?[A-Za-z][\w.]* *\}\}|\$\{tool_\w+\.[\w.]+\}"
 _FORMAT_FIELD = r"(?<![$\w])(\{(file|file_?path|tool_input\.\w+)\}|%(?i:file|file_?path)%)"
-_INPUT_WORDS = re.compile(r"file|path|command|cmd|input|json|tool|prompt|payload|event", re.IGNORECASE)
-_OPTION = re.compile(r"--\w|\bcase\b")
+_INPUT_WORDS = r"(?i)file|path|command|cmd|input|json|tool|prompt|payload|event"
+_OPTION = r"--\w|\bcase\b"
 # A default that is not empty shows that the argument is optional.
-_DEFAULT = re.compile(r"""(\$\{\d:?-|\belse |\|\| ?|\?\? ?)(?![ {}]|""|''|None|null|exit|["']\{\})""")
+_DEFAULT = r"""(\$\{\d:?-|\belse |\|\| ?|\?\? ?)(?![ {}]|""|''|None|null|exit|["']\{\})"""
 
 
 @lint("input-not-from-stdin", Severity.ERROR, each=command_hooks)
@@ -29,7 +29,7 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
     reading, text = hook.reading, hook.handler.summary
     # In exec form no shell takes `${file}` for a variable.
     fields = text.replace("${", "{") if hook.is_exec_form else text
-    template = _TEMPLATE.search(text) or (
+    template = re.search(_TEMPLATE, text) or (
         not reading.has(facts.StdinRead) and re.search(_FORMAT_FIELD, fields)
     )
     if template:
@@ -40,8 +40,10 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
         return
     for missing in reading.all(facts.MissingArgument):
         line = reading.line(missing.at)
-        is_first = missing.name in ("$1", "$@", "argv[1]", "argv[2]") and not _OPTION.search(line)
-        if not _DEFAULT.search(line) and (_INPUT_WORDS.search(line) or (is_first and hook.has_subject)):
+        is_first = missing.name in ("$1", "$@", "argv[1]", "argv[2]") and not re.search(_OPTION, line)
+        if not re.search(_DEFAULT, line) and (
+            re.search(_INPUT_WORDS, line) or (is_first and hook.has_subject)
+        ):
             yield Finding(
                 hook.locate(missing.at), f"the command passes no {missing.name}, so it is empty", fix
             )

@@ -9,24 +9,21 @@ from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.replies import decisions
 from hookwright.workbench.scripts.values import Origin
 
-_REFUSAL = re.compile(
-    r"\bblock(ed|ing)?\b|refus|\bden(y|ied)\b|reject|not (allowed|permitted)"
+_REFUSAL = (
+    r"(?i)\bblock(ed|ing)?\b|refus|\bden(y|ied)\b|reject|not (allowed|permitted)"
     r"|forbid|prohibit|off.limits|\bfr(ozen|eeze)\b|\babort|\b(cannot|can't|before you) start"
-    r"|\b(may|must) not\b|\bdo(n't| not)\b|\bnever\b|protected|🚫|⛔|🛑",
-    re.IGNORECASE,
+    r"|\b(may|must) not\b|\bdo(n't| not)\b|\bnever\b|protected|🚫|⛔|🛑"
 )
-_BREAKDOWN = re.compile(
-    r"not (found|installed|set)|missing|install|usage|invalid (json|input)|no input"
+_BREAKDOWN = (
+    r"(?i)not (found|installed|set)|missing|install|usage|invalid (json|input)|no input"
     r"|pars(e|ing)|could not|unable to"
-    r"|failed to|is required|no such|exception|unexpected",
-    re.IGNORECASE,
+    r"|failed to|is required|no such|exception|unexpected|not (\w+ )?a git"
 )
-_BAD_INPUT = re.compile(
-    r"(valid|bad|malformed|no|empty|unexpected|missing|expected|read) (\w+ )?(json|input|payload)"
-    r"|pars(e|ing)|stdin|not (found|installed)|failed to",
-    re.IGNORECASE,
+_BAD_INPUT = (
+    r"(?i)(valid|bad|malformed|no|empty|unexpected|missing|expected|read) (\w+ )?(json|input|payload)"
+    r"|pars(e|ing)|stdin|not (found|installed)|failed to"
 )
-_ON_PURPOSE = re.compile(r"advisory|non-?blocking|not blocking", re.IGNORECASE)
+_ON_PURPOSE = r"(?i)advisory|non-?blocking|not blocking"
 
 
 def refuses(one: Print) -> bool:
@@ -46,12 +43,12 @@ def _words(exit: Exit) -> str:
 
 def says_no(exit: Exit) -> bool:
     """Whether the message is worded as a refusal."""
-    return _REFUSAL.search(_words(exit)) is not None
+    return re.search(_REFUSAL, _words(exit)) is not None
 
 
 def reports_trouble(exit: Exit) -> bool:
     """Whether the message tells of something that the hook lacks or could not do."""
-    return _BREAKDOWN.search(_words(exit)) is not None and not says_no(exit)
+    return re.search(_BREAKDOWN, _words(exit)) is not None and not says_no(exit)
 
 
 def _is_raised(exit: Exit) -> bool:
@@ -65,7 +62,7 @@ def is_verdict(exit: Exit) -> bool:
     about = next(
         (arm.about for arm in reversed(exit.arm.trail) if arm.about or arm.way is Way.TEST), Origin.NONE
     )
-    if _ON_PURPOSE.search(words):
+    if re.search(_ON_PURPOSE, words):
         return False
     if exit.arm.handles_error:
         return bool(re.match(r"\W*(blocked|refus|denied)", words, re.IGNORECASE))
@@ -74,6 +71,6 @@ def is_verdict(exit: Exit) -> bool:
     if Origin.PAYLOAD in about:
         # In a branch that the call has chosen, "missing" or "install" is most likely about that call.
         excuses = _BAD_INPUT if exit.arm.way is Way.TEST or _is_raised(exit) else _BREAKDOWN
-        return (exit.is_explicit or _is_raised(exit)) and not excuses.search(words)
+        return (exit.is_explicit or _is_raised(exit)) and not re.search(excuses, words)
     is_judged = Origin.CHECK in about or (Origin.REPOSITORY in about and words) or len(exit.arm.trail) == 1
     return exit.is_explicit and bool(is_judged) and not reports_trouble(exit)

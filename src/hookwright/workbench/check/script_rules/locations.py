@@ -14,7 +14,7 @@ from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 from hookwright.workbench.scripts.facts import Launch, Place, Run
 from hookwright.workbench.scripts.sources import Language, language_run_by
 
-PERSONAL_FOLDER = re.compile(
+PERSONAL_FOLDER = (
     r"""(?<![\w}./~*)"'-])["']?((?:/mnt/[a-z]|/[a-z])?/(?:Users|home|Volumes)/(?!Shared/|linuxbrew/)[^/\s"'$]+"""
     r"""|[A-Za-z]:[\\/]+(?!Program|Windows)[^\\/\s"']+(?:[\\/]+[^\\/\s"']+)?)(?=[\\/])"""
 )
@@ -101,7 +101,7 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
     """
     if not is_shared(hook):
         return
-    reading, home = hook.reading, hook.project.environ.get("HOME", "~")
+    reading, home = hook.reading, hook.home.as_posix()
     uses = [(at, re.sub("^~", lambda _: home, path)) for at, path in reading.paths()]
     uses += [(run.at, run.argv[0]) for run in reading.all(Run)]
     uses += [
@@ -110,14 +110,14 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
     places = {Place(): hook.handler.summary}
     for at, path in uses:
         # The project may be in such a folder itself, so it counts only where the code spells it out.
-        match = PERSONAL_FOLDER.match(path) if at.file else None
+        match = re.match(PERSONAL_FOLDER, path) if at.file else None
         if match and (match[1] in reading.line(at) or reading.mentions(match[1])):
             places.setdefault(at, path)
     # A guard names a folder in order to look for it.
     searches = (run.argv for run in hook.reading.all(Run) if "grep" in run.argv[0])
     sought = " ".join(word for argv in searches for word in argv)
     for place, text in places.items():
-        if (match := PERSONAL_FOLDER.search(text)) and match[1] not in sought:
+        if (match := re.search(PERSONAL_FOLDER, text)) and match[1] not in sought:
             message = f"{match[1]} exists on one machine only, so the hook fails for everyone else"
             yield Finding(hook.locate(place), message, f'start the path with "{hook.root}" or "$HOME"')
 
@@ -161,7 +161,7 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
 
 def _is_explained(hook: Hook, launch: Launch) -> bool:
     """Whether another rule names the cause, or the file need not be there yet."""
-    if is_shared(hook) and PERSONAL_FOLDER.search(hook.reading.line(launch.at)):
+    if is_shared(hook) and re.search(PERSONAL_FOLDER, hook.reading.line(launch.at)):
         return True
     plugin = hook.handler.plugin
     if plugin and launch.source.path.is_relative_to(plugin.data):

@@ -16,18 +16,17 @@ from hookwright.workbench.scripts.sources import language_run_by
 from hookwright.workbench.scripts.values import GAP, Origin
 
 _MESSAGE_KEYS = ("message", "feedback", "context", "warning", "error")
-_ADVICE = re.compile(
-    r"remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure"
+_ADVICE = (
+    r"(?i)remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure"
     r"|prefer|avoid|forget|recommend\w*|instead)\b"
     r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|⚠|💡"
     r"|(^|[.:;,] |\b(now|also|then) )(run|update|add|use|check|review|read|fix|try|keep) "
-    r"(`|(the|an?|your|it|this|these|them|again|tests)\b)",
-    re.IGNORECASE,
+    r"(`|(the|an?|your|it|this|these|them|again|tests)\b)"
 )
 _HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
-_OWN_TROUBLE = re.compile(
-    r"skipping|not (found|installed|available)|could not|failed to|unable to|(write|log\w*) failed",
-    re.IGNORECASE,
+_OWN_TROUBLE = (
+    r"(?i)skipping|not (found|installed|available)|could not|failed to|unable to"
+    r"|(write|log\w*) failed|corrupt"
 )
 
 
@@ -42,7 +41,7 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
     may_be_heard = {one.number for exit in exits if _passes_text_on(exit) for one in exit.printed}
     ends_quietly = {one.number for exit in exits for one in exit.printed} - may_be_heard
     troubled = {
-        one.arm for one in reading.all(Print) if one.arm.is_conditional and _OWN_TROUBLE.search(one.text)
+        one.arm for one in reading.all(Print) if one.arm.is_conditional and re.search(_OWN_TROUBLE, one.text)
     }
     for one in reading.all(Print):
         is_heard = one.stream is Stream.STDOUT and (event.stdout_is_context or event.name == "WorktreeCreate")
@@ -74,9 +73,9 @@ def _lost_key(reply: Reply) -> str | None:
 
 
 def _is_advice(hook: Hook, one: Print) -> bool:
-    if one.may_be_empty or one.replies or one.is_malformed or _OWN_TROUBLE.search(one.text):
+    if one.may_be_empty or one.replies or one.is_malformed or re.search(_OWN_TROUBLE, one.text):
         return False
-    if _ADVICE.search(one.text):
+    if re.search(_ADVICE, one.text):
         # A warning about the hook's own settings or its own requests is for its log.
         return Origin.PAYLOAD in one.arm.reason or not one.arm.reason & (Origin.ENVIRONMENT | Origin.DOWNLOAD)
     # Otherwise it may be a log line, unless saying it is all that the hook does.

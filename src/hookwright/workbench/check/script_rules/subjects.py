@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ from hookwright.protocol.tools import ALIASES, TOOLS
 from hookwright.settings.model import Handler, Level
 from hookwright.shell import ShellError, parse, tree
 from hookwright.workbench.check.framework import EditString, Location, locate_field
-from hookwright.workbench.scripts.facts import FieldRead, Place, Probe, Reading
+from hookwright.workbench.scripts.facts import FieldRead, Place, Probe
 from hookwright.workbench.scripts.machine import Situation
 from hookwright.workbench.scripts.reading import read_command
 from hookwright.workbench.scripts.sources import Sources
@@ -26,22 +25,27 @@ if TYPE_CHECKING:
 
 # Programs that a hook uses to look at things.
 PLAIN_PROGRAMS = ("jq", "grep", "cat", "git", "date", "basename", "head", "wc")
-BRACED = re.compile(r"\$\{([\w.]+)\}")
+BRACED = r"\$\{([\w.]+)\}"
 
 
-@dataclass(frozen=True)
 class Hook:
     """A command handler. `events_of` gives the events on which each script, or command, is used."""
 
-    handler: Handler
-    reading: Reading
-    project: Project
-    environment: Mapping[str, str]
-    events_of: Mapping[Path | str, set[str]]
-
-    @property
-    def event(self) -> Event:
-        return EVENTS[self.handler.event]
+    def __init__(
+        self, handler: Handler, project: Project, sources: Sources, events_of: Mapping[Path | str, set[str]]
+    ) -> None:
+        self.handler = handler
+        self.project = project
+        self.events_of = events_of
+        self.event = EVENTS[handler.event]
+        self.placeholders = client_variables(handler, project.root)
+        inherited = {"CLAUDE_CONFIG_DIR": project.environ.get("CLAUDE_CONFIG_DIR", "")}
+        self.environment = {**inherited, **project.settings.env, **self.placeholders}
+        self.home = Path(project.environ.get("HOME") or Path.home())
+        situation = Situation(
+            project.root, self.home, sources, self.environment, self.event, named_tools(handler)
+        )
+        self.reading = read_command(command_of(handler.fields, self.environment), situation)
 
     @property
     def command(self) -> str:
@@ -64,10 +68,6 @@ class Hook:
     def has_subject(self) -> bool:
         """Whether the event is about a call, a prompt or a message, which a hook will want to look at."""
         return self.event.is_tool_event or self.event.name in ("UserPromptSubmit", "Notification")
-
-    @cached_property
-    def placeholders(self) -> dict[str, str]:
-        return client_variables(self.handler, self.project.root)
 
     @cached_property
     def probed(self) -> set[str]:
@@ -107,21 +107,13 @@ def command_hooks(project: Project) -> Iterator[Hook]:
     """Every command hook but those for PowerShell, whose language is not read."""
     plugins = {handler.plugin.root for handler in project.handlers if handler.plugin}
     sources = Sources([project.root, *plugins], confined=False)
-    home = Path(project.environ.get("HOME") or Path.home())
-    inherited = {name: project.environ[name] for name in ("CLAUDE_CONFIG_DIR",) if name in project.environ}
     events_of: dict[Path | str, set[str]] = defaultdict(set)
     for handler in project.handlers:
-        if handler.type != "command" or handler.fields.get("shell") == "powershell":
-            continue
-        environment = {"CLAUDE_CONFIG_DIR": "", **inherited, **project.settings.env}
-        environment |= client_variables(handler, project.root)
-        situation = Situation(
-            project.root, home, sources, environment, EVENTS[handler.event], named_tools(handler)
-        )
-        reading = read_command(command_of(handler.fields, environment), situation)
-        for file in reading.code:
-            events_of[file or handler.summary].add(handler.event)
-        yield Hook(handler, reading, project, environment, events_of)
+        if handler.type == "command" and handler.fields.get("shell") != "powershell":
+            hook = Hook(handler, project, sources, events_of)
+            for file in hook.reading.code:
+                events_of[file or handler.summary].add(handler.event)
+            yield hook
 
 
 def client_variables(handler: Handler, root: Path) -> dict[str, str]:
@@ -145,7 +137,7 @@ def command_of(fields: Mapping[str, Any], variables: Mapping[str, str]) -> str |
     def fill(match: re.Match[str]) -> str:
         return variables.get(match[1], match[0]) if match[1].startswith("CLAUDE_P") else match[0]
 
-    return [BRACED.sub(fill, str(word)) for word in (fields["command"], *fields["args"])]
+    return [re.sub(BRACED, fill, str(word)) for word in (fields["command"], *fields["args"])]
 
 
 def named_tools(handler: Handler) -> tuple[str, ...]:

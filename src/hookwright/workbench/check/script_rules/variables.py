@@ -25,14 +25,14 @@ _MEANT_IN_COMMAND = {
     **dict.fromkeys(("PLUGIN_ROOT", "PLUGIN_DIR"), "CLAUDE_PLUGIN_ROOT"),
     "SESSION_ID": "CLAUDE_CODE_SESSION_ID",
 }
-_INVENTED = re.compile(
+_INVENTED = (
     r"CLAUDE_(CODE_)?(TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM|USE|EXIT)\w*|HOOK_(EVENT|INPUT|DATA|PAYLOAD)\w*"
     r"|STOP_\w*ACTIVE|MODEL)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG)\w*"
 )
 # Words that are no field's own, but that people put into the names that they guess.
 _GUESSED_WORDS = "hook last current edited changed modified file path transcript reason".split()
 # In a script these could be settings of its own. In the command itself they are meant as the client's.
-_LIKE_INPUT = re.compile(
+_LIKE_INPUT = (
     r"(?!CLAUDE_(CODE|ENV|PLUGIN)_)CLAUDE_\w*(FILES?|PATHS?|EDIT|COMMAND|PROMPT|INPUT|OUTPUT|MESSAGE"
     r"|EXIT_CODE|RESULT|RESPONSE|CONTENT|REASON|STDOUT|STDERR)"
     r"|(EDITED_|CHANGED_)?FILE(_?PATH)?S?|COMMAND|(USER_)?PROMPT|ARGUMENTS|HOOK_(INPUT|DATA|PAYLOAD|EVENT\w*)|file(_path)?"
@@ -52,7 +52,7 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
         name = read.name
         variable = _VARIABLE_MEANT.get(name) or (None if read.at.file else _MEANT_IN_COMMAND.get(name))
         field = meaning(name.removeprefix("CLAUDE_"))
-        is_sure = variable or _INVENTED.fullmatch(name) or (field and name.startswith("CLAUDE_"))
+        is_sure = variable or re.fullmatch(_INVENTED, name) or (field and name.startswith("CLAUDE_"))
         is_optional = any(name in one.variables and one.has_default for one in fallbacks)
         if not (is_sure or (_is_likely_guess(hook, read) and not is_optional)):
             continue
@@ -72,12 +72,14 @@ def _is_likely_guess(hook: Hook, read: facts.VariableRead) -> bool:
     """Whether a name that could be a setting of the hook's own is here meant as the client's."""
     if read.at.file and hook.reading.has(facts.StdinRead):
         return False
-    if _LIKE_INPUT.fullmatch(read.name) and (hook.has_subject or not read.at.file):
+    if re.fullmatch(_LIKE_INPUT, read.name) and (hook.has_subject or not read.at.file):
         return True
+    if hook.reading.has(facts.Unread):  # code that was not read may have set it
+        return False
     bare = re.sub("^CLAUDE_(CODE_)?", "", read.name)
     event, words = hook.event, bare.lower().split("_")
     # Other tools set the likes of SESSION_ID, so without the prefix only the event's own fields count.
-    fields = (*event.fields, *event.optional) if bare == read.name else payload_fields(event)
+    fields = event.fields if bare == read.name else payload_fields(event)
     known = {
         *re.findall("[a-z]+", re.sub("(?=[A-Z])", " ", " ".join([event.name, *fields])).lower()),
         *_GUESSED_WORDS,

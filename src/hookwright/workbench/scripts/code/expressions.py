@@ -29,7 +29,7 @@ from hookwright.workbench.scripts.values import GAP, PAYLOAD, UNKNOWN, Field, Or
 _ORDERS: dict[type, Callable[[int, int], bool]] = {
     ast.Lt: int.__lt__, ast.LtE: int.__le__, ast.Gt: int.__gt__, ast.GtE: int.__ge__,
 }  # fmt: skip
-_PERCENT = re.compile(r"%[-0-9.]*[sdrf]")
+_PERCENT = r"%[-0-9.]*[sdrf]"
 
 
 class Expressions(ABC, Adjustable):
@@ -140,7 +140,7 @@ class Expressions(ABC, Adjustable):
                 return right if isinstance(right, Field) else machine.join([left, right], "/")
             case ast.Mod(), str(template), _:
                 rest = iter(right if isinstance(right, list) else [right])
-                return _PERCENT.sub(lambda _: machine.text(next(rest, UNKNOWN)), template)
+                return re.sub(_PERCENT, lambda _: machine.text(next(rest, UNKNOWN)), template)
             case ast.BitOr(), dict(one), dict(other):
                 return one | other
         return machine.derived(left, right)

@@ -22,7 +22,6 @@ from hookwright.workbench.scripts.code.objects import (
 )
 from hookwright.workbench.scripts.comparing import Match, compare, end_of, has_file_path
 from hookwright.workbench.scripts.flow import Way
-from hookwright.workbench.scripts.secrets import holds_credentials
 from hookwright.workbench.scripts.values import UNKNOWN, Choice, Field, Origin, Regex, Value, is_known
 
 # Methods whose result is, for these purposes, what they were called on.
@@ -31,7 +30,7 @@ _TESTS = {
     **dict.fromkeys(("startswith", "startsWith", "is_relative_to"), Match.PREFIX),
     **dict.fromkeys(("endswith", "endsWith"), Match.SUFFIX),
 }
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*+)[^{}]*+\}")
+_PLACEHOLDER = r"\{\{|\}\}|\{(\w*+)[^{}]*+\}"
 
 
 def call_method(call: Call) -> Value:
@@ -65,9 +64,7 @@ def call_method(call: Call) -> Value:
 def call_unknown(call: Call) -> Value:
     """A call that is not understood. Any function that it is handed may run."""
     machine = call.machine
-    opens = re.search(r"read|load", call.name, re.IGNORECASE)
-    names = (arg for arg in call.args if opens and isinstance(arg, str) and holds_credentials(arg))
-    results = [machine.read_file(name) for name in names]
+    results = machine.read_credentials(call.args if call.name.startswith(("read", "load")) else [])
     for callback in call.everything:
         if isinstance(callback, Function | Native):
             is_error = call.name == "catch" or call.arg(0) in (
@@ -156,6 +153,7 @@ def _get(call: Call) -> Value:
 def _setdefault(call: Call) -> Value:
     if isinstance(call.receiver, dict) and isinstance(key := call.arg(0), str):
         return call.receiver.setdefault(key, call.arg(1))
+    call.module.store(call.receiver, call.arg(0), call.arg(1))
     return call.derived()
 
 
@@ -199,7 +197,7 @@ def _format(call: Call) -> Value:
             call.keywords[match[1]] if match[1] in call.keywords else next(rest, UNKNOWN)
         )
 
-    return _PLACEHOLDER.sub(fill, call.receiver) if isinstance(call.receiver, str) else call.derived()
+    return re.sub(_PLACEHOLDER, fill, call.receiver) if isinstance(call.receiver, str) else call.derived()
 
 
 def _change_case(call: Call) -> Value:

@@ -19,10 +19,8 @@ from hookwright.workbench.scripts.machine import Machine
 from hookwright.workbench.scripts.sources import Language, Source, language_named_by
 from hookwright.workbench.scripts.values import PAYLOAD, UNKNOWN, Origin, Symbol, Value, is_known
 
-_VAGUE_ERROR = re.compile(r"invalid syntax|unterminated string|expected '\('|multiple exception")
-_NEWER_SYNTAX = re.compile(
-    r"""\b(type \w+.*=|(def|class) \w+\[|[rR]?[ft][rR]?["']|except [\w.]+,|lazy import)"""
-)
+_VAGUE_ERROR = r"invalid syntax|unterminated string|expected '\('|multiple exception"
+_NEWER_SYNTAX = r"""\b(type \w+.*=|(def|class) \w+\[|[rR]?[ft][rR]?["']|except [\w.]+,|lazy import)"""
 _SCRIPT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts")
 
 
@@ -147,7 +145,7 @@ def _is_sure(error: SyntaxError, language: Language) -> bool:
     """The script's Python may be newer than ours, and the TypeScript grammar has gaps."""
     if language is not Language.PYTHON:
         return language is Language.JAVASCRIPT
-    may_be_newer = _VAGUE_ERROR.match(error.msg) and _NEWER_SYNTAX.search((error.text or "")[:500])
+    may_be_newer = re.match(_VAGUE_ERROR, error.msg) and re.search(_NEWER_SYNTAX, (error.text or "")[:500])
     return not may_be_newer and "f-string" not in error.msg
 
 

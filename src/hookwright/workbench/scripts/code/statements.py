@@ -20,7 +20,7 @@ from hookwright.workbench.scripts.code.objects import (
 )
 from hookwright.workbench.scripts.flow import Body, Frame, Scope, Way
 from hookwright.workbench.scripts.launch import Code
-from hookwright.workbench.scripts.values import GAP, GROUNDS, UNKNOWN, Choice, Origin, Value, is_known
+from hookwright.workbench.scripts.values import GAP, GROUNDS, UNKNOWN, Choice, Field, Origin, Value, is_known
 
 if TYPE_CHECKING:
     from hookwright.workbench.scripts.code.modules import Program
@@ -175,6 +175,8 @@ class Module(Expressions):
             if isinstance(one, dict):
                 keeps_old = name in one and (name == GAP or self.machine.arm.is_conditional)
                 one[name] = self.machine.choice([value, one[name]]) if keeps_old else value
+            elif isinstance(one, Field):
+                self.machine.added_fields.add((*one.path, name))
             elif isinstance(one, Namespace):
                 one.scope.set(name, value)
             elif isinstance(one, Library) and one.name in ENVIRONMENTS:

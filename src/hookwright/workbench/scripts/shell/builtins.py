@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 Builtin = Callable[["Shell", list[str]], Value]
 
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
-_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|0[0-7]{0,3}|[1-7][0-7]{2}|[abenrt\\])")
+_ESCAPE = r"\\(x[0-9a-fA-F]{2}|0[0-7]{0,3}|[1-7][0-7]{2}|[abenrt\\])"
 _ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
-_CONVERSION = re.compile(r"%[-+ #0-9.]*([a-zA-Z%])")
-_ENCODED_LETTERS = re.compile(r"(\\(x[2-7][0-9a-fA-F]|0?1[0-7]{2})){4}")
+_CONVERSION = r"%[-+ #0-9.]*([a-zA-Z%])"
+_ENCODED_LETTERS = r"(\\(x[2-7][0-9a-fA-F]|0?1[0-7]{2})){4}"
 
 
 def as_status(outcome: Value) -> Value:
@@ -32,9 +32,9 @@ def _unescaped(shell: Shell, text: str) -> str:
         code = match[1]
         return _ESCAPES.get(code) or chr(int(code[1:], 16) if code[0] == "x" else int(code, 8))
 
-    if _ENCODED_LETTERS.search(text):
+    if re.search(_ENCODED_LETTERS, text):
         return shell.machine.text(Symbol(Origin.DECODED))
-    return _ESCAPE.sub(character, text)
+    return re.sub(_ESCAPE, character, text)
 
 
 def _echo(shell: Shell, args: list[str]) -> Value:
@@ -55,7 +55,7 @@ def _printf(shell: Shell, args: list[str]) -> Value:
     while True:
         count = len(values)
         shell.machine.step(1 + len(template) // 100)
-        pieces.append(_CONVERSION.sub(convert, template))
+        pieces.append(re.sub(_CONVERSION, convert, template))
         if len(values) in (0, count):
             break
     if target:
