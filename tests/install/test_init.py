@@ -297,3 +297,15 @@ def test_the_launcher_finds_the_program_without_a_path(sandbox, verb):
     payload = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": ".env"}}
     done = sandbox.run("sh", ".claude/hookwright.sh", stdin=payload, env={"PATH": "/usr/bin:/bin"})
     assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize(
+    "command", ["./scripts/hookwright.sh", ".claude/hooks/hookwright.sh", "sh .claude/hookwright.sh.mine"]
+)
+def test_a_users_hook_that_is_named_like_the_launcher_is_left_alone(sandbox, verb, command):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}
+    settings = sandbox.write(SETTINGS, theirs)
+    verb("init")
+    assert command in settings.read_text()
+    verb("uninstall")
+    assert json.loads(settings.read_text()) == theirs

@@ -1,6 +1,7 @@
 """The entries that Claude Code's settings need so that a configuration's hooks get their events."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -22,6 +23,10 @@ _LAUNCHERS = {
     "user": f"${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}/{LAUNCHER}",
     "plugin": f"${{CLAUDE_PLUGIN_ROOT}}/{LAUNCHER}",
 }
+# A script of the same name in any other folder is the user's own.
+_NAMES_LAUNCHER = re.compile(
+    rf"(\.claude|CLAUDE_PLUGIN_ROOT)}}?/({re.escape(LAUNCHER)}|{re.escape(LOCAL_LAUNCHER)})(?![\w./-])"
+)
 _BACKGROUND = "hookwright_phase=background"
 _GRACE = 10
 
@@ -74,9 +79,8 @@ def is_ours(handler: object) -> bool:
     """Whether `init` wrote this handler."""
     if not isinstance(handler, Mapping):
         return False
-    command = str(handler.get("command"))
-    names_launcher = f"/{LAUNCHER}" in command or f"/{LOCAL_LAUNCHER}" in command
-    return names_launcher or handler.get("statusMessage") == STATUS_MESSAGE
+    names_launcher = _NAMES_LAUNCHER.search(str(handler.get("command")))
+    return bool(names_launcher) or handler.get("statusMessage") == STATUS_MESSAGE
 
 
 def lacking(roster: Roster, settings_files: Iterable[str]) -> list[str]:
