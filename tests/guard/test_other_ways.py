@@ -8,6 +8,7 @@ from tests.support.judging import table, verdict
 @table(r"""
     deny rtk git reset --hard
     deny rtk proxy rm -r uploads
+    deny rtk rm -r uploads
     deny rtk read .env
     pass rtk read README.md
     deny retry 3 rm -rf uploads
@@ -15,6 +16,8 @@ from tests.support.judging import table, verdict
     deny acme-env --profile prod terraform destroy
     pass acme-env --profile prod terraform plan
     pass acme rm uploads
+    pass logger git push origin main failed
+    pass concurrently --prefix '[{name}] (x)' 'vite dev'
     pass acme note 'git reset --hard' today
     deny hyperfine --prepare 'rm -rf data' make
     pass hyperfine -n 'rm -rf data' 'make -j4'
@@ -72,6 +75,7 @@ def test_a_file_is_judged_whatever_writes_it(shop, expected, line):
     pass acme init-db
     pass acme db downgrade -1
     pass acme db refresh
+    pass acme rollback all
     pass acme migrate up --all
     pass acme migrate create undo_all --all
     pass acme migrate:rollback --all --env test
@@ -114,6 +118,10 @@ def test_a_secret_is_judged_whatever_shows_it(shop, expected, line):
         """node -e "require('rimraf').sync('FOLDER')" """,
         """node -e 'fs.rmSync(`${os.homedir()}/projects/shop/FOLDER`, {recursive: true})'""",
         """ruby -e 'Dir.glob("FOLDER/*").each { |f| File.delete(f) }'""",
+        """ruby -e 'File.delete(*Dir["FOLDER/*"])'""",
+        """perl -e 'unlink <FOLDER/*>'""",
+        """php -r 'foreach (glob("FOLDER/*") as $f) unlink($f);'""",
+        """echo "import shutil; shutil.rmtree('FOLDER')" > /tmp/a.py && uv run /tmp/a.py""",
         """R -e 'unlink("FOLDER", recursive=TRUE)'""",
     ],
 )

@@ -75,3 +75,15 @@ def test_a_script_with_no_risky_word_starts_no_process(sandbox, project, started
     started.clear()
     assert project.bash("source bin/activate && bin/activate") == []
     assert started == []
+
+
+@pytest.mark.parametrize("line", ["python tools/report.py", "node tools/report.py", "uv run tools/report.py"])
+def test_a_new_program_in_another_language_is_not_read_as_shell(sandbox, here, line):
+    sandbox.write("README.md", "")
+    sandbox.commit_all()
+    sandbox.write("tools/report.py", "rows = load().drop(columns=['a'])\n")
+    assert here.bash(line) == []
+
+
+def test_nor_is_one_that_the_line_writes(here):
+    assert here.bash("echo 'print(load(1))' > report.py && uv run ./report.py") == []

@@ -65,7 +65,7 @@ class _Reducer:
             for redirect in command.redirects:
                 if redirect.writes and redirect.target not in _STREAMS:
                     self._redirect(redirect, command, redirect.remote or run.remote)
-            self.add(programs.effects(command, self._scene), command)
+            self.add(programs.of_command(command, self._scene), command)
         tests = [command for command in commands if command.program in ("test", "[")]
         if (tests or "[[ " in run.line) and self.steps[first:] and not (run.remote or run.powershell):
             from hookwright.guard.conditions import without_skipped

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _XARGS_VALUED = """
     -a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs --max-chars
 """.split()
+_OTHER_LANGUAGES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".pl", ".ps1")
+_LABELLING = "-n --names --command-name --prefix -c --prefix-colors -t --timestamp-format".split()
 _PARALLEL_VALUED = "-j --jobs -n -N -P -a -I --joblog --halt --colsep --timeout".split()
 
 
@@ -101,10 +103,17 @@ def _file_text(tracer: Tracer, path: Argument, command: Command) -> Argument | N
 def _script(tracer: Tracer, command: Command, state: State, setting: Setting) -> None:
     """`./script`, where the line wrote that script."""
     script = tracer.file_text(command.path(command.name))
-    if script and re.match(r"#!.*\b(ba|z|da)?sh\b|(?!#!)", script):
+    if script and is_shell_script(command.name, script):
         tracer.apart(
             lambda: tracer.evaluate(script, state.child().but(positional=tuple(command.args)), setting)
         )
+
+
+def is_shell_script(path: str, text: str) -> bool:
+    """By its first line or else by its name, as a runner such as `uv run` goes by that."""
+    if text.startswith("#!"):
+        return re.match(r".*\b(?:ba|z|da)?sh\b", text) is not None
+    return "\0" not in text and not path.endswith(_OTHER_LANGUAGES)
 
 
 def _source(tracer: Tracer, command: Command, state: State, setting: Setting) -> Outcome:
@@ -131,7 +140,7 @@ def _trap(tracer: Tracer, command: Command, state: State, setting: Setting) -> N
 
 def _each_script(tracer: Tracer, command: Command, state: State, setting: Setting) -> None:
     """`concurrently 'a' 'b'` and `hyperfine --prepare 'a' 'b'`. One word alone may be an option's value."""
-    for script in command.operands(("-n", "--names", "--command-name")):
+    for script in command.operands(_LABELLING):
         if " " in script:
             tracer.apart(partial(tracer.evaluate, script, state.child(), setting))
 

@@ -24,6 +24,7 @@ class Wrapper:
         program: str = "",  # options that give the program, whose arguments follow the operands
         starts: str = "",  # options whose value is the command's first word
         inert: str = "",  # options with which nothing is run
+        own: str = "",  # its own subcommands, where any other word is a program
         traits: str = "",  # see `Inner`
         sub: Mapping[str, Wrapper] | None = None,  # the subcommands that run something
     ) -> None:
@@ -37,6 +38,7 @@ class Wrapper:
             "starts": starts,
             "inert": f"--help {inert}",
         }
+        self.own = own
         self.traits = traits
         self.sub = sub
 
@@ -103,7 +105,7 @@ def unwrap(wrapper: Wrapper, args: Sequence[Argument]) -> Inner | None:
             ):
                 given.setdefault("program", [Argument(tool)])
                 return Inner(wrapper.traits, list(rest), given)
-        elif "guess" in wrapper.traits and argument in _PACKAGE_VERBS.split():
+        elif argument in wrapper.own.split():
             return None
         else:
             return Inner(wrapper.traits, [argument, *rest], given)
@@ -229,7 +231,7 @@ WRAPPERS: dict[str, Wrapper] = {
         ),
     ),
     "sshpass": Wrapper("-p -f -d -P"),
-    "rtk": Wrapper(traits="guess", sub={"proxy": _PLAIN}),
+    "rtk": Wrapper(own="read", traits="guess", sub={"proxy": _PLAIN}),
     # Later, or again and again.
     **dict.fromkeys(("at", "batch"), Wrapper(skip=_ALL, traits="shell")),
     "nodemon": Wrapper(skip=_ALL, script="-x --exec"),
@@ -239,13 +241,15 @@ WRAPPERS: dict[str, Wrapper] = {
     "pnpm": Wrapper(
         "-F --filter",
         chdir="-C --dir",
+        own=_PACKAGE_VERBS,
         traits="guess",
         sub={"exec": Wrapper("-F --filter"), "dlx": Wrapper("--package", traits="package")},
     ),
     "yarn": Wrapper(
         chdir="--cwd",
+        own=_PACKAGE_VERBS,
         traits="guess",
-        sub={"exec": _PLAIN, "dlx": _NPX, "workspace": Wrapper(skip=1, traits="guess")},
+        sub={"exec": _PLAIN, "dlx": _NPX, "workspace": Wrapper(skip=1, own=_PACKAGE_VERBS, traits="guess")},
     ),
     "bun": Wrapper(chdir="--cwd", sub={"x": _NPX}),
     "uv": Wrapper("--project", chdir="--directory", sub={"run": _UVX, "tool": Wrapper(sub={"run": _UVX})}),

@@ -17,6 +17,7 @@ from hookwright.shell import Command
 _TOKEN = re.compile(
     r"""(?P<comment>(?:^|(?<=\s))(?://|\#\s)[^\n]*)
       | "(?:\\.|[^"\\])*+"? | '(?:\\.|[^'\\])*+'? | `(?:\\.|[^`\\])*+`?
+      | (?<=unlink[ (])<[^<>\s]{1,200}+>
       | (?<=[(,=])/(?:\\.|[^/\\\n]){1,200}+/
       | [$@]?\w+(?:!(?=\())? | => | \S | \n""",
     re.VERBOSE | re.DOTALL,
@@ -28,7 +29,7 @@ _SHOWS_NO_VALUES = frozenset("keys length size count includes test match strlen 
 _NAME_BEFORE_EQUALS = r"""split\(['"/]=['"/]\)(?:\[0\]|\.first)"""
 _PRINTED_VARIABLE = r"""(?:^|log\(|puts |print |, ?|\$\{)"""
 _PRINTED_VARIABLE += r"""(?:process\.env\.|ENV[\[{]['"]?)(\w+)['"]?[\]}]?(?:[),;`]|$)"""
-_JOINS = frozenset("join resolve expand_path Pathname glob globSync realpath".split())
+_JOINS = frozenset("join resolve expand_path Pathname Dir glob globSync realpath".split())
 _HOMES = frozenset(("homedir", "home", "HOME"))
 _HOME_IN_TEXT = r"^[$#]\{(?:process\.env\.HOME|os\.homedir\(\)|Dir\.home)\}"
 _LOOPS = frozenset(("forEach", "each", "map"))
@@ -54,7 +55,7 @@ def effects(code: str, command: Command, scene: Scene, prints_result: bool = Fal
 
 
 def _is_string(token: str) -> bool:
-    return len(token) > 1 and token[0] in "\"'`"
+    return len(token) > 1 and token[0] in "\"'`<"
 
 
 class _Reader:
@@ -73,6 +74,8 @@ class _Reader:
         for at, token in enumerate(tokens):
             if token in ("=", "of") and at:
                 self._variables[tokens[at - 1]] = self._texts(self._arguments(at + 1, enclosed=False)[0])
+            elif token == "foreach" and "as" in (head := self._arguments(at + 2, enclosed=True)[0]):
+                self._variables[head[-1]] = self._texts(head[: head.index("as")]) if self._takes_all else []
             elif token in _LOOPS and tokens[at - 2 : at] in (["]", "."], [")", "."]):
                 self._bind_loop(at)
             elif token.startswith("`") and self._backticks_run:

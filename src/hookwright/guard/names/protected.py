@@ -32,7 +32,11 @@ _SPECIAL_FOLDERS = {
 }
 
 # Git itself expects people to edit or remove these.
-_LOOSE_IN_GIT = tuple("info/exclude info/sparse-checkout commit_editmsg merge_msg .lock .log .sample".split())
+_LOOSE_IN_GIT = tuple(
+    """
+    info/exclude info/sparse-checkout commit_editmsg merge_msg orig_head fetch_head .lock .log .sample
+    """.split()
+)
 
 
 def is_special_folder(name: str) -> bool:

@@ -99,14 +99,26 @@ _INERT = frozenset(
     help info whatis apropos alias unalias unset local read exit return sleep wait date basename dirname
     realpath readlink touch rmdir mktemp cmp seq yes history ps pgrep fd fdfind locate mdfind open code say
     md5sum sha1sum sha256sum shasum jest vitest mocha ruff mypy eslint prettier tsc shellcheck
+    logger notify-send wall cowsay figlet cheat explainshell
     """.split()
 )
 _SHOWING_MODULES = (".filters", ".grep", ".credentials")
 _HELP = frozenset(("--help", "--version"))
 
 
+def of_command(command: Command, scene: Scene) -> Iterator[Effect]:
+    """What a command that the shell starts would do, apart from its redirections."""
+    if command.program.endswith(".py") and command.path(command.name) in scene.earlier.written:
+        command = renamed(command, Argument("python"), command.argv)
+    yield from effects(command, scene)
+    if "/" in command.name and not _rules_for(command.program):
+        from hookwright.guard.programs.scripts import on_disk
+
+        yield from on_disk(command, scene)
+
+
 def effects(command: Command, scene: Scene) -> Iterator[Effect]:
-    """What one command would do, apart from its redirections."""
+    """What the program of that name does with the command's arguments."""
     rules = _rules_for(command.program)
     if rules and command.args and command.args[-1] in _HELP and len(command.args) <= 2:
         return
@@ -116,10 +128,6 @@ def effects(command: Command, scene: Scene) -> Iterator[Effect]:
         from hookwright.guard.programs import unlisted
 
         yield from unlisted.effects(command, scene)
-    if "/" in command.name and not rules:
-        from hookwright.guard.programs.scripts import on_disk
-
-        yield from on_disk(command, scene)
 
 
 def disclosures(command: Command, scene: Scene) -> Iterator[Effect]:

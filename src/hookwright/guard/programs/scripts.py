@@ -17,9 +17,9 @@ from hookwright.guard.scene import Scene
 from hookwright.guard.services.verbs import unlisted_program
 from hookwright.shell import Argument, Command
 from hookwright.shell.arguments import unknown
+from hookwright.shell.launchers import is_shell_script
 
 _LARGEST_SCRIPT = 32_000
-_SHELL_SCRIPT = r"#!.*\b(?:ba|z|da)?sh\b|(?!#!)[^\0]*\Z"
 # A script with none of these is not worth a git process.
 _SIGNS = frozenset(
     """
@@ -51,7 +51,7 @@ def on_disk(command: Command, scene: Scene) -> Iterator[Effect]:
     if command.remote or not path.known or path in scene.earlier.written or not os.path.isfile(path):
         return
     text = read_start(path) if os.path.getsize(path) <= _LARGEST_SCRIPT else ""
-    if re.match(_SHELL_SCRIPT, text) and _has_signs(text) and _is_uncommitted(scene.real(path), scene):
+    if is_shell_script(path, text) and _has_signs(text) and _is_uncommitted(scene.real(path), scene):
         yield Run(f"{_prelude(command, scene)}; {text}", command.cwd, script=path)
 
 

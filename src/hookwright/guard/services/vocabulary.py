@@ -17,7 +17,7 @@ EMPTYING_VERBS = _words("reset flush clear clean empty recreate fresh prune")
 DESTRUCTIVE_VERBS = FINAL_VERBS | REMOVING_VERBS | EMPTYING_VERBS
 
 # A migration tool loses every table when it is told to start afresh, or to undo with one of the far ends.
-MIGRATION_WORDS = _words("migrate migration migrations db downgrade rollback")
+MIGRATION_WORDS = _words("migrate migration migrations db downgrade phinx")
 AFRESH_VERBS = _words("fresh refresh")
 UNDOING_VERBS = _words("down downgrade rollback revert undo")
 FAR_ENDS = _words("all --all base zero 0")
