@@ -39,13 +39,11 @@ class LoopThread:
     async def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Await `work` from another loop."""
         future, cancel = self._submit(work, asyncio.get_running_loop())
-        waiting = asyncio.wrap_future(future)
         try:
-            return await asyncio.shield(waiting)
+            return await asyncio.wrap_future(future)
         except asyncio.CancelledError:
             cancel()
-            await asyncio.wait([waiting])
-            waiting.exception()  # seen, so that asyncio does not log it
+            await asyncio.gather(asyncio.wrap_future(future), return_exceptions=True)
             raise
 
     def run_sync(self, work: Coroutine[Any, Any, T]) -> T:
@@ -73,6 +71,7 @@ class LoopThread:
     ) -> tuple[concurrent.futures.Future[T], Callable[[], object]]:
         # run_coroutine_threadsafe reports a cancellation at once, while processes are still alive.
         future: concurrent.futures.Future[T] = concurrent.futures.Future()
+        future.set_running_or_notify_cancel()  # from here on only the task can settle it
         tasks: list[asyncio.Task[T]] = []
 
         def start() -> None:

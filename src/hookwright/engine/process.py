@@ -45,8 +45,8 @@ class Process:
             )
             ours.pop_all()
         self.finished = self._loop.create_future()  # it has exited and been heard out
-        self.answered = self._loop.create_future()  # that, or it has announced `{"async": true}`
-        self.announced = False
+        self.announced = False  # it has printed `{"async": true}`
+        self._answered = self._loop.create_future()
         self._exited = self._loop.create_future()
         self._output = {self._stdout: bytearray(), self._stderr: bytearray()}
         self._open = set(self._output)
@@ -58,6 +58,14 @@ class Process:
                 _feed(feed, stdin)
             else:
                 _in_thread(_feed, feed, stdin)
+
+    async def answered(self, seconds: float) -> None:
+        """Wait until it has finished or announced itself, or the time is up."""
+        timer = self._loop.call_later(seconds, _settle, self._answered)
+        try:
+            await self._answered
+        finally:
+            timer.cancel()
 
     def answer(self) -> Answer:
         """What it has printed, and its exit code as a shell would give it."""
@@ -125,7 +133,7 @@ class Process:
         elif pipe is self._stdout and not kept:
             self.announced = announces_async(data.lstrip().partition(b"\n")[0].decode(errors="replace"))
             if self.announced:
-                _settle(self.answered)
+                _settle(self._answered)
         kept += data[: MAX_OUTPUT - len(kept)]
 
     def _has_exited(self, _status: int) -> None:
@@ -138,7 +146,7 @@ class Process:
 
     def _finish(self) -> None:
         _settle(self.finished)
-        _settle(self.answered)
+        _settle(self._answered)
 
     def _close_pipe(self, pipe: IO[bytes]) -> None:
         self._open.discard(pipe)

@@ -112,7 +112,7 @@ class Runner:
             process = command.start(handler, firing, env_file)
             cleanup.push_async_callback(process.close)
             if not command.is_async(handler):
-                await asyncio.wait([process.answered], timeout=firing.timeout(handler))
+                await process.answered(firing.timeout(handler))
 
             if command.is_async(handler) or process.announced:
                 later = self._deliver(process, handler, firing, started, env_file, cleanup.pop_all())
