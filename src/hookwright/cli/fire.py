@@ -32,7 +32,7 @@ from hookwright.workbench.activation import activate
 @click.option("--set", "assignments", metavar="FIELD=VALUE", multiple=True, help="Set a payload field.")
 @click.option("--project", type=FOLDER, default=".", help="The project, if not this folder.")
 @click.option("--settings", metavar="FILE|JSON", help="More settings, as for claude.")
-@click.option("--plugin-dir", "plugin_dirs", type=FOLDER, multiple=True, help="Load this plugin too.")
+@click.option("--plugin-dir", "plugin_dirs", metavar="DIR", multiple=True, help="Load this plugin too.")
 @click.option("--mcp-config", "mcp_configs", metavar="FILE|JSON", multiple=True, help="More MCP servers.")
 @click.option("--skill", "skills", metavar="NAME", multiple=True, help="Put this skill's hooks in force.")
 @click.option("--agent", metavar="NAME", help="Fire inside this subagent, with its hooks.")
@@ -44,7 +44,7 @@ def command(
     event: str | None,
     project: Path,
     settings: str | None,
-    plugin_dirs: tuple[Path, ...],
+    plugin_dirs: tuple[str, ...],
     mcp_configs: tuple[str, ...],
     skills: tuple[str, ...],
     agent: str | None,

@@ -39,15 +39,16 @@ def hold_to_permissions(
     sent = {**payload, "tool_input": outcome.updated_input or payload["tool_input"]}
     call = tool_call(sent, settings, environ)
     found = restriction(settings, call)
-    # Whatever raised a PermissionRequest, the hook is there to answer it. Only a deny rule stands.
+    gives_input = any("updatedInput" in run.reply.specific for run in outcome.runs)
+    # Whatever raised a PermissionRequest, the hook is there to answer it. An input of its own is asked anew.
     is_request = outcome.event == "PermissionRequest"
-    if found and not (is_request and found.kind == "ask"):
+    if found and not (is_request and found.kind == "ask" and not gives_input):
         outcome.restriction = found
     if outcome.restriction and outcome.decision in ("allow", "ask"):
         _void(outcome, 'the {} rule "{}"'.format(*outcome.restriction))
     if is_request or outcome.decision != "allow":
         return
-    if call.tool in _NEED_ANSWERS and not any("updatedInput" in run.reply.specific for run in outcome.runs):
+    if call.tool in _NEED_ANSWERS and not gives_input:
         _void(outcome, "the need for an answer, which a hook gives as `updatedInput`,")
     elif stronger := why_no_hook_can_allow(call, payload.get("permission_mode")):
         _void(outcome, stronger)

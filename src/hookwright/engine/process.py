@@ -47,6 +47,7 @@ class Process:
         self.finished = self._loop.create_future()  # it has exited and been heard out
         self.announced = False  # it has printed `{"async": true}`
         self._answered = self._loop.create_future()
+        self._may_leave = False
         self._exited = self._loop.create_future()
         self._output = {self._stdout: bytearray(), self._stderr: bytearray()}
         self._open = set(self._output)
@@ -59,8 +60,9 @@ class Process:
             else:
                 _in_thread(_feed, feed, stdin)
 
-    async def answered(self, seconds: float) -> None:
-        """Wait until it has finished or announced itself, or the time is up."""
+    async def answered(self, seconds: float, *, may_leave: bool) -> None:
+        """Wait until it has finished or the time is up; with `may_leave`, only until it has announced."""
+        self._may_leave = may_leave
         timer = self._loop.call_later(seconds, _settle, self._answered)
         try:
             await self._answered
@@ -126,15 +128,16 @@ class Process:
 
     def _received(self, pipe: IO[bytes], data: bytes) -> None:
         kept = self._output[pipe]
+        is_on_first_line = pipe is self._stdout and len(kept) < _CHUNK and b"\n" not in kept
+        kept += data[: MAX_OUTPUT - len(kept)]
         if not data:
             self._close_pipe(pipe)
             if self._exited.done() and not self._open:
                 self._finish()
-        elif pipe is self._stdout and not kept:
-            self.announced = announces_async(data.lstrip().partition(b"\n")[0].decode(errors="replace"))
-            if self.announced:
+        elif is_on_first_line and announces_async(kept.partition(b"\n")[0].decode(errors="replace")):
+            self.announced = True
+            if self._may_leave:
                 _settle(self._answered)
-        kept += data[: MAX_OUTPUT - len(kept)]
 
     def _has_exited(self, _status: int) -> None:
         self._close_pidfd()

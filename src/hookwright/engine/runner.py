@@ -15,7 +15,15 @@ from hookwright.engine.outcome import Delivery, Run
 from hookwright.engine.process import MAX_OUTPUT, Process
 from hookwright.protocol.merging import hook_name
 from hookwright.protocol.payloads import encode
-from hookwright.protocol.replies import Answer, Reply, read_answer, read_late_answer, read_verdict
+from hookwright.protocol.replies import (
+    Answer,
+    Reply,
+    blocks_on_failure,
+    read_answer,
+    read_late_answer,
+    read_verdict,
+)
+from hookwright.protocol.worktrees import find_root
 from hookwright.settings.model import Handler
 
 if TYPE_CHECKING:
@@ -111,10 +119,11 @@ class Runner:
                 env_file = os.path.join(folder, "env.sh")
             process = command.start(handler, firing, env_file)
             cleanup.push_async_callback(process.close)
+            may_leave = not blocks_on_failure(firing.event, handler.fields)
             if not command.is_async(handler):
-                await process.answered(firing.timeout(handler))
+                await process.answered(firing.timeout(handler), may_leave=may_leave)
 
-            if command.is_async(handler) or process.announced:
+            if command.is_async(handler) or (process.announced and may_leave):
                 later = self._deliver(process, handler, firing, started, env_file, cleanup.pop_all())
                 task = asyncio.create_task(later)
                 self._background[task] = process, firing
@@ -123,7 +132,7 @@ class Runner:
             answer = process.answer()
             if not process.finished.done():
                 answer = _timed_out(answer, handler, firing)
-            reply = _read(answer, handler, firing)
+            reply = _read(answer._replace(stdout="") if process.announced else answer, handler, firing)
             reply = reply._replace(notes=(*reply.notes, *_about_streams(process, answer)))
             return Run(handler, answer, reply, _since(started), _exports(env_file))
 
@@ -144,7 +153,8 @@ class Runner:
             run = Run(handler, answer, reply, _since(started), _exports(env_file))
         name = hook_name(firing.event, firing.payload)
         wakes, context = reply.status == "blocked", reply.specific.get("additionalContext")
-        texts = [f'Stop hook blocking error from command "{name}": {reply.reason}'] if wakes else []
+        opening = handler.fields.get("rewakeMessage", f'Stop hook blocking error from command "{name}":')
+        texts = [f"{opening} {reply.reason}"] if wakes else []
         texts += [f"{name} hook additional context: {context}"] if context else []
         self._deliveries.append(Delivery(run, firing.session_id, tuple(texts), wakes))
         del self._deliveries[:-MAX_DELIVERIES]  # those of sessions that have ended are never collected
@@ -184,6 +194,8 @@ def _read(answer: Answer, handler: Handler, firing: Firing) -> Reply:
 
 
 def _about_streams(process: Process, answer: Answer) -> Iterator[str]:
+    if process.announced:
+        yield "with `onFailure`, a hook that announces `async` is waited for, and its stdout is ignored"
     if process.flooded:
         yield f"output past {MAX_OUTPUT:,} bytes was dropped"
     if "/dev/std" in answer.stderr and "no such device" in answer.stderr.lower():
@@ -195,6 +207,11 @@ def _with_checked_worktree(reply: Reply, cwd: str) -> Reply:
     path = os.path.normpath(os.path.join(cwd, given))
     if os.path.isabs(given) and {".", ".."}.intersection(given.split(os.sep)):
         return Reply("blocked", reply.label, "deny", f"an absolute path may not hold . or ..: {given}")
+    root = find_root(cwd)
+    if root and path.startswith(os.path.join(root, "")):
+        unlinked = os.path.join(os.path.realpath(root), os.path.relpath(path, root))
+        if os.path.realpath(path) != unlinked:
+            return Reply("blocked", reply.label, "deny", f"{path} leads through a link in the repository")
     if not os.path.isdir(path):
         return Reply("blocked", reply.label, "deny", f"{path} is not a folder")
     return reply._replace(specific={"worktreePath": path})

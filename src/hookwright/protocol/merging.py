@@ -6,14 +6,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hookwright.protocol.events import Audience, Effect, Event, Form, Json
+from hookwright.protocol.payloads import with_absolute_paths
 from hookwright.protocol.replies import Reply
-from hookwright.protocol.tools import TOOLS, Tool, as_input_of, misfit, output_misfit
+from hookwright.protocol.tools import FILE_TOOLS, TOOLS, Tool, as_input_of, input_misfit, output_misfit
 
 STRICTNESS = (None, "allow", "ask", "defer", "deny")
 STOP_EVENTS = ("Stop", "SubagentStop")
 _TERMINAL_SEQUENCE = re.compile(r"(?:\a|\x1b\](?:0|1|2|9|99|777);[^\x00-\x1f\x7f-\x9f]*(?:\a|\x1b\\))+")
 # Fields of `Event.outputs` that `Merged` holds under a name of their own.
 _NAMED_OUTPUTS = ("additionalContext", "updatedInput", "updatedToolOutput", "updatedMCPToolOutput")
+# Outputs that do not count where this field of the payload starts with one of these.
+_IDLE_OUTPUTS = {
+    "sessionTitle": ("source", ("clear", "compact")),
+    "retry": ("reason", ("Auto mode could not evaluate",)),
+}
 
 
 @dataclass
@@ -43,14 +49,13 @@ def hook_name(event: Event, payload: Mapping[str, Any]) -> str:
 def merge(event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> Merged:
     """Combine the replies, which must be in the order in which the handlers finished."""
     merged = Merged(event.name)
-    heard = _heard(event, replies)
-    if unheard := [reply for reply in replies[len(heard) :] if reply.decision or reply.halts]:
-        merged.notes.append(f"the first answer settles {event.name}, so {len(unheard)} more went unheard")
+    heard = _heard(merged, event, replies)
     _halt(merged, event, heard)
     _decide(merged, event, payload, heard)
-    _add_context(merged, event, payload, heard)
-    _add_notices(merged, event, payload, heard)
-    _add_outputs(merged, event, heard)
+    speakers = replies if event.name == "PostToolBatch" else heard  # there only the reason is settled
+    _add_context(merged, event, payload, speakers)
+    _add_notices(merged, event, payload, speakers)
+    _add_outputs(merged, event, payload, heard)
     if event.name in ("PreToolUse", "PermissionRequest"):
         _rewrite_input(merged, payload, heard)
     elif event.name == "PostToolUse":
@@ -58,12 +63,31 @@ def merge(event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) ->
     return merged
 
 
-def _heard(event: Event, replies: Sequence[Reply]) -> Sequence[Reply]:
-    for index, reply in enumerate(replies if event.first_wins else ()):
-        settles = reply.decision and (reply.decision != "allow" or event.form is Form.BEHAVIOR)
-        if settles or (reply.halts and event.halts):
-            return replies[: index + 1]
-    return replies
+def _heard(merged: Merged, event: Event, replies: Sequence[Reply]) -> Sequence[Reply]:
+    """The replies as far as the one that settles the event."""
+    last = next((index for index, reply in enumerate(replies) if _settles(event, reply)), None)
+    if last is None:
+        return replies
+    if unheard := [
+        r for r in replies[last + 1 :] if r.decision or r.halts or "updatedToolOutput" in r.specific
+    ]:
+        merged.notes.append(f"the first answer settles {event.name}, so {len(unheard)} more went unheard")
+    final = replies[last]
+    if event.name == "PostToolUse":
+        if final.message or final.specific.get("additionalContext"):
+            merged.notes.append("beside `continue: false` on PostToolUse, context and messages reach nobody")
+        kept = {name: value for name, value in final.specific.items() if name != "additionalContext"}
+        final = final._replace(decision=None, message="", specific=kept)
+    return [*replies[:last], final]
+
+
+def _settles(event: Event, reply: Reply) -> bool:
+    if reply.halts and event.halts:
+        return event.first_wins or event.name == "PostToolUse"
+    if reply.decision == "allow":
+        return event.form is Form.BEHAVIOR
+    may_be_denied_yet = reply.decision == "ask" and event.name == "PreModelSwitch"
+    return event.first_wins and reply.decision is not None and not may_be_denied_yet
 
 
 def _halt(merged: Merged, event: Event, replies: Sequence[Reply]) -> None:
@@ -72,6 +96,9 @@ def _halt(merged: Merged, event: Event, replies: Sequence[Reply]) -> None:
     reasons = [reply.stop_reason for reply in replies if reply.halts and event.halts]
     if not reasons:
         return
+    if event.name == "PreToolUse" and _strictest(replies) == "defer":
+        merged.notes.append("`continue: false` has no effect on a deferred call")
+        return
     merged.halted = True
     merged.stop_reason = reasons[0] if event.name == "PostToolUse" else reasons[-1]
     merged.to_user += filter(None, reasons if event.name in STOP_EVENTS else [merged.stop_reason])
@@ -79,9 +106,13 @@ def _halt(merged: Merged, event: Event, replies: Sequence[Reply]) -> None:
     merged.blocked = event.first_wins
 
 
-def _decide(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+def _strictest(replies: Sequence[Reply]) -> str | None:
     # No opinion stays None: "allow" would skip the permission prompt.
-    winner = max((reply.decision for reply in replies), key=STRICTNESS.index, default=None)
+    return max((reply.decision for reply in replies), key=STRICTNESS.index, default=None)
+
+
+def _decide(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
+    winner = _strictest(replies)
     is_permission = event.name in ("PreToolUse", "PermissionRequest")
     if winner is None or (winner == "allow" and not is_permission):
         return
@@ -95,7 +126,7 @@ def _decide(merged: Merged, event: Event, payload: Mapping[str, Any], replies: S
         return
 
     winners = [reply for reply in replies if reply.decision == winner]
-    if is_permission and len(winners) > 1:
+    if is_permission or event.first_wins:
         winners = winners[-1:] if winner == "deny" else winners[:1]
     merged.decision = winner if is_permission else "block"
     merged.blocked = event.can_block and merged.decision in ("deny", "defer", "block")
@@ -165,7 +196,7 @@ def _add_notices(merged: Merged, event: Event, payload: Mapping[str, Any], repli
         ]
 
 
-def _add_outputs(merged: Merged, event: Event, replies: Sequence[Reply]) -> None:
+def _add_outputs(merged: Merged, event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:
     names = [name for name in event.outputs if name not in _NAMED_OUTPUTS]
     names += {Form.ACTION: ["action"], Form.BEHAVIOR: ["updatedPermissions"], None: []}.get(event.form, [])
     outputs = merged.outputs
@@ -183,6 +214,10 @@ def _add_outputs(merged: Merged, event: Event, replies: Sequence[Reply]) -> None
         outputs["action"] = "decline"
     if outputs.get("action") != "accept":
         outputs.pop("content", None)
+    for name, (key, starts) in _IDLE_OUTPUTS.items():
+        if name in outputs and str(payload.get(key)).startswith(starts):
+            del outputs[name]
+            merged.notes.append(f'`{name}` is ignored where {key} is "{payload[key]}"')
     if "initialUserMessage" in outputs:
         merged.to_model.append(outputs["initialUserMessage"])
     if event.name == "WorktreeCreate" and replies and not (merged.blocked or "worktreePath" in outputs):
@@ -204,13 +239,14 @@ def _rewrite_input(merged: Merged, payload: Mapping[str, Any], replies: Sequence
         return
     tool = _tool(payload)
     updated = as_input_of(tool, updated, keep=payload["tool_input"])
-    if problem := misfit(updated, tool.required, tool.optional):
+    if problem := input_misfit(tool, updated):
         merged.decision, merged.blocked = "deny", True
         merged.reason = f"the hook's updatedInput does not fit {tool.name}: {problem}"
-        merged.to_model.append(merged.reason)
+        merged.context, merged.to_model = [], [merged.reason]
         merged.notes.append(f"{merged.reason}, so the call is refused")
     else:
-        merged.updated_input = updated
+        is_file_call = tool.name in FILE_TOOLS
+        merged.updated_input = with_absolute_paths(updated, payload["cwd"]) if is_file_call else updated
 
 
 def _rewrite_output(merged: Merged, payload: Mapping[str, Any], replies: Sequence[Reply]) -> None:

@@ -16,7 +16,10 @@ _ENDINGS = ("Stop", "SubagentStop", "TaskCompleted", "TeammateIdle")
 # On these a prompt hook's refusal goes to the model even without `continueOnBlock`.
 _ALWAYS_CONTINUE = ("Stop", "SubagentStop")
 _MISSING_SCRIPT = re.compile("no such file|can't open", re.IGNORECASE)
-_JAVASCRIPT_SPACE = " \t\n\r\v\f\xa0\ufeff\u2028\u2029"
+_JAVASCRIPT_SPACE = (
+    " \t\n\r\v\f\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
 
 
 class Answer(NamedTuple):
@@ -52,16 +55,23 @@ def read_answer(
     if event.name == "WorktreeCreate":
         return _worktree(event, answer, handler, label)
     reply = _read(event, answer, label, in_plugin)
+    if event.on_exit_2 is Effect.TELL_MODEL and answer.exit_code != 2:
+        reply = reply._replace(label=handler.get("statusMessage") or label)
     failed = reply.status == "error" if answer.exit_code == 0 else answer.exit_code != 2
-    if not (failed and handler.get("onFailure", "continue") != "continue") or reply.decision == "deny":
+    if not failed or handler.get("onFailure", "continue") == "continue" or reply.decision == "deny":
         return reply
-    if event.name in _ENDINGS:
+    if not blocks_on_failure(event, handler):
         return reply._replace(notes=(*reply.notes, f"onFailure is ignored on {event.name}"))
     detail = answer.failure or (answer.stderr if answer.exit_code else f"{reply.error}\n{answer.stdout}")
     reason = f'[{label}]: failed; blocking because onFailure is "block"\n{trim(detail)}'
     if event.form is Form.BEHAVIOR:
         return Reply("blocked", label, "deny", reason)
     return _refusal(event, Reply(label=label, halts=reply.halts, stop_reason=reply.stop_reason), reason)
+
+
+def blocks_on_failure(event: Event, handler: Entry) -> bool:
+    """Whether the handler has an `onFailure` that counts."""
+    return handler.get("onFailure", "continue") != "continue" and event.name not in _ENDINGS
 
 
 def read_verdict(event: Event, verdict: Json, handler: Entry) -> Reply:
@@ -123,9 +133,10 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
         return Reply("timeout" if answer.timed_out else "error", label, error=answer.failure)
     stdout, stderr = trim(answer.stdout), trim(answer.stderr)
     output = parse_object(stdout) if stdout.startswith("{") else None
-    # Spread over several lines, the announcement is only read once the exit code is known.
-    if output is not None and output.get("async") is True and (answer.exit_code != 2 or "\n" not in stdout):
-        return Reply("background", label)
+    if output is not None and output.get("async") is True:  # too late, as it was not the first line
+        if answer.exit_code == 0:
+            return Reply("background", label)
+        stdout, output = "", None
     problem = _syntax_problem(stdout) if output is None else reply_problem(event, output)
     if problem:
         reply = Reply("error", label, error=f"Hook output is void: {problem}")

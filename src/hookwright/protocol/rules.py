@@ -106,4 +106,4 @@ def covers(pattern: str, path: str, call: Call) -> bool:
         base, pattern = call.cwd, pattern.removeprefix("./")
     path, base = os.path.normpath(path), os.path.join(os.path.normpath(base), "")
     inside = path.removeprefix(base).replace(os.sep, "/")
-    return path.startswith(base) and matches_path(pattern, inside, ignore_case=True)
+    return path.startswith(base) and matches_path(pattern.rstrip(" "), inside, ignore_case=True)

@@ -1,6 +1,6 @@
 """The client's built-in tools: their names, their former names and the shape of their input."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any, NamedTuple
 
 Shape = Mapping[str, type | tuple[type, ...]]
@@ -16,6 +16,17 @@ class Tool(NamedTuple):
     subject: str | None = None  # the input field that a rule such as `Edit(*.ts)` is held against
     aliases: tuple[str, ...] = ()  # former names, which matchers and rules still accept
     output: Shape = _NO_FIELDS  # the fields that every `tool_response` has
+    limits: Mapping[
+        str, Callable[[Any], bool]
+    ] = {}  # for input fields that take only some values of their type
+
+
+def _one_of(words: str) -> Callable[[Any], bool]:
+    return words.split().__contains__
+
+
+def _whole_from(least: int) -> Callable[[Any], bool]:
+    return lambda number: number >= least and number % 1 == 0
 
 
 _NUMBER = (int, float)
@@ -33,6 +44,7 @@ _DESCRIBED = (
     Tool(
         "Read", {"file_path": str}, {"offset": _NUMBER, "limit": _NUMBER, "pages": str, "allow_large": bool},
         "file_path", output={"type": str, "file": dict},
+        limits={"offset": _whole_from(0), "limit": _whole_from(1)},
     ),
     Tool(
         "Write", {"file_path": str, "content": str}, {}, "file_path",
@@ -47,6 +59,7 @@ _DESCRIBED = (
     Tool(
         "NotebookEdit", {"notebook_path": str, "new_source": str},
         {"cell_id": str, "cell_type": str, "edit_mode": str}, "notebook_path",
+        limits={"cell_type": _one_of("code markdown"), "edit_mode": _one_of("replace insert delete")},
     ),
     Tool(
         "Glob", {"pattern": str}, {"path": str}, "pattern",
@@ -58,6 +71,7 @@ _DESCRIBED = (
          **dict.fromkeys(("-A", "-B", "-C", "context", "head_limit", "offset"), _NUMBER),
          **dict.fromkeys(("-i", "-n", "-o"), bool)},
         "pattern", output={"numFiles": _NUMBER, "filenames": list},
+        limits={"output_mode": _one_of("content files_with_matches count")},
     ),
     Tool(
         "WebFetch", {"url": str, "prompt": str}, {"offset": _NUMBER}, "url",
@@ -71,6 +85,8 @@ _DESCRIBED = (
          **dict.fromkeys(("subagent_type", "model", "effort", "name", "team_name", "mode", "isolation"),
                          str)},
         "subagent_type", aliases=("Task",),
+        limits={"model": _one_of("sonnet opus haiku fable"), "isolation": _one_of("worktree remote"),
+                "effort": _one_of("low medium high xhigh max")},
     ),
     Tool("Skill", {"skill": str}, {"args": str}, "skill"),
     Tool("AskUserQuestion", {"questions": list}, {"answers": dict, "annotations": dict, "metadata": dict}),
@@ -107,6 +123,14 @@ def as_input_of(tool: Tool, given: Mapping[str, Any], keep: Container[str] = ())
     return known
 
 
+def input_misfit(tool: Tool, given: Mapping[str, Any]) -> str | None:
+    """Why the tool would refuse this input."""
+    beyond = (name for name, holds in tool.limits.items() if name in given and not holds(given[name]))
+    return misfit(given, tool.required, tool.optional) or next(
+        (f"`{name}` cannot be {given[name]!r}" for name in beyond), None
+    )
+
+
 def output_misfit(tool: Tool, value: object, original: object) -> str | None:
     """Why `value` cannot stand in for the tool's output. The original shows the types of further fields."""
     if not tool.output:
@@ -123,6 +147,8 @@ def misfit(value: object, required: Shape, optional: Shape) -> str | None:
     for name, kind in {**required, **optional}.items():
         if name not in value and name in required:
             return f"`{name}` is missing"
-        if name in value and not isinstance(value[name], kind):
+        if name in value and (
+            not isinstance(value[name], kind) or (kind is _NUMBER and type(value[name]) is bool)
+        ):
             return f"`{name}` has the wrong type"
     return None

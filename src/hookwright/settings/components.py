@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from hookwright.settings.documents import broken, gather, unreadable
@@ -21,8 +22,7 @@ def read_component(
     path: Path, level: Level, plugin: Plugin | None = None, reader: Reader | None = None
 ) -> Source | None:
     """One Markdown file as a skill or a subagent. None if there is no such file."""
-    name = path.parent.name if path.name == "SKILL.md" else path.stem
-    document = Document(level, path, plugin=plugin, name=_scoped(name, plugin))
+    document = Document(level, path, plugin=plugin, name=_scoped(_name_by_place(path, level), plugin))
     try:
         text = (reader or Reader()).read(path)
         return None if text is None else _parse(replace(document, text=text))
@@ -38,6 +38,12 @@ def components_in(folder: Path, reader: Reader, plugin: Plugin | None = None) ->
             yield source
 
 
+def names_of(document: Document) -> list[str | None]:
+    """What a skill or subagent can be called by. A skill answers to its folder and to its `name`."""
+    own = document.data.get("name") if document.path and document.path.name == "SKILL.md" else None
+    return [document.name, _scoped(str(own), document.plugin) if own else None]
+
+
 def component_files(folder: Path, reader: Reader, plugin: Plugin | None) -> Iterator[tuple[Path, Level]]:
     """Every path at which a skill, command or subagent may be."""
     for kind, level in (("skills", Level.SKILL), ("commands", Level.SKILL), ("agents", Level.AGENT)):
@@ -50,6 +56,14 @@ def component_files(folder: Path, reader: Reader, plugin: Plugin | None) -> Iter
                 yield from ((skill / "SKILL.md", level) for skill in (place, *reader.children(place)))
             else:
                 yield from ((path, level) for path in reader.walk(place, ".md"))
+
+
+def _name_by_place(path: Path, level: Level) -> str:
+    if path.name == "SKILL.md":
+        return path.parent.name
+    folders = list(takewhile(lambda name: name != "commands", reversed(path.parent.parts)))
+    is_below_commands = level is Level.SKILL and len(folders) < len(path.parent.parts)
+    return ":".join([*reversed(folders), path.stem]) if is_below_commands else path.stem
 
 
 def _parse(document: Document) -> Source:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import stat
 import time
@@ -39,6 +40,15 @@ def read_text(path: str | Path, *, limit: int = MAX_BYTES) -> str:
     if len(data) > limit:
         raise UnreadableError(f"is larger than {limit // 2**20} MB")
     return data.decode("utf-8-sig", errors="replace")
+
+
+def has_byte_order_mark(path: Path) -> bool:
+    """Whether a file that has just been read starts with one. `read_text` takes it off."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+    except OSError:
+        return False
 
 
 def is_inside(path: str | Path, folder: Path) -> bool:

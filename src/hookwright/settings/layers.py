@@ -1,13 +1,19 @@
 """What the settings files say together, apart from their hooks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hookwright.settings.documents import table
 from hookwright.settings.model import Document, Level, Source
-from hookwright.settings.values import as_text
+
+# A project's `env` cannot set these, which say where the client keeps its files and how it is confined.
+_RESERVED_VARIABLES = """
+    HOME USERPROFILE APPDATA LOCALAPPDATA TMPDIR TMP TEMP XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
+    XDG_RUNTIME_DIR XDG_STATE_HOME CLAUDE_CONFIG_DIR CLAUDE_CODE_TMPDIR CLAUDE_CODE_PLUGIN_DIRS
+    CLAUDE_CODE_REMOTE CLAUDE_CODE_SUBPROCESS_ENV_SCRUB
+""".split()
 
 
 class PermissionRule(NamedTuple):
@@ -45,10 +51,13 @@ class Layers:
         """The value of a setting in the highest layer that has it, or None."""
         return _winner(self._granting, key)
 
-    @cached_property
-    def env(self) -> Mapping[str, str]:
-        """The variables that the `env` setting adds for every handler."""
-        return {name: as_text(value) for name, value in merged(self._granting, "env").items()}
+    def _variables(self) -> Iterator[tuple[str, Any]]:
+        """Those of each layer's `env` that count, lowest precedence first."""
+        for layer in self._granting:
+            reserved = _RESERVED_VARIABLES if self._is_the_projects(layer.document) else ()
+            yield from (
+                item for item in table(layer.values, "env").items() if item[0].upper() not in reserved
+            )
 
     def permission_rules(self, kind: str) -> tuple[PermissionRule, ...]:
         """The `allow`, `ask` or `deny` rules of all layers."""

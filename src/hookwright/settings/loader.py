@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hookwright.protocol.folders import config_folder
-from hookwright.settings.components import components_in
-from hookwright.settings.documents import as_settings, parse_json, read_json, unreadable
+from hookwright.settings.components import components_in, names_of
+from hookwright.settings.documents import as_settings, parse_json, read_json, table, unreadable
 from hookwright.settings.files import Reader
 from hookwright.settings.layers import Layers, joined, merged
 from hookwright.settings.mcp import McpServer, plugin_servers, servers_in
 from hookwright.settings.model import Document, Drop, Handler, Level, Plugin, Problem, Source
 from hookwright.settings.places import MANAGED_FOLDER, repository_root, state_file, up_to_repository
-from hookwright.settings.plugins import LoadedPlugin, PluginReader, dependencies
+from hookwright.settings.plugins import LoadedPlugin, PluginReader, dependencies, plugin_folders
+from hookwright.settings.values import as_text
 
 # The client's own state grows with use, well past the size of any settings file.
 _MAX_STATE_BYTES = 256 * 2**20
@@ -53,12 +54,15 @@ def load(
         *([as_settings(_given(reader, settings))] if settings else []),
         *read_layers(reader, _managed_files(reader, Path(managed_dir))),
     ]
+    named = [*plugin_dirs, *filter(None, environ.get("CLAUDE_CODE_PLUGIN_DIRS", "").split(os.pathsep))]
     return Settings(
         root,
         config,
         layers,
         reader,
-        plugin_dirs=[Path(os.path.abspath(folder)) for folder in plugin_dirs],
+        plugin_dirs=[
+            each for folder in named for each in plugin_folders(Path(os.path.abspath(folder)), reader)
+        ],
         mcp_configs=[_given(reader, given) for given in mcp_configs],
         environ=environ,
         trusted=trusted,
@@ -145,6 +149,15 @@ class Settings(Layers):
         return tuple(problem for source in (*self.sources, *self._mcp_configs) for problem in source.problems)
 
     @cached_property
+    def env(self) -> Mapping[str, str]:
+        """What `env` adds to the variables of every handler, less those that no process can have."""
+        given = dict([*table(self._state.values if self._state else {}, "env").items(), *self._variables()])
+        texts = {name: as_text(value) for name, value in given.items()}
+        return {
+            name: text for name, text in texts.items() if name and "=" not in name and "\0" not in name + text
+        }
+
+    @cached_property
     def mcp_servers(self) -> Mapping[str, McpServer]:
         """The servers by name. Of several definitions, the one that the client would use."""
         variables = {**self._environ, **self.env, "CLAUDE_PROJECT_DIR": str(self.project)}
@@ -169,7 +182,9 @@ class Settings(Layers):
     def component(self, level: Level, name: str) -> Source | None:
         """The skill or subagent of this name, if it has hooks."""
         found = [
-            each for each in self.components if (each.document.level, each.document.name) == (level, name)
+            each
+            for each in self.components
+            if each.document.level is level and name in names_of(each.document)
         ]
         if level is Level.SKILL:  # the user's skill outranks the project's; with subagents it is the reverse
             found.sort(key=lambda source: not self._is_the_projects(source.document))
@@ -182,6 +197,11 @@ class Settings(Layers):
             found = next((source for source in self.components if source.document is document), None)
             self._reasons[document] = self._why_off(found or Source(document))
         return self._reasons[document]
+
+    @cached_property
+    def _state(self) -> Source | None:
+        # The client rewrites its state all the time, which must not count as a change of settings.
+        return read_json(Reader(), Path(state_file(self._environ)), Level.USER, limit=_MAX_STATE_BYTES)
 
     def _why_off(self, source: Source) -> str | None:
         document, plugin = source.document, source.document.plugin
@@ -237,14 +257,12 @@ class Settings(Layers):
         """Lowest precedence first."""
         for loaded in self.plugins:
             yield from plugin_servers(loaded, self._reader)
-        # The client rewrites its state all the time, which must not count as a change of settings.
-        state = read_json(Reader(), Path(state_file(self._environ)), Level.USER, limit=_MAX_STATE_BYTES)
-        yield from servers_in(state, "mcpServers")
+        yield from servers_in(self._state, "mcpServers")
         if self.trusted:
             refused = joined(self.layers, "disabledMcpjsonServers") or ()
             shared = read_json(self._reader, self.project / ".mcp.json", Level.PROJECT)
             yield from (server for server in servers_in(shared, "mcpServers") if server.name not in refused)
         key = Path(repository_root(str(self.project)) or self.project).as_posix()
-        yield from servers_in(state, "projects", key, "mcpServers")
+        yield from servers_in(self._state, "projects", key, "mcpServers")
         for source in self._mcp_configs:
             yield from servers_in(source, "mcpServers")

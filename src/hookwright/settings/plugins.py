@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hookwright.settings.documents import gather, read_json, table, top_level_hooks
+from hookwright.settings.documents import broken, gather, read_json, table, top_level_hooks, unreadable
 from hookwright.settings.entries import misfit_problem, read_hooks
-from hookwright.settings.files import Reader, is_inside
+from hookwright.settings.files import Reader, has_byte_order_mark, is_inside
 from hookwright.settings.model import Document, Drop, Fault, Handler, JsonPath, Level, Plugin, Problem, Source
 from hookwright.settings.schema import MANIFEST, PLUGIN_HOOKS
 from hookwright.settings.shapes import members, misfits, quote
@@ -19,6 +19,7 @@ from hookwright.settings.shapes import members, misfits, quote
 MANIFEST_FILE = Path(".claude-plugin", "plugin.json")
 MARKETPLACE_FILE = Path(".claude-plugin", "marketplace.json")
 HOOKS_FILE = Path("hooks", "hooks.json")
+_PLUGIN_PARTS = (MANIFEST_FILE, "hooks", "skills", "commands", "agents", "SKILL.md")
 
 
 class Listing(NamedTuple):
@@ -107,12 +108,23 @@ class PluginReader(NamedTuple):
             yield gather(document, read_hooks(document, listed, (*listing.path, "hooks"), Drop.PLUGIN))
 
     def _own_sources(self, plugin: Plugin, manifest: Source | None) -> Iterator[Source]:
+        if plugin.id.endswith("@inline") and not self.reader.exists(plugin.root):
+            yield unreadable(
+                Document(Level.PLUGIN, plugin.root, plugin=plugin), "does not exist", "correct the path"
+            )
         if manifest:
             yield _manifest(manifest, plugin)
         named = (_named_file(plugin, part) for _, part in _declared(plugin.manifest) if isinstance(part, str))
         for path in dict.fromkeys([plugin.root / HOOKS_FILE, *filter(None, named)]):
             if parsed := read_json(self.reader, path, Level.PLUGIN, plugin):
                 yield parsed if parsed.problems else _hooks_file(parsed.document)
+
+
+def plugin_folders(given: Path, reader: Reader) -> list[Path]:
+    """What `--plugin-dir` loads: the folder, or if that is no plugin, the plugins directly inside it."""
+    if any(reader.exists(given / part) for part in _PLUGIN_PARTS):
+        return [given]
+    return [child for child in reader.children(given) if reader.exists(child / MANIFEST_FILE)] or [given]
 
 
 def dependencies(plugin: Plugin) -> list[str]:
@@ -177,5 +189,12 @@ def _without_events(source: Source, listed: Mapping[str, Any]) -> Source:
 
 
 def _hooks_file(document: Document) -> Source:
+    if document.path and has_byte_order_mark(document.path):  # which settings and manifests may have
+        return broken(
+            document,
+            Fault.SYNTAX,
+            "a plugin's hooks file may not start with a byte order mark",
+            "save it as UTF-8 without one",
+        )
     wrong = [misfit_problem(document, misfit, Drop.FILE) for misfit in misfits(document.data, PLUGIN_HOOKS)]
     return gather(document, [*wrong, *top_level_hooks(document, Drop.PLUGIN)])

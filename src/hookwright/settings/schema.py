@@ -40,6 +40,10 @@ def _is_url(value: object) -> bool:
     return bool(parts.scheme)
 
 
+def _text(expected: str, pattern: str) -> Shape:
+    return Shape(expected, lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value)))
+
+
 _ANY_HANDLER = {
     **all_of(STRING, "type if statusMessage"),
     "timeout": number("a number of seconds above 0", lambda value: value > 0),
@@ -53,6 +57,7 @@ HANDLERS = {
         {
             **_MAY_FAIL,
             **all_of(BOOLEAN, "async asyncRewake"),
+            **all_of(_text("a text that is not empty", "(?s).+"), "rewakeMessage rewakeSummary"),
             "command": STRING,
             "args": STRINGS,
             "shell": one_of("bash", "powershell"),
@@ -179,15 +184,21 @@ SETTINGS = record({
 # fmt: on
 
 
-def _text(expected: str, pattern: str) -> Shape:
-    return Shape(expected, lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value)))
-
-
 def _one_or_more(shape: Shape) -> Shape:
     return either(shape, list_of(shape, "a list of such"))
 
 
 _PATH = _text('a path that starts with "./"', r"\.(/.*)?")
+_OPTION_FIELDS = {
+    "type": one_of("string", "number", "boolean", "directory", "file"),
+    **all_of(STRING, "title description"),
+    **all_of(BOOLEAN, "required sensitive multiple"),
+    **all_of(NUMBER, "min max"),
+    **all_of(ANYTHING, "default options"),
+}
+_OPTION = record(_OPTION_FIELDS, "type", "title", "description")._replace(keys=one_of(*_OPTION_FIELDS))
+_OPTION_NAME = _text("a name of letters, digits and underscores", "[A-Za-z_][A-Za-z0-9_]*")
+_SERVERS = either(_text('a path that starts with "./", or a URL', r"(\./|https?://).*"), OBJECT)
 MANIFEST = record(
     {
         "name": _text("a name without spaces", r"[^ ]+"),
@@ -196,6 +207,11 @@ MANIFEST = record(
         "agents": _one_or_more(_text('a path like "./agents/name.md"', r"\./.*\.md")),
         "skills": _one_or_more(_PATH),
         "commands": either(_one_or_more(_PATH), OBJECT),
+        "outputStyles": _one_or_more(_PATH),
+        "mcpServers": _one_or_more(_SERVERS),
+        "userConfig": map_of(_OPTION)._replace(keys=_OPTION_NAME),
+        "dependencies": _LIST,
+        "defaultEnabled": BOOLEAN,
     },
     "name",
 )

@@ -17,6 +17,7 @@ class Shape(NamedTuple):
     fields: Mapping[str, Shape] = {}
     required: tuple[str, ...] = ()
     each: Shape | None = None  # of a list's items, or of all of an object's values
+    keys: Shape | None = None  # of an object that cannot have just any
 
 
 class Misfit(NamedTuple):
@@ -38,7 +39,9 @@ def misfits(value: Any, shape: Shape, path: JsonPath = ()) -> Iterator[Misfit]:
         if name not in value:
             yield Misfit((*path, name), shape.fields[name].expected, None)
     for key, item in members(value):
-        if inner := shape.each or shape.fields.get(str(key)):
+        if shape.keys and not shape.keys.accepts(key):
+            yield Misfit((*path, key), shape.keys.expected, "not a name that it can have")
+        elif inner := shape.each or shape.fields.get(str(key)):
             yield from misfits(item, inner, (*path, key))
 
 

@@ -13,7 +13,7 @@ from hookwright.protocol.events import Json
 from hookwright.protocol.paths import matches_path
 from hookwright.protocol.permission_rules import allows_line
 from hookwright.protocol.rules import parse_rule
-from hookwright.protocol.tools import TOOLS, misfit
+from hookwright.protocol.tools import TOOLS, input_misfit
 
 _MAX_RESULT = 30_000  # characters
 _MAX_LINES = 2_000
@@ -43,7 +43,7 @@ async def use_tool(name: str, given: Json, firing: Firing) -> str:
     tools = {"Read": _read, "Glob": _glob, "Grep": _grep, "Bash": _bash}
     if name not in tools:
         raise HandlerError(f"There is no {name} tool here.")
-    if problem := misfit(given, TOOLS[name].required, TOOLS[name].optional):
+    if problem := input_misfit(TOOLS[name], given):
         raise HandlerError(f"Bad input: {problem}.")
     result = await tools[name](given, firing) or "(nothing)"
     return result if len(result) <= _MAX_RESULT else f"{result[:_MAX_RESULT]}\n(cut short)"

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from hookwright.engine.job import Firing, HandlerError
 from hookwright.engine.process import FITS_ANY_PIPE, Process
-from hookwright.settings.model import Handler
+from hookwright.settings.model import Handler, Plugin
 from hookwright.settings.values import as_text
 
 _PLACEHOLDER = re.compile(
@@ -53,12 +53,19 @@ def shell_argv(command: str, env: Mapping[str, str]) -> list[str]:
     return [shutil.which("bash") or "bash" if sys.platform == "win32" else "/bin/sh", "-c", command]
 
 
+def _own_plugin(handler: Handler) -> Plugin | None:
+    """The plugin whose data and options it gets. A skill's hook gets neither."""
+    return None if handler.document.is_frontmatter else handler.plugin
+
+
 def _places(handler: Handler, firing: Firing) -> dict[str, str]:
     """The folders that are both placeholders and variables."""
     places = {"CLAUDE_PROJECT_DIR": str(firing.settings.project)}
-    if plugin := handler.plugin:
+    if plugin := _own_plugin(handler):
         os.makedirs(plugin.data, exist_ok=True)
         places.update(plugin.places)
+    elif handler.plugin:
+        places["CLAUDE_PLUGIN_ROOT"] = str(handler.plugin.root)
     elif handler.document.path and handler.document.path.name == "SKILL.md":
         places["CLAUDE_PLUGIN_ROOT"] = str(handler.document.path.parent)
     return places
@@ -74,14 +81,14 @@ def _argv(handler: Handler, places: Mapping[str, str], env: Mapping[str, str]) -
         if name in places:
             return places[name]
         if name.startswith("CLAUDE_"):
-            raise HandlerError(f"{match[0]} is set only for a plugin's hooks")
-        if handler.plugin is None:
+            raise HandlerError(f"{match[0]} is set only for the hooks in a plugin's JSON files")
+        if (plugin := _own_plugin(handler)) is None:
             return match[0]
         if args is None:
             raise HandlerError(f"{match[0]} needs exec form: add `args`, or read $CLAUDE_PLUGIN_OPTION_<KEY>")
-        if (key := name.partition(".")[2]) not in handler.plugin.options:
+        if (key := name.partition(".")[2]) not in plugin.options:
             raise HandlerError(f'the plugin\'s option "{key}" is not set')
-        return as_text(handler.plugin.options[key])
+        return as_text(plugin.options[key])
 
     # In shell form this only checks: the shell expands the variables itself.
     filled = [_PLACEHOLDER.sub(value, word) for word in (command, *(args or ()))]
@@ -107,6 +114,7 @@ def _environment(
         "CLAUDE_ENV_FILE": env_file,
     }
     env.update((name, str(value)) for name, value in optional.items() if value)
-    for key, value in handler.plugin.options.items() if handler.plugin else ():
+    plugin = _own_plugin(handler)
+    for key, value in plugin.options.items() if plugin else ():
         env[f"CLAUDE_PLUGIN_OPTION_{re.sub('[^A-Za-z0-9]', '_', key).upper()}"] = as_text(value)
     return env

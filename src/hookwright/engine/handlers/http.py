@@ -4,7 +4,7 @@ import asyncio
 import functools
 import re
 import ssl
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import httpx2
 
@@ -20,8 +20,9 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 async def run(handler: Handler, firing: Firing) -> Answer:
     """Post the payload. Redirects are not followed."""
-    url, allowed = handler.fields["url"], firing.settings.allowed_http_urls
+    allowed = firing.settings.allowed_http_urls
     try:
+        url = _normalised(handler.fields["url"])
         if allowed is not None and not any(_allows(pattern, url) for pattern in allowed):
             raise HandlerError(f"{url} is not in allowedHttpHookUrls")
         async with asyncio.timeout(firing.timeout(handler)):
@@ -38,6 +39,14 @@ async def run(handler: Handler, firing: Firing) -> Answer:
         failure = f"an http hook must answer with a JSON object or nothing, not: {trim(body)[:200]}"
         return Answer(body, exit_code=None, failure=failure)
     return Answer() if output.get("async") is True else Answer(body)
+
+
+def _normalised(url: str) -> str:
+    """The URL as JavaScript reads it, so that `/allowed/../other` is not taken for an allowed one."""
+    path, *rest = re.split(r"(?=[?#])", url.strip(), maxsplit=1)
+    dots = re.compile(r"(?i)(?<=/)(?:\.|%2e){1,2}(?=/|$)")
+    path = dots.sub(lambda segment: unquote(segment[0]), path.replace("\\", "/"))
+    return str(httpx2.URL("".join([path, *rest])))
 
 
 async def _post(url: str, headers: httpx2.Headers, text: str) -> tuple[httpx2.Response, str]:
