@@ -113,3 +113,8 @@ def test_a_background_hook_outlives_fire_and_can_still_print(sandbox):
     assert (done.stderr, "left running" in done.stdout) == ("", True)
     seen = sandbox.project / "seen"
     wait_for(lambda: seen.exists() and "Stop" in seen.read_text())
+
+
+def test_stdin_without_end_is_refused(sandbox):
+    done = sandbox.run("sh", "-c", "hookwright fire --trust < /dev/zero")
+    assert (done.returncode, "larger than 64 MB" in done.stderr) == (2, True)

@@ -169,3 +169,15 @@ def test_the_manuals_program_runs(sandbox):
     program = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "engine.md").read_text(), re.DOTALL)[1]
     done = sandbox.run("python", "-c", program)
     assert (done.stderr, done.stdout.split()[-2:]) == ("", ["Not", "today."])
+
+
+@pytest.mark.parametrize("matcher", ["Bash(git commit*)", "Bash:git.*"])
+def test_a_matcher_that_looks_into_the_call_is_pointed_to_if(matcher, sandbox):
+    settings = {"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [command("exit 2")]}]}}
+    [skipped] = engine_for(sandbox, settings).plan(build_payload(bash="git commit")).skipped
+    assert skipped.reason.endswith("put the rest in `if`")
+
+
+def test_a_plugin_folder_that_is_not_there_is_not_passed_over(sandbox):
+    with pytest.raises(DroppedSettingsError, match=r"absent.*does not exist"):
+        engine_for(sandbox, {}, plugin_dirs=["absent"])

@@ -88,6 +88,18 @@ def test_a_flood_is_cut_and_the_exit_code_still_counts(sandbox):
     assert "dropped" in outcome.runs[0].reply.notes[-1]
 
 
+def test_a_child_that_holds_the_output_gets_a_note_and_lives_on(sandbox):
+    with engine_for(
+        sandbox, on("SessionStart", command("echo Hello.; sleep 300 & echo $! > pids"))
+    ) as engine:
+        outcome = engine.fire_sync(build_payload("SessionStart"))
+    [child] = pids_in(sandbox.project / "pids")
+    assert not is_gone(child)
+    os.kill(child, signal.SIGKILL)
+    assert outcome.context == ["Hello."]
+    assert "still holds its output" in outcome.runs[0].reply.notes[0]
+
+
 def test_an_endless_flood_times_out(sandbox):
     with engine_for(sandbox, on("PreToolUse", command("yes", timeout=0.3))) as engine:
         assert engine.fire_sync(build_payload(bash="ls")).runs[0].status == "timeout"
@@ -125,6 +137,7 @@ LATE = {"systemMessage": "One.", **specific("PostToolUse", additionalContext="Tw
         (prints(LATE, async_=True), "additional context: One.\nTwo.", False),
         (command("echo '{\"async\": true}'; " + prints(LATE)["command"]), "One.\nTwo.", False),
         (command("echo Broken. >&2; exit 2", asyncRewake=True), "Broken.", True),
+        (command("echo Broken. >&2; exit 2", asyncRewake=True, rewakeMessage="Look:"), "Look: Broken.", True),
         (command("echo Broken.; exit 2", async_=True), None, False),
     ],
 )

@@ -46,3 +46,9 @@ def test_a_payload_that_makes_no_sense_is_refused(options, message):
 
 def test_a_lone_surrogate_survives_encoding():
     assert encode({"a": "ä\ud800"}) == '{"a":"ä\\ud800"}'
+
+
+@pytest.mark.parametrize("path", ["~root/a", "~a\0"])
+def test_only_a_bare_tilde_means_home(path, sandbox):
+    assert build_payload(read=path)["tool_input"]["file_path"] == f"{sandbox.project}/{path}"
+    assert build_payload(read="~/a")["tool_input"]["file_path"] == str(sandbox.home / "a")

@@ -75,3 +75,22 @@ def test_a_change_to_managed_settings_cannot_be_blocked():
 def test_only_harmless_terminal_sequences_pass(sequence, passes):
     outputs = merged("Notification", [says({"terminalSequence": sequence})]).outputs
     assert outputs == ({"terminalSequence": sequence} if passes else {})
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "fields", "counts"),
+    [
+        ("SessionStart", {"sessionTitle": "Fix"}, {"source": "resume"}, True),
+        ("SessionStart", {"sessionTitle": "Fix"}, {"source": "compact"}, False),
+        ("PermissionDenied", {"retry": True}, {"reason": "Blocked by classifier"}, True),
+        ("PermissionDenied", {"retry": True}, {"reason": "Auto mode could not evaluate this action"}, False),
+    ],
+)
+def test_some_outputs_count_only_for_some_payloads(name, output, fields, counts):
+    assert merged(name, [says(specific(name, **output))], **fields).outputs == (output if counts else {})
+
+
+def test_after_a_tool_a_halt_silences_its_own_context_and_later_hooks():
+    halt = says({"continue": False, **specific("PostToolUse", additionalContext="Lost.")})
+    early, late = (says(specific("PostToolUse", additionalContext=text)) for text in ("Early.", "Late."))
+    assert merged("PostToolUse", [early, halt, late]).context == ["Early."]

@@ -125,13 +125,22 @@ def _payload(event: str | None, project: Path, assignments: Iterable[str], short
         event_named(event)
     # A named event needs no stdin, and a caller's open pipe would never end. A file or data is heeded.
     if event == "-" or (not given and _has_input(is_needed=event is None)):
-        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        text = _stdin()
         if text.strip():
             fields = {**_object(text, "stdin"), **fields}
     if event in (None, "-") and not given and {"session_id", "cwd"} <= fields.keys():
         event_of(fields)
         return fields  # a whole payload goes out as it came
     return build_payload(None if event == "-" else event, cwd=project.resolve(), fields=fields, **given)
+
+
+def _stdin() -> str:
+    from hookwright.runtime.dispatch import MAX_PAYLOAD
+
+    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    if len(data) > MAX_PAYLOAD:
+        raise PayloadError(f"stdin is larger than {MAX_PAYLOAD // 10**6} MB, which no event can hold")
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def _has_input(is_needed: bool) -> bool:

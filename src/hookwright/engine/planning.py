@@ -47,6 +47,8 @@ def _against_matcher(handler: Handler, event: Event, value: str | None) -> str |
     if matcher.error:
         return f'matcher "{handler.matcher}" is no valid JavaScript pattern ({matcher.error})'
     reason = f'matcher "{handler.matcher}" does not match "{value}"'
+    if event.is_tool_event and any(f"{value}{mark}" in str(handler.matcher) for mark in "(:"):
+        return f"{reason}; a matcher sees only the tool's name, so put the rest in `if`"
     if any(name.lower() in value.lower() for name in matcher.names or ()):
         return f"{reason}; a plain name must be exact, also in case"
     return reason

@@ -17,7 +17,7 @@ from typing import IO
 from hookwright.protocol.replies import Answer, announces_async
 
 MAX_OUTPUT = 16_000_000  # bytes kept of each stream; the rest is read and dropped
-_PIPE_GRACE = 0.5  # how long the client listens to the children of a hook that has exited
+PIPE_GRACE = 0.5  # how long the client listens to the children of a hook that has exited
 _KILL_GRACE = 1.0  # between asking a process to end and making it
 FITS_ANY_PIPE = 4096
 _CHUNK = 65536
@@ -79,6 +79,11 @@ class Process:
     def flooded(self) -> bool:
         """Whether some of its output was dropped."""
         return any(len(kept) >= MAX_OUTPUT for kept in self._output.values())
+
+    @property
+    def is_held_open(self) -> bool:
+        """Whether it has exited and left a child that can still print."""
+        return self._exited.done() and bool(self._open)
 
     async def close(self) -> None:
         """End it with its children if it is still at work. Children of a finished hook may live on."""
@@ -143,7 +148,7 @@ class Process:
         self._close_pidfd()
         _settle(self._exited)
         if self._open:
-            self._loop.call_later(_PIPE_GRACE, self._finish)
+            self._loop.call_later(PIPE_GRACE, self._finish)
         else:
             self._finish()
 

@@ -12,7 +12,7 @@ from hookwright.engine.handlers import command
 from hookwright.engine.job import Firing, HandlerError
 from hookwright.engine.long_texts import capped
 from hookwright.engine.outcome import Delivery, Run
-from hookwright.engine.process import MAX_OUTPUT, Process
+from hookwright.engine.process import MAX_OUTPUT, PIPE_GRACE, Process
 from hookwright.protocol.merging import hook_name
 from hookwright.protocol.payloads import encode
 from hookwright.protocol.replies import (
@@ -196,6 +196,8 @@ def _read(answer: Answer, handler: Handler, firing: Firing) -> Reply:
 def _about_streams(process: Process, answer: Answer) -> Iterator[str]:
     if process.announced:
         yield "with `onFailure`, a hook that announces `async` is waited for, and its stdout is ignored"
+    if process.is_held_open:
+        yield f"a child still holds its output, which costs {PIPE_GRACE} s: start it with >/dev/null 2>&1 &"
     if process.flooded:
         yield f"output past {MAX_OUTPUT:,} bytes was dropped"
     if "/dev/std" in answer.stderr and "no such device" in answer.stderr.lower():

@@ -13,6 +13,8 @@ from hookwright.protocol.tools import FILE_TOOLS, TOOLS, Tool, as_input_of, inpu
 STRICTNESS = (None, "allow", "ask", "defer", "deny")
 STOP_EVENTS = ("Stop", "SubagentStop")
 _TERMINAL_SEQUENCE = re.compile(r"(?:\a|\x1b\](?:0|1|2|9|99|777);[^\x00-\x1f\x7f-\x9f]*(?:\a|\x1b\\))+")
+# On these the first refusal gives the reason, but the texts of later hooks still arrive.
+_HEARD_OUT = ("PostToolBatch", "PreModelSwitch")
 # Fields of `Event.outputs` that `Merged` holds under a name of their own.
 _NAMED_OUTPUTS = ("additionalContext", "updatedInput", "updatedToolOutput", "updatedMCPToolOutput")
 # Outputs that do not count where this field of the payload starts with one of these.
@@ -52,7 +54,7 @@ def merge(event: Event, payload: Mapping[str, Any], replies: Sequence[Reply]) ->
     heard = _heard(merged, event, replies)
     _halt(merged, event, heard)
     _decide(merged, event, payload, heard)
-    speakers = replies if event.name == "PostToolBatch" else heard  # there only the reason is settled
+    speakers = replies if event.name in _HEARD_OUT else heard
     _add_context(merged, event, payload, speakers)
     _add_notices(merged, event, payload, speakers)
     _add_outputs(merged, event, payload, heard)

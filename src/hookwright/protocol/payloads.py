@@ -141,8 +141,13 @@ def _common(event: Event, cwd: str, fields: Json) -> Json:
 def with_absolute_paths(values: Json, cwd: str) -> Json:
     """A tool's input or an event's fields, with their paths as the client sends them."""
     paths = {name: values[name] for name in _PATH_FIELDS if isinstance(values.get(name), str)}
-    absolute = {name: os.path.join(cwd, os.path.expanduser(path)) for name, path in paths.items()}
+    absolute = {name: os.path.join(cwd, _from_home(path)) for name, path in paths.items()}
     return {**values, **{name: os.path.normpath(path) for name, path in absolute.items()}}
+
+
+def _from_home(path: str) -> str:
+    """The client expands `~`, but not `~name`."""
+    return os.path.expanduser(path) if path.partition("/")[0] == "~" else path
 
 
 def _response(tool: str, given: Json) -> Json:

@@ -62,7 +62,7 @@ def read_answer(
         return reply
     if not blocks_on_failure(event, handler):
         return reply._replace(notes=(*reply.notes, f"onFailure is ignored on {event.name}"))
-    detail = answer.failure or (answer.stderr if answer.exit_code else f"{reply.error}\n{answer.stdout}")
+    detail = answer.failure or (answer.stderr if answer.exit_code else f"{reply.error}\n{_quoted(answer)}")
     reason = f'[{label}]: failed; blocking because onFailure is "block"\n{trim(detail)}'
     if event.form is Form.BEHAVIOR:
         return Reply("blocked", label, "deny", reason)
@@ -144,10 +144,12 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
         reply = _from_text(event, answer.exit_code, stdout, stderr, label)
     else:
         reply = _from_json(event, output, label)
-    is_quoted = event.name == "PostCompact" if problem else reply.status == "ok"
-    if event.name in ("PreCompact", "PostCompact") and answer.exit_code == 0 and is_quoted:
+    if event.name in ("PreCompact", "PostCompact") and answer.exit_code == 0 and reply.status == "ok":
         reply = reply._replace(text=stdout)  # these pass stdout on as it is, JSON included
-    if answer.exit_code != 2 or reply.decision == "deny":
+    elif event.name == "PostCompact" and problem and answer.exit_code != 2:
+        reply = reply._replace(text=_quoted(answer))
+    states_a_block = not problem and output is not None and reply.status != "ok"
+    if answer.exit_code != 2 or states_a_block:
         return reply
 
     spared = event.name in _ENDINGS or (in_plugin and event.name == "UserPromptSubmit")
@@ -160,6 +162,12 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
     return _refusal(
         event, reply._replace(notes=notes, error=""), f"[{label}]: {stderr or 'No stderr output'}"
     )
+
+
+def _quoted(void: Answer) -> str:
+    """What the client repeats of a void answer. It never quotes output that does not parse."""
+    parts = (void.stdout if parse_object(void.stdout) else "", void.stderr if void.exit_code else "")
+    return trim("\n".join(parts))
 
 
 def _refusal(event: Event, reply: Reply, reason: str) -> Reply:
@@ -232,7 +240,7 @@ def _decision(event: Event, output: Json, specific: Json) -> tuple[str | None, s
         return "deny", top_reason
     permission = specific.get("permissionDecision") if event.form is Form.PERMISSION else None
     reason = specific.get("permissionDecisionReason", "") if permission else ""
-    if permission == "deny":
+    if permission == "deny" or (permission == "ask" and reason and event.name == "PreSkillShellCommand"):
         return "deny", reason or top_reason or "Blocked by hook"
     if top == "block":
         return "deny", top_reason or "Blocked by hook"
