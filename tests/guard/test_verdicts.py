@@ -100,11 +100,13 @@ def test_git_is_asked_once_about_all_paths(shop, started, line):
 def test_a_harmless_command_imports_only_what_it_needs(sandbox):
     script = (
         "import json, sys; from hookwright.guard.judge import judge, Scene\n"
-        "assert not judge('Bash', {'command': 'ls && git status'}, Scene('/', {}))\n"
-        "print(json.dumps([m for m in sys.modules if 'guard.programs.' in m or m == 'subprocess']))"
+        "assert not judge('Bash', {'command': 'ls | sort && git status'}, Scene('/', {}))\n"
+        "print(json.dumps([m for m in sys.modules "
+        "if '.programs.' in m or '.services.' in m or m == 'subprocess']))"
     )
     loaded = json.loads(sandbox.run("python", "-c", script).stdout)
-    assert sorted(loaded) == ["hookwright.guard.programs.git", "hookwright.guard.programs.git.call"]
+    names = sorted(name.removeprefix("hookwright.guard.programs.") for name in loaded)
+    assert names == ["filters", "git", "git.call", "writers"]
 
 
 def test_every_program_in_the_table_has_its_rule():

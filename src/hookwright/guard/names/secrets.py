@@ -69,17 +69,17 @@ _HARMLESS_NAME_ENDINGS = tuple(
 
 def is_secret(path: str, names: Sequence[str], home: str) -> bool:
     """Whether a file or folder holds secrets. `names` are those in its path that mean something."""
-    names = [name.lower() for name in names]
     if not names:
         return False
-    name = names[-1]
+    name = names[-1].lower()
     if _is_secret_at_home(path.lower(), home.lower()) or path in ("/etc/shadow", "/etc/gshadow"):
         return True
+    if name.endswith(_SOURCE_ENDINGS) or name.endswith(_ENCRYPTED_ENDINGS):  # most of what a search meets
+        return False
+    names = [part.lower() for part in names]
     if not _TEST_FOLDERS.isdisjoint(names):
         return False
     if name not in _SECRET_NAMES and not _TEMPLATE_WORDS.isdisjoint(re.split(r"[._-]", name)):
-        return False
-    if name.endswith(_ENCRYPTED_ENDINGS) or name.endswith(_SOURCE_ENDINGS):
         return False
     if name.startswith((".env.", ".env-", ".env_", "client_secret")) or name.endswith(".env"):
         return not os.path.isdir(path)  # a virtual environment may be called .env

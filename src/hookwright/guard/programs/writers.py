@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hookwright.guard.effects import Change, Delete, Effect, Overwrite, Reveal
-from hookwright.guard.programs import unlisted
 from hookwright.guard.scene import Scene
 from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
@@ -69,7 +68,9 @@ def last_operand(command: Command, scene: Scene) -> Iterator[Effect]:
         command.program == "ffmpeg" and "-y" not in command.args
     )
     if len(files) > 1 and files[-1] == command.args[-1] and not only_reads:
-        yield from unlisted.output(command, files[-1], scene)
+        from hookwright.guard.programs.unlisted import output
+
+        yield from output(command, files[-1], scene)
 
 
 def compile_to(command: Command, scene: Scene) -> Iterator[Effect]:
