@@ -131,6 +131,10 @@ HOOKS = {
         (START, "npx ng version", {"package.json": {"scripts": {"build": "ng build"}}}),
         (CALL, "curl --unix-socket /tmp/events -d @- http://events/"),
         (START, "aws s3 cp s3://example.invalid/notes . && cat .env.example"),
+        (CALL, bash(f"[[ $cmd == ls ]] && echo '{ALLOW}' || echo '{ALLOW.replace('allow', 'ask')}'")),
+        (CALL, python(f'reply = {ALLOW}\nif event["tool_input"]["command"] != "ls":\n'
+                      '  reply["hookSpecificOutput"]["permissionDecision"] = "ask"\n'
+                      "print(json.dumps(reply))")),
     ],
 }
 SETTINGS = {

@@ -165,6 +165,10 @@ INPUTS = {
         ("SessionEnd", python('for key in ("summary", "note", "recap"): open("log", "a").write(event[key])')),
         (BASH, node("try { fs.readFileSync(0); } catch { fs.readFileSync('/dev/stdin'); }", "")),
         (BASH, python("import functools\n@functools.cache\ndef read(): return input()\nread(); read()", "")),
+        (START, "export STAGE=dev; jq -n env.STAGE"),
+        (START, "echo 'Templates use {{name}}.'"),
+        (BASH, "jq -c '.at = now | .tool_input |= .command' >>log"),
+        (BASH, python('event.pop("secret", None)')),
     ],
 }
 EXITS = {
@@ -173,6 +177,7 @@ EXITS = {
         (BASH, node('if (event.tool_input.command.includes("-f")) throw new Error("No force.");')),
         (BASH, python('assert "sudo" not in event["tool_input"]["command"], "No sudo."')),
         (BASH, {"command": "exit 1", "if": "Bash(rm *)"}),
+        (BASH, python('if "sudo" in sys.stdin.read(): sys.exit(1)', "")),
         (BASH, "jq -r .tool_input.command | grep -q sudo && exit 1 || exit 0"),
         (BASH, bash('die() { echo "$1" >&2; exit 1; }\n[[ $cmd != *sudo* ]] || die "No sudo here."')),
         (BASH,
@@ -260,6 +265,13 @@ EXITS = {
         (EDITED, "npx cargo clippy || exit 2"),
         (BASH, node('try { cp.execSync("git fetch"); } catch { console.error("Red."); process.exit(1); }')),
         ("PostToolUse:Bash", bash('[[ $cmd == *pip* ]] && { echo "Update the lock." >&2; exit 2; }; :')),
+        (BASH, python('if "tool_input" not in event: sys.exit("Nothing to judge.")')),
+        (BASH, bash('[[ $cmd == *x* ]] && { echo "Warning: x is slow." >&2; exit 1; }; :')),
+        (BASH, python('import contextlib as c\nwith c.redirect_stdout(sys.stderr): print("No.")\nexit(2)')),
+        ("Stop", python(f'seen = Path("seen")\nif not seen.exists(): seen.touch(); {PY_NO}')),
+        (EDITED, "pytest -q 2>&1 | tail >>log"),
+        (EDITED, {"command": "pytest -q | tail", "async": True}),
+        (EDITED, "bash -o pipefail -c 'pytest | tail >&2' || exit 2"),
     ],
 }
 OUTPUTS = {
@@ -325,6 +337,7 @@ OUTPUTS = {
         ("WorktreeCreate", 'echo "/tmp/work trees/for the agent"'),
         (BASH, f"git fetch -q; ruff format -q; echo '{DENY}'"),
         ("Stop", 'date >>log || { echo "Warning: log write failed" >&2; echo "Warning: disk full?" >&2; }'),
+        (START, """echo '{"ticket": 7, "status": "blocked"}'"""),
     ],
 }
 SHARED_BY_EVENTS = {

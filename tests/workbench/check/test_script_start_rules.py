@@ -125,6 +125,9 @@ CASES = {
         ("command -v pwsh && pwsh -WindowStyle Hidden Get-Date",),
         (f"sh {ROOT}/both.cmd", {"both.cmd": ": <<'BATCH'\n@echo off\nBATCH\necho ready\n"}),
         (f"node {ROOT}/dist/built.js",),
+        (f"{ROOT}/.venv/bin/python -V",),
+        (f"PATH={ROOT} ok.sh",),
+        script("a.js", 'if (require("fs").existsSync("own.js")) require("./own");', "node"),
     ],
 }
 # fmt: on

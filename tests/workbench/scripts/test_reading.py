@@ -89,11 +89,13 @@ ATOMS = {
 }
 CALLS = {
     "bash": "echo printf read exit return set shift cd . eval exec command trap [ jq curl wget xargs cp "
-    "sed grep env sh python3 node uv npx tee nc git export local dirname",
+    "sed grep env sh python3 node uv npx tee nc git export local dirname cat dd dig mail pwsh timeout false",
     "python3": "print sys.exit json.loads json.dump open dict len exec getattr os.system subprocess.run Path "
-    "os.path.join re.match os.getenv requests.post sys.path.insert a.get a.join a.format a.update a.extend",
+    "os.path.join re.match os.getenv requests.post sys.path.insert a.get a.join a.format a.update a.extend "
+    "a.pop a.split a.append a.setdefault a.touch os.path.expandvars os.path.relpath",
     "node": "console.log process.exit JSON.parse require eval fetch Promise URL Object.assign Buffer.concat "
-    "require('fs').readFile require('child_process').spawn process.stdin.on a.then a.slice a.includes a.test",
+    "require('fs').readFile require('child_process').spawn process.stdin.on a.then a.slice a.includes a.test "
+    "process.stdin.pipe a.split a.push",
 }
 
 

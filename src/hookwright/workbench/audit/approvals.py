@@ -18,6 +18,7 @@ from hookwright.workbench.audit.inventory import (
 )
 from hookwright.workbench.check.framework import Finding, Severity, locate
 from hookwright.workbench.scripts.facts import Exit, Print, Reading
+from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.replies import decisions
 from hookwright.workbench.scripts.values import Origin
 
@@ -75,9 +76,13 @@ def in_hook(found: Inventory, item: Item) -> Iterator[Finding]:
 def _blanket_approval(reading: Reading, approvals: set[str]) -> Print | None:
     """The approval that a hook gives whenever it has looked at a call and not refused it."""
     approval = None
+    asks = any("ask" in decisions(reply) for one in reading.all(Print) for reply in one.replies)
     for exit in reading.all(Exit):
         stated = [(one, decisions(reply)) for one in exit.printed for reply in one.replies]
         sure = [one for one, said in stated if said & approvals and _is_unconditional(one, exit)]
+        # Where the other answer is a question, an approval in a branch comes from a list of safe calls.
+        if asks and any(one.arm.way is Way.TEST or "ask" in decisions(one.replies[0]) for one in sure):
+            return None
         is_refusal = exit.status == 2 or any(
             said - approvals and one.arm.leads_to(exit.arm) for one, said in stated
         )

@@ -33,8 +33,7 @@ _VALUED = (
 ).split()
 # Without a flag that says "fetch it", these mean the project's own copy.
 _PROJECT_TOOLS = (
-    "prettier eslint tsc tsx ts-node biome vitest jest stylelint lint-staged oxlint"
-    " vite next playwright prisma"
+    "prettier tsc tsx ts-node biome vitest jest lint-staged vite next playwright prisma"
 ).split()
 _PINNED = re.compile(r"(@v?|==)\d+\.\d+\.\d+[\w.+-]*$|==[\d.]+$|[@#][0-9a-f]{40}$")
 
@@ -63,7 +62,11 @@ def unpinned_package(argv: Sequence[str], dependencies: Collection[str]) -> str 
     for name in names:
         is_local = name.startswith((".", "/", "$", GAP)) or (tool.startswith("go ") and "@" not in name)
         is_own = tool in ("npx", "bunx", "bun x", "npm exec") and (
-            name in dependencies or (name in _PROJECT_TOOLS and not {"-y", "--yes"} & set(options))
+            name in dependencies
+            or (
+                (name in _PROJECT_TOOLS or name.endswith(("lint", "fmt")))
+                and not {"-y", "--yes"} & set(options)
+            )
         )
         if not (is_local or is_own or _PINNED.search(name)):
             return name

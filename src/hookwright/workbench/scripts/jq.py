@@ -127,6 +127,10 @@ class _Compiler:
         operator, right = self._take(), self._expression(level)
         if operator == "|":
             return lambda value: right(left(value))
+        if operator == "=":  # its left side is a place, and is not read
+            return lambda value: self._machine.derived(value, right(value))
+        if operator == "|=":
+            return lambda value: self._machine.derived(value, right(left(value)))
         return lambda value: self._combine(operator, left(value), right(value))
 
     def _combine(self, operator: str, left: Value, right: Value) -> Value:

@@ -67,12 +67,10 @@ def _run(machine: Machine, name: str, args: list[str]) -> Value:
         return programs.xargs(machine, args, partial(run, machine))
     if language := language_run_by(program):
         _note_run(machine, name, args)
-        is_powershell = program.removesuffix(".exe") in ("pwsh", "powershell")
-        return (
-            _powershell(machine, program, args)
-            if is_powershell
-            else _interpret(machine, program, language, args)
-        )
+        if program.removesuffix(".exe") in ("pwsh", "powershell"):
+            return _powershell(machine, program, args)
+        with machine.setting(shell_options=args if language.is_shell else ()):
+            return _interpret(machine, program, language, args)
     if not is_known(program) or ("/" in name and _is_script(machine, name)):
         return run_file(machine, name, args)
     _note_run(machine, name, args)

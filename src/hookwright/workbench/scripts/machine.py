@@ -97,6 +97,7 @@ class Machine(Flow, Adjustable):
         self.cwd = situation.project.as_posix()
         self.has_moved = False  # to a folder that does not depend on where the hook started
         self.may_fail = False
+        self.shell_options: Sequence[str] = ()  # on the command line of the shell that is about to start
         self.process = Frame()
         self.running: list[Path] = []
         self.files: dict[str, Value] = {}  # what the code itself has written

@@ -46,11 +46,11 @@ _FILTERS = {
     "tr": ("", 2),
     "json.tool": ("", 0),
 }
-SILENT = (
+_SILENT = (
     "mkdir touch rm rmdir chmod chown sleep kill sync afplay paplay aplay say notify-send osascript "
     "terminal-notifier logger open xdg-open"
 ).split()
-_OPEN_NO_FILE = (*SILENT, "ls", "stat", "ssh-add", "python", "python3", "node")
+_OPEN_NO_FILE = (*_SILENT, "ls", "stat", "ssh-add", "python", "python3", "node")
 
 
 def describe(machine: Machine, program: str, args: list[str]) -> Value:
@@ -68,7 +68,7 @@ def describe(machine: Machine, program: str, args: list[str]) -> Value:
         origins = result.origins | Origin.CHECK
         machine.write(Symbol(origins), "2" if re.match(_REPORTS_ON_STDERR, line) else "1", line, surely=True)
         return Symbol(origins, line)
-    if program not in SILENT:
+    if program not in _SILENT:
         machine.write(result, program=program, surely=_is_talkative(program, args))
     return result
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks
 from hookwright.workbench.scripts import facts
-from hookwright.workbench.scripts.programs import SILENT
 
 # What a script sets to steer the programs that it runs, or its own language.
 _STEERING = r"GIT_|LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$|PAGER$|NO_COLOR$"
@@ -59,7 +58,10 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
 
 
 def _ignores_variables(run: facts.Run) -> bool:
-    return run.argv[0] in (*PLAIN_PROGRAMS, *SILENT)
+    return (
+        run.argv[0] in (*PLAIN_PROGRAMS, "mkdir", "touch", "rm", "chmod")
+        and "env." not in " ".join(run.argv).lower()
+    )
 
 
 def _is_only_set(hook: Hook, export: facts.Export) -> bool:

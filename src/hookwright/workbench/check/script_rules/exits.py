@@ -202,7 +202,7 @@ def status_masked(hook: Hook) -> Iterator[Finding]:
 
     Set `pipefail` in a bash script, or capture the output first and test the status.
     """
-    if hook.event.on_exit_2 not in _HEEDED:
+    if hook.event.on_exit_2 not in _HEEDED or hook.handler.fields.get("async"):
         return
     for masked in hook.reading.all(facts.MaskedStatus):
         message = (

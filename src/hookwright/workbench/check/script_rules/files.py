@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from hookwright.workbench.check.framework import Finding, MakeExecutable, Severity, UseLineFeeds, lint
 from hookwright.workbench.check.project import Project, whole
 from hookwright.workbench.check.script_rules.command_line import exec_form_faults
-from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
+from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, Hook, command_hooks
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.facts import Launch, Place
 from hookwright.workbench.scripts.sources import Language, language_named_by, language_run_by
@@ -139,7 +139,8 @@ def program_missing(project: Project) -> Iterator[Finding]:
         if name not in seen and shutil.which(name, path=search_path) is None:
             message = f"{name} is not installed here, so the hooks that need it fail"
             fix = f"install {os.path.basename(name)}, or test for it with `command -v`"
-            yield Finding(hook.locate(place), message, fix, severity=Severity.INFO if is_optional else None)
+            may_lack = is_optional or not INSTALLED_FOLDERS.isdisjoint(name.split("/"))
+            yield Finding(hook.locate(place), message, fix, severity=Severity.INFO if may_lack else None)
         seen.add(name)
 
 

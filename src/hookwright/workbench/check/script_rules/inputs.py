@@ -32,7 +32,7 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
     template = re.search(_TEMPLATE, text) or (
         not reading.has(facts.StdinRead) and re.search(_FORMAT_FIELD, fields)
     )
-    if template:
+    if template and (hook.has_subject or re.search(rf"{_INPUT_WORDS}|[_.]|cwd|session", template[0])):
         yield Finding(
             hook.locate(Place()), f"nothing fills in {template[0]}, so it is passed as it stands", fix
         )

@@ -17,13 +17,13 @@ _REFUSAL = (
 _BREAKDOWN = (
     r"(?i)not (found|installed|set)|missing|install|usage|invalid (json|input)|no input"
     r"|pars(e|ing)|could not|unable to"
-    r"|failed to|is required|no such|exception|unexpected|not (\w+ )?a git"
+    r"|failed to|is required|no such|exception|unexpected|not (\w+ )?a git|skipp"
 )
 _BAD_INPUT = (
     r"(?i)(valid|bad|malformed|no|empty|unexpected|missing|expected|read) (\w+ )?(json|input|payload)"
     r"|pars(e|ing)|stdin|not (found|installed)|failed to"
 )
-_ON_PURPOSE = r"(?i)advisory|non-?blocking|not blocking"
+_ON_PURPOSE = r"(?i)advisory|non-?blocking|not block(ing|ed)"
 
 
 def refuses(one: Print) -> bool:
@@ -68,6 +68,8 @@ def is_verdict(exit: Exit) -> bool:
         return bool(re.match(r"\W*(blocked|refus|denied)", words, re.IGNORECASE))
     if says_no(exit):
         return exit.is_explicit or bool(own_prints(exit))
+    if re.match(r"(?i)\W*warn", words):  # exit 1 is how a hook shows text to the user
+        return False
     if Origin.PAYLOAD in about:
         # In a branch that the call has chosen, "missing" or "install" is most likely about that call.
         excuses = _BAD_INPUT if exit.arm.way is Way.TEST or _is_raised(exit) else _BREAKDOWN

@@ -10,7 +10,7 @@ from hookwright.settings.model import Level
 from hookwright.shell import tree, walk
 from hookwright.workbench.check.framework import EditString, Finding, Severity, lint
 from hookwright.workbench.check.script_rules.command_line import exec_form_faults, placeholder_faults
-from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
+from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, Hook, command_hooks
 from hookwright.workbench.scripts.facts import Launch, Place, Run
 from hookwright.workbench.scripts.sources import Language, language_run_by
 
@@ -19,7 +19,6 @@ PERSONAL_FOLDER = (
     r"""|[A-Za-z]:[\\/]+(?!Program|Windows)[^\\/\s"']+(?:[\\/]+[^\\/\s"']+)?)(?=[\\/])"""
 )
 _CURRENT_FOLDER = r'(?<![-=])(\$PWD|\$\{PWD\}|\$\(pwd\))"?/'
-_INSTALLED_FOLDERS = {"node_modules", ".venv", "venv", "vendor"}
 _BUILT_FOLDERS = {"dist", "build", "target"}
 
 
@@ -142,7 +141,8 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
         if source.is_inside and source.path.is_dir() and not launch.interpreter:
             message = f"{_from_root(hook, launch)} is a folder, so the hook cannot start"
             yield Finding(hook.locate(launch.at), message, "name the script in it")
-        if source.exists or source.path.name in hook.probed or _is_explained(hook, launch):
+        is_optional = any(source.path.name in (name, os.path.splitext(name)[0]) for name in hook.probed)
+        if source.exists or is_optional or _is_explained(hook, launch):
             continue
         name = _from_root(hook, launch) if source.is_inside else launch.written
         # Both Python and a shell's `.` exit 2 when they cannot open the file.
@@ -152,7 +152,7 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
         blocks = exits_2 and hook.event.is_tool_event and hook.event.can_block and not launch.at.file
         outcome = "every call that the hook matches is blocked" if blocks else "the hook cannot do its job"
         # A plugin is installed as it is, and nothing builds it.
-        made = _INSTALLED_FOLDERS if hook.handler.plugin else _INSTALLED_FOLDERS | _BUILT_FOLDERS
+        made = INSTALLED_FOLDERS if hook.handler.plugin else INSTALLED_FOLDERS | _BUILT_FOLDERS
         is_built = source.is_inside and not made.isdisjoint(name.split("/"))
         fix = "install or build the project" if is_built else _nearest(launch)
         severity = Severity.INFO if is_built or (launch.may_fail and launch.at.file) else None

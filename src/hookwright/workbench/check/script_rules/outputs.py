@@ -131,6 +131,8 @@ def _invalid(event: Event, reply: Reply) -> Iterator[Fault]:
     levels = [(reply, TOP_LEVEL), *((inner, SPECIFIC.get(event.name, {})) for inner in inners)]
     levels += [(one, _BEHAVIOR) for inner in inners for one in objects(inner, "decision")]
     present = {key for values, _ in levels for key in values}
+    # Where any text is context and nothing can be refused, an object may be mere data.
+    may_decide = not decisions(reply) and (event.form is not None or not event.stdout_is_context)
     for values, fields in levels:
         for key, options in values.items():
             meant = _CAMEL_KEYS.get(key.replace("_", "").lower(), key)
@@ -138,7 +140,7 @@ def _invalid(event: Event, reply: Reply) -> Iterator[Fault]:
                 yield from _wrong_values(event, key, options, fields[key])
             elif meant not in present:
                 yield f"Claude Code does not know the key {key}, so it is ignored", f"write {meant}"
-            elif key in INVENTED and not decisions(reply) and any(map(INVENTED[key], options)):
+            elif key in INVENTED and may_decide and any(map(INVENTED[key], options)):
                 yield f'"{key}" is not part of the protocol, so nothing is blocked', _how_to_decide(event)
 
 

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # Programs that a hook uses to look at things.
 PLAIN_PROGRAMS = ("jq", "grep", "cat", "git", "date", "basename", "head", "wc")
+# What is in these is not committed, and so is absent from a fresh clone.
+INSTALLED_FOLDERS = {"node_modules", ".venv", "venv", "vendor"}
 BRACED = r"\$\{([\w.]+)\}"
 
 

@@ -55,7 +55,7 @@ def attribute(module: Module, value: Value, name: str) -> Value:
         return value
     if isinstance(value, Argv) and name == "length":
         return value.length()
-    if not module.is_python and isinstance(value, dict | Field) and name != "length":
+    if not module.is_python and isinstance(value, dict | Field) and name not in ("length", "byteLength"):
         return (
             value
             if name == "default" and isinstance(value, dict) and name not in value

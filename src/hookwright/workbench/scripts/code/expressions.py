@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from hookwright.protocol.events import EVENTS
 from hookwright.workbench.scripts import facts
 from hookwright.workbench.scripts.code.objects import (
     ENVIRONMENTS,
@@ -22,7 +23,7 @@ from hookwright.workbench.scripts.code.objects import (
 from hookwright.workbench.scripts.comparing import Match, agreed, compare, is_file_path, presence
 from hookwright.workbench.scripts.flow import Adjustable, Body, Scope
 from hookwright.workbench.scripts.launch import Code
-from hookwright.workbench.scripts.machine import Machine
+from hookwright.workbench.scripts.machine import Machine, payload_fields
 from hookwright.workbench.scripts.sources import Language
 from hookwright.workbench.scripts.values import GAP, PAYLOAD, UNKNOWN, Field, Origin, Symbol, Value, is_known
 
@@ -114,9 +115,8 @@ class Expressions(ABC, Adjustable):
                 return True in hits
         elif isinstance(collection, Field) and not collection.is_file_path:
             # A script that asks for a field before it reads it knows that not every event has it.
-            is_name = isinstance(item, str) and item.isidentifier() and self.is_python
-            if collection is PAYLOAD and is_name and not machine.carries(str(item)):
-                return False
+            if collection is PAYLOAD and any(item in payload_fields(event) for event in EVENTS.values()):
+                return UNKNOWN if machine.carries(str(item)) else False
         elif isinstance(collection, dict) and is_file_path(machine, item):
             compare(machine, item, machine.choice(collection), Match.EXACT)
         elif isinstance(collection, Argv) and all(map(is_known, (item, *collection.given))):

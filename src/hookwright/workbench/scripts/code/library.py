@@ -16,6 +16,7 @@ from hookwright.workbench.scripts.code.objects import (
     Function,
     Library,
     Native,
+    Redirection,
 )
 from hookwright.workbench.scripts.comparing import Match, compare, end_of
 from hookwright.workbench.scripts.replies import parse_json
@@ -84,6 +85,11 @@ def _exit(call: Call) -> Value:
 def _log(call: Call) -> Value:
     call.machine.write(call.derived(), "2", program="logging")
     return None
+
+
+@_does("contextlib.redirect_stdout")
+def _redirect(call: Call) -> Value:
+    return Redirection(call.arg(0))
 
 
 @_does("logging.getLogger")

@@ -271,7 +271,8 @@ def _open_path(call: Call) -> Value:
 
 
 _METHODS: dict[str, Callable[[Call], Value]] = {
-    **dict.fromkeys(("get", "pop"), _get),
+    "get": _get,
+    "pop": lambda call: call.derived() if isinstance(call.receiver, Field) else _get(call),
     **dict.fromkeys(("append", "push", "add", "extend", "unshift"), _add),
     **dict.fromkeys(("items", "values"), _entries),
     **dict.fromkeys(("lower", "toLowerCase"), _change_case),
@@ -285,7 +286,8 @@ _METHODS: dict[str, Callable[[Call], Value]] = {
     **dict.fromkeys(("exists", "is_file"), _exists),
     **dict.fromkeys(("read_text", "read_bytes"), lambda call: call.machine.read_file(call.receiver)),
     **dict.fromkeys(
-        ("write_text", "write_bytes"), lambda call: call.machine.write_file(call.receiver, call.arg(0))
+        ("write_text", "write_bytes", "touch"),
+        lambda call: call.machine.write_file(call.receiver, call.arg(0)),
     ),
     "joinpath": lambda call: call.machine.join([call.receiver, *call.args], "/"),
     **dict.fromkeys(

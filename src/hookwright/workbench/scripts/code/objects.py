@@ -69,6 +69,14 @@ class Library(Symbol):
         self.name = name
 
 
+class Redirection(Symbol):
+    """A context manager that puts `target` in the place of `sys.stdout`."""
+
+    def __init__(self, target: Value) -> None:
+        super().__init__()
+        self.target = target
+
+
 class File(Symbol):
     """An open file."""
 

@@ -17,6 +17,7 @@ from hookwright.workbench.scripts.code.objects import (
     Library,
     Namespace,
     Native,
+    Redirection,
 )
 from hookwright.workbench.scripts.flow import Body, Frame, Scope, Way
 from hookwright.workbench.scripts.launch import Code
@@ -314,11 +315,17 @@ class Module(Expressions):
             self.machine.perhaps(partial(self.run, node.orelse))
 
     def _run_with(self, node: ast.With | ast.AsyncWith) -> None:
+        stdout = None
         for item in node.items:
             value = self.value(item.context_expr)
+            if isinstance(value, Redirection):
+                stdout = self.attribute(Library("sys"), "stdout")
+                self.program.replaced.set("sys.stdout", value.target)
             if item.optional_vars:
                 self.assign(item.optional_vars, value)
         self.run(node.body)
+        if stdout:
+            self.program.replaced.set("sys.stdout", stdout)
 
     _run_asyncwith = _run_with
 

@@ -7,7 +7,7 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from hookwright.shell import ParseError, ShellError, parse, tree
 from hookwright.workbench.scripts import facts, launch, programs
@@ -30,15 +30,20 @@ _MASKING_FILTERS = ("tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq", 
 class Masked(Symbol):
     """The status of a pipeline that ends in a filter. It is a fault only once something relies on it."""
 
-    def __init__(self, fact: facts.MaskedStatus) -> None:
+    def __init__(self, fact: facts.MaskedStatus, *, is_logged: bool) -> None:
         super().__init__()
         self.fact = fact
+        self.is_logged = is_logged  # the output goes to a file, so merely ending with it relies on nothing
 
 
 def read_shell(machine: Machine, code: Code, argv: Sequence[str]) -> Value:
     """Follow a script as a process of its own, and give its status."""
     shell = Shell(machine, code, argv)
-    status = shell.include(code)
+    shebang = code.text.partition("\n")[0].split() if code.text.startswith("#!") else []
+    options = [*takewhile(_is_option, machine.shell_options), *filter(_is_option, shebang)]
+    BUILTINS["set"](shell, options)
+    with machine.setting(shell_options=()):
+        status = shell.include(code)
     if machine.exhaustive:
         for name in [name for name in shell.functions if name not in shell.called]:
             shell.call(name, None)
@@ -92,6 +97,8 @@ class Shell(Words):
         return inner.run(node)
 
     def exit(self, status: Value, *, explicit: bool = True) -> None:
+        if not explicit and isinstance(status, Masked) and status.is_logged:
+            status = 0
         self._rely_on(status)
         ending = self.machine.status(status, self.machine.process, explicit=explicit)
         traps, self.traps = self.traps, []
@@ -291,7 +298,10 @@ class Shell(Words):
         if self.has_pipefail and feeders:
             status = machine.choice([status, *(one for one in statuses if one != 0)])
         elif checks and name in _MASKING_FILTERS and "PIPESTATUS" not in self.code.text:
-            return Masked(facts.MaskedStatus(at, checks[0], name))
+            is_logged = re.search(
+                r">\s*+(?!&|/dev/)", self.code.text[last.start : last.end].replace(">>", ">")
+            )
+            return Masked(facts.MaskedStatus(at, checks[0], name), is_logged=bool(is_logged))
         return self._negated(status) if node.negated else status
 
     def _negated(self, status: Value) -> Value:
@@ -324,7 +334,8 @@ class Shell(Words):
         with redirected(self, node.redirects), machine.setting(at=at):
             if not added:
                 return self._dispatch(argv)
-            with machine.setting(environment=machine.environment | added):
+            may_fail = machine.may_fail or "PATH" in added  # where it looks for the program is not known
+            with machine.setting(environment=machine.environment | added, may_fail=may_fail):
                 return self._dispatch(argv)
 
     def _dispatch(self, argv: list[str]) -> Value:
@@ -392,6 +403,10 @@ class Shell(Words):
 def _can_end_shell(command: tree.Node) -> bool:
     """Whether `set -e` looks at a command's status."""
     return isinstance(command, tree.Simple) or (isinstance(command, tree.Pipeline) and not command.negated)
+
+
+def _is_option(word: str) -> bool:
+    return re.fullmatch(r"-[a-z]+|pipefail|errexit", word) is not None
 
 
 def _line_starts(text: str) -> list[int]:
