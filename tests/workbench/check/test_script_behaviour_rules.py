@@ -334,6 +334,7 @@ OUTPUTS = {
         (PROMPT, bash("""echo '{'\necho '"systemMessage": "Hello"'\necho '}'""", "")),
         (EDITED, bash('echo "Formatting $file"\nruff format "$file"', PATH)),
         (START, 'echo "Remember to run the tests."'),
+        (BASH, f"""if [ -n "$OTHER" ]; then echo '{{"permission": "deny"}}'; else echo '{DENY}'; fi"""),
         ("WorktreeCreate", 'echo "/tmp/work trees/for the agent"'),
         (BASH, f"git fetch -q; ruff format -q; echo '{DENY}'"),
         ("Stop", 'date >>log || { echo "Warning: log write failed" >&2; echo "Warning: disk full?" >&2; }'),

@@ -33,8 +33,12 @@ _CAMEL_KEYS = {key.lower(): key for fields in (TOP_LEVEL, *SPECIFIC.values()) fo
 
 
 def _reply_findings(hook: Hook, faults: Callable[[Event, Reply], Iterator[Fault]]) -> Iterator[Finding]:
-    for one in hook.reading.all(Print):
-        for reply in one.replies:
+    prints = hook.reading.all(Print)
+    # A script for several agents tells them apart by their variables, and has a reply for each.
+    by_host = [one for one in prints if one.arm.way is Way.TEST and one.arm.about == Origin.ENVIRONMENT]
+    serves_us = any(_INNER in reply and _fits(hook.event, reply) for one in by_host for reply in one.replies)
+    for one in prints:
+        for reply in () if serves_us and one in by_host else one.replies:
             # Under some condition, a shared script may be answering another of its events.
             others = hook.other_events(one.at) if len(one.arm.trail) > 1 or len(one.replies) > 1 else []
             if not any(_fits(event, reply) for event in others):
