@@ -139,6 +139,11 @@ def test_a_session_from_another_machine_is_judged_in_this_project(sandbox):
     )
 
 
+def test_a_deeply_nested_input_from_another_machine_is_judged(sandbox):
+    nested = json.loads("[" * 600 + "]" * 600)
+    assert replay(save(sandbox, [call("/Users/nobody/shop", "mcp__db__query", filter=nested)]))["calls"] == 1
+
+
 def test_damaged_lines_are_counted_and_odd_rows_passed_over(sandbox, monkeypatch):
     monkeypatch.setattr(transcripts, "MAX_LINE", 5000)
     good = [json.dumps(call(sandbox.project, command=text)).encode() for text in ("ls", "echo \ud800", "pwd")]
