@@ -300,6 +300,7 @@ OUTPUTS = {
         ("PermissionRequest", "jq -n '{hookSpecificOutput: "
                               "{hookEventName: \"PermissionRequest\", decision: \"deny\"}}'"),
         (BASH, """echo '{"deny": "No force."}'"""),
+        (BASH, "jq '{hookSpecificOutput: {hookEventName: .hook_event_name, updatedInput: {timeout: 5}}}'"),
     ],
     "output-not-json": [
         (BASH, bash(f"echo \"$cmd\"; echo '{DENY}'")),
@@ -334,6 +335,8 @@ OUTPUTS = {
         (PROMPT, bash("""echo '{'\necho '"systemMessage": "Hello"'\necho '}'""", "")),
         (EDITED, bash('echo "Formatting $file"\nruff format "$file"', PATH)),
         (START, 'echo "Remember to run the tests."'),
+        (BASH, "jq '{hookSpecificOutput: "
+               "{hookEventName: .hook_event_name, updatedInput: (.tool_input + {timeout: 5})}}'"),
         (BASH, f"""if [ -n "$OTHER" ]; then echo '{{"permission": "deny"}}'; else echo '{DENY}'; fi"""),
         ("WorktreeCreate", 'echo "/tmp/work trees/for the agent"'),
         (BASH, f"git fetch -q; ruff format -q; echo '{DENY}'"),

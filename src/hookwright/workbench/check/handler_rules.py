@@ -57,6 +57,18 @@ def nothing_to_run(project: Project) -> Iterator[Finding]:
             )
 
 
+@lint("prompt-wrong-answer", Severity.WARNING, each=handlers)
+def prompt_wrong_answer(handler: Handler) -> Iterator[Finding]:
+    """A `prompt` or `agent` hook asks the model for a `decision`, which is how commands answer.
+
+    Ask for `{"ok": true}`, or `{"ok": false, "reason": "..."}`.
+    """
+    prompt = handler.fields.get("prompt", "")
+    if re.search(r'"(decision|permissionDecision)"\s*:', prompt) and '"ok"' not in prompt:
+        message = 'the model must answer with "ok", so an answer in the form asked for here blocks nothing'
+        yield Finding(locate_field(handler, "prompt"), message, 'ask for {"ok": false, "reason": "..."}')
+
+
 @lint("timeout-in-ms", Severity.WARNING, each=handlers)
 def timeout_in_ms(handler: Handler) -> Iterator[Finding]:
     """A `timeout` of 1000 or more was probably meant in milliseconds.

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 
 from hookwright.protocol.events import Event, Form
 from hookwright.protocol.output_schema import SPECIFIC, TOP_LEVEL, Fields
+from hookwright.protocol.tools import TOOLS
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, quoted
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, named_tools, quoted
 from hookwright.workbench.scripts.facts import Print, Stream
 from hookwright.workbench.scripts.flow import Way
 from hookwright.workbench.scripts.replies import Reply, decisions, objects
@@ -125,9 +126,23 @@ def _misnamed(event: Event, reply: Reply) -> Iterator[Fault]:
 def output_invalid_value(hook: Hook) -> Iterator[Finding]:
     """The JSON reply has an invented key or value, such as `"decision": "deny"` or `"block": true`.
 
-    Use a documented one. One wrong value voids the whole reply.
+    Use a documented one. One wrong value voids the whole reply, and `updatedInput` must be the whole input.
     """
     yield from _reply_findings(hook, _invalid)
+    yield from _partial_inputs(hook)
+
+
+def _partial_inputs(hook: Hook) -> Iterator[Finding]:
+    needs = [TOOLS[name].required if name in TOOLS else () for name in named_tools(hook.handler)]
+    for one in hook.reading.all(Print) if needs else ():
+        inners = (inner for reply in one.replies for inner in objects(reply, _INNER))
+        for updated in (updated for inner in inners for updated in objects(inner, "updatedInput")):
+            lacking = [[key for key in required if key not in updated] for required in needs]
+            if GAP not in updated and all(lacking):
+                message = (
+                    f"updatedInput replaces the whole input and lacks {lacking[0][0]}, so the call fails"
+                )
+                yield Finding(hook.locate(one.at), message, "start from a copy of tool_input")
 
 
 def _invalid(event: Event, reply: Reply) -> Iterator[Fault]:
