@@ -118,3 +118,10 @@ def test_a_background_hook_outlives_fire_and_can_still_print(sandbox):
 def test_stdin_without_end_is_refused(sandbox):
     done = sandbox.run("sh", "-c", "hookwright fire --trust < /dev/zero")
     assert (done.returncode, "larger than 64 MB" in done.stderr) == (2, True)
+
+
+def test_a_hook_with_accents_starts_in_an_ascii_locale(sandbox):
+    sandbox.write(".claude/settings.json", on("Stop", command("echo é $A > seen"), env={"A": "ä"}))
+    plain = ["env", "LC_ALL=C", "PYTHONUTF8=0", "PYTHONCOERCECLOCALE=0"]
+    sandbox.run(*plain, "hookwright", "fire", "--trust", "Stop")
+    assert (sandbox.project / "seen").read_text(encoding="utf-8") == "é ä\n"

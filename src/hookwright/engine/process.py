@@ -40,6 +40,8 @@ class Process:
             feed, given = channel("wb") if isinstance(stdin, bytes) else (None, stdin.fileno())
             self._stdout, stdout = channel("rb")
             self._stderr, stderr = channel("rb")
+            if sys.getfilesystemencoding() == "ascii":
+                argv, env = [*map(_as_utf8, argv)], {_as_utf8(name): _as_utf8(env[name]) for name in env}
             self._child = subprocess.Popen(
                 argv, stdin=given, stdout=stdout, stderr=stderr, cwd=cwd, env=env, start_new_session=True
             )
@@ -176,6 +178,11 @@ class Process:
         finally:
             send(getattr(signal, "SIGKILL", signal.SIGTERM))
         await asyncio.wait([self._exited], timeout=_KILL_GRACE)
+
+
+def _as_utf8(text: str) -> str:
+    """The text that reaches a child as UTF-8, which the client passes whatever the locale."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
 
 
 def _connected_ends(mode: str) -> tuple[int, int]:

@@ -28,7 +28,7 @@ _NOT_FOLLOWED = (
 )  # fmt: skip
 # Variables that may stand inside a quoted text although their value is unknown.
 _FAMILIAR = frozenset("HOME PATH PWD OLDPWD USER LOGNAME SHELL HOSTNAME UID TMPDIR RANDOM ? $ ! # 0".split())
-_ODD_WORD = re.compile(r"^=|\$$|\{[^{}]*(?:,|\.\.)[^{}]*\}")
+_ODD_WORD = re.compile(r"^=(?:[A-Za-z_]|$)|\$$|^(?=.*\{)(?=.*(?:,|\.\.))")
 
 
 class Line(NamedTuple):
@@ -98,7 +98,7 @@ def _read(source: str) -> Line:
     spellings += [" ".join(_without_input(command)) for command in commands(source) if _is_seen(command)]
     if len(source) > _MAX_LENGTH or re.search(r"\\[ \t]", source):
         return Line(tuple(spellings))
-    if _is_clear(script):
+    if _is_clear(script, source):
         return Line(tuple(spellings), is_clear=True)
     return Line(tuple(spellings), programs=_programs(script.body))
 
@@ -128,34 +128,58 @@ def _as_written(simple: tree.Simple, source: str) -> list[str]:
     return [" ".join(words), " ".join([*assignments, *words])] if words else []
 
 
-def _is_clear(script: tree.Script) -> bool:
+def _is_clear(script: tree.Script, source: str) -> bool:
     nodes = list(walk(script))
-    variables = _variables(nodes)
-    # The result of a command may be anything where it is only stored or looped over.
-    stored = [node.value for node in nodes if isinstance(node, tree.Assignment)]
-    stored += [word for node in nodes if isinstance(node, tree.For) for word in node.words or ()]
-    stored += [word for word in _arguments_of("export", nodes) if _starts_assignment(word)]
-    words = (node for node in nodes if isinstance(node, tree.Word))
-    return not any(map(_is_beyond_the_client, nodes)) and all(
-        _is_clear_word(word, variables, is_stored=word in stored) for word in words
+    variables, stored = _variables(nodes), _stored_parts(nodes)
+    tested = [word for node in nodes if isinstance(node, tree.Conditional) for word in node.words]
+    tested += [word for word in _arguments_of("[", nodes) if word.literal == "="]
+    words = [node for node in nodes if isinstance(node, tree.Word)]
+    return not (
+        any(_is_beyond_the_client(node, source) for node in nodes)
+        or any(_is_odd(word) for word in words if word not in tested)
+        or any(_has_unknown_part(word, variables, stored) for word in words)
     )
 
 
-def _is_beyond_the_client(node: tree.Node) -> bool:
+def _is_beyond_the_client(node: tree.Node, source: str) -> bool:
     match node:
         case tree.Group(subshell=False) | tree.For(keyword="select") | tree.Substitution(opener="<(" | ">("):
             return True
-        case tree.Group():
-            return bool(node.redirects)
+        case tree.Compound(redirects=[_, *_]) | tree.Pipeline(timed=True, commands=[tree.Group(), *_]):
+            return True
+        case tree.Group() | tree.Substitution():
+            return source.startswith("((", node.start) or _has_separator(node.body, source)
         case tree.Literal():
             return node.quote.startswith("$")
-        case tree.Redirect(body=tree.Word()):
-            return not any(isinstance(part, tree.Literal) and part.quote == "'" for part in node.target.parts)
+        case tree.Redirect(body=tree.Word()):  # it must be quoted, and be the last thing on its line
+            is_quoted = source.startswith(("'", '"', "\\"), node.target.start)
+            return not is_quoted or bool(source[node.end :].partition("\n")[0].strip())
+        case tree.Redirect():
+            return node.operator == "<>" or (node.operator.endswith("&") and node.target.literal == "-")
         case tree.Arithmetic():
             return re.search(r"[A-Za-z_]", node.expression.literal or "x") is not None
+        case tree.Simple(words=[name, *_], redirects=[_, *_]) if name.literal == "[":
+            return True
         case tree.Simple(words=[name, option, *_]):
             return name.literal in ("declare", "local", "typeset") and (option.literal or "").startswith("-")
     return isinstance(node, _NOT_FOLLOWED)
+
+
+def _has_separator(block: tree.Block, source: str) -> bool:
+    """Whether `;` or `&` ends one of the commands. Inside parentheses the client follows only newlines."""
+    return any(
+        isinstance(command, tree.Background) or source[command.end :].lstrip(" \t").startswith(";")
+        for command in block.commands
+    )
+
+
+def _stored_parts(nodes: list[tree.Node]) -> list[tree.Part]:
+    """The expansions that may be anything, as each is the whole of what is stored or looped over."""
+    values = [node.value.parts for node in nodes if isinstance(node, tree.Assignment)]
+    values += [word.parts[1:] for word in _arguments_of("export", nodes) if _starts_assignment(word)]
+    looped = (word for node in nodes if isinstance(node, tree.For) for word in node.words or ())
+    values += [word.parts for word in looped if word.parts and isinstance(word.parts[0], tree.Substitution)]
+    return [parts[0] for parts in values if len(parts) == 1]
 
 
 def _variables(nodes: list[tree.Node]) -> dict[str, str | None]:
@@ -175,29 +199,32 @@ def _arguments_of(program: str, nodes: list[tree.Node]) -> list[tree.Word]:
 
 
 def _starts_assignment(word: tree.Word) -> bool:
-    return bool(word.parts) and isinstance(word.parts[0], tree.Literal) and "=" in word.parts[0].text
+    return bool(word.parts) and isinstance(word.parts[0], tree.Literal) and word.parts[0].text.endswith("=")
 
 
-def _is_clear_word(word: tree.Word, variables: dict[str, str | None], is_stored: bool) -> bool:
-    texts = [part for part in word.parts if isinstance(part, tree.Literal)]
-    if _ODD_WORD.search("".join("x" if text.quote else text.text for text in texts)):
-        return False
-    may_be_unknown = is_stored or any(text.quote == '"' and text.text for text in texts)
+def _is_odd(word: tree.Word) -> bool:
+    texts = (part for part in word.parts if isinstance(part, tree.Literal))
+    return _ODD_WORD.search("".join("x" if text.quote else text.text for text in texts)) is not None
+
+
+def _has_unknown_part(word: tree.Word, variables: dict[str, str | None], stored: list[tree.Part]) -> bool:
+    quoted = "".join(part.text for part in word.parts if isinstance(part, tree.Literal) and part.quote == '"')
+    has_text = len(quoted) > 1  # a single character could make an option of the unknown part
     for part in word.parts:
         if isinstance(part, tree.Parameter):
             is_braced = part.end - part.start > len(part.name) + 1
             if is_braced or part.name not in variables:
-                return False
+                return True
             value = variables[part.name]
-            if value is None and not (is_stored or (part.quoted and may_be_unknown)):
-                return False
+            if value is None and not (has_text if part.quoted else part in stored):
+                return True
             if value and not part.quoted and re.search(r"[\s*?\[]", value):
-                return False
+                return True
         elif isinstance(part, tree.Substitution):
-            is_text = part.quoted and (may_be_unknown or _is_quoted_document(part))
-            if not (is_stored or is_text):
-                return False
-    return True
+            is_followed = (has_text or _is_quoted_document(part)) if part.quoted else part in stored
+            if not is_followed:
+                return True
+    return False
 
 
 def _is_quoted_document(substitution: tree.Substitution) -> bool:

@@ -15,7 +15,12 @@ Status = Literal["ok", "blocked", "error", "timeout", "background"]
 _ENDINGS = ("Stop", "SubagentStop", "TaskCompleted", "TeammateIdle")
 # On these a prompt hook's refusal goes to the model even without `continueOnBlock`.
 _ALWAYS_CONTINUE = ("Stop", "SubagentStop")
+# Elsewhere, output that names another event voids exit 2.
+_BLOCK_DESPITE_ANOTHER_EVENT = (
+    "PreToolUse", "PreSkillShellCommand", "PreCompact", "ConfigChange", "Elicitation", "ElicitationResult",
+)  # fmt: skip
 _MISSING_SCRIPT = re.compile("no such file|can't open", re.IGNORECASE)
+_MAX_LINES = 1000  # that are parsed one by one; a flood has millions
 _JAVASCRIPT_SPACE = (
     " \t\n\r\v\f\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
@@ -42,7 +47,7 @@ class Reply(NamedTuple):
     halts: bool = False
     stop_reason: str = ""
     message: str = ""  # `systemMessage`
-    text: str = ""  # plain stdout
+    text: str = ""  # plain stdout, where somebody gets it
     specific: Json = {}  # noqa: RUF012 (`hookSpecificOutput` and `terminalSequence`; never changed)
     error: str = ""  # the notice of a non-blocking error
     notes: tuple[str, ...] = ()  # what its author would not expect
@@ -57,12 +62,15 @@ def read_answer(
     reply = _read(event, answer, label, in_plugin)
     if event.on_exit_2 is Effect.TELL_MODEL and answer.exit_code != 2:
         reply = reply._replace(label=handler.get("statusMessage") or label)
-    failed = reply.status == "error" if answer.exit_code == 0 else answer.exit_code != 2
+    is_void = reply.status == "error" and (answer.exit_code == 0 or event.on_exit_2 is Effect.BLOCK)
+    failed = is_void or answer.exit_code not in (0, 2)
     if not failed or handler.get("onFailure", "continue") == "continue" or reply.decision == "deny":
         return reply
     if not blocks_on_failure(event, handler):
         return reply._replace(notes=(*reply.notes, f"onFailure is ignored on {event.name}"))
-    detail = answer.failure or (answer.stderr if answer.exit_code else f"{reply.error}\n{_quoted(answer)}")
+    detail = answer.failure or (
+        answer.stderr if answer.exit_code not in (0, 2) else f"{reply.error}\n{_quoted(answer)}"
+    )
     reason = f'[{label}]: failed; blocking because onFailure is "block"\n{trim(detail)}'
     if event.form is Form.BEHAVIOR:
         return Reply("blocked", label, "deny", reason)
@@ -158,7 +166,9 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
         return Reply("error", label, error=f"Hook script appears to be missing: {stderr}", notes=(note,))
     notes = (*reply.notes, reply.error) if reply.error else reply.notes
     if problem and names_another_event(event, output or {}):
-        stderr = problem
+        if event.name not in _BLOCK_DESPITE_ANOTHER_EVENT:
+            return reply._replace(notes=("output for another event voids exit 2 as well",))
+        stderr = stderr if event.name == "PreCompact" else problem
     return _refusal(
         event, reply._replace(notes=notes, error=""), f"[{label}]: {stderr or 'No stderr output'}"
     )
@@ -166,7 +176,10 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
 
 def _quoted(void: Answer) -> str:
     """What the client repeats of a void answer. It never quotes output that does not parse."""
-    parts = (void.stdout if parse_object(void.stdout) else "", void.stderr if void.exit_code else "")
+    parts = (
+        void.stdout if parse_object(void.stdout) else "",
+        void.stderr if void.exit_code not in (0, 2) else "",
+    )
     return trim("\n".join(parts))
 
 
@@ -182,7 +195,7 @@ def _syntax_problem(stdout: str) -> str | None:
     """Output that only looks like an object is an error, unless it is lines of some other JSON."""
     if not (stdout.startswith("{") and stdout.endswith("}")):
         return None
-    lines = (parse_object(line) for line in stdout.splitlines() if line.strip())
+    lines = (parse_object(line) for line in stdout.split("\n", _MAX_LINES)[:_MAX_LINES] if line.strip())
     if all(line is not None and line.keys().isdisjoint(TOP_LEVEL) for line in lines):
         return None
     return "it is not one valid JSON object"
@@ -195,7 +208,8 @@ def _from_text(event: Event, exit_code: int, stdout: str, stderr: str, label: st
     elif stdout and exit_code == 0 and not event.stdout_is_context:
         notes.append(f"plain stdout goes only to the debug log on {event.name}")
     if exit_code in (0, 2):
-        return Reply("ok", label, text="" if exit_code else stdout, notes=tuple(notes))
+        text = stdout if exit_code == 0 and event.stdout_is_context else ""
+        return Reply("ok", label, text=text, notes=tuple(notes))
     if event.on_exit_2 in (Effect.DENY, Effect.BLOCK):
         notes.append(f"exit {exit_code} blocks nothing; only exit 2 or a JSON decision does")
     first_line = stderr.partition("\n")[0] or "No stderr output"
