@@ -4,7 +4,9 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
+from hookwright.adapters.shortcut import is_bounded, try_at_once
 from hookwright.adapters.workers import Workers
 from hookwright.protocol.events import EVENTS, Json
 from hookwright.protocol.matchers import subject
@@ -33,14 +35,15 @@ class Policy:
     """Hooks that are loaded once and then answer any number of events."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._hooks = _load(os.path.abspath(path))
+        self._hooks, self._bounded = _load(os.path.abspath(path))
         self._workers = Workers()
         self._listening = lru_cache(maxsize=1024)(self._select)
 
     async def answer(self, event: Event) -> Json:
         """The reply to an event. The cause of a hook's failure stays in the log, as it may hold a secret."""
         hooks = self.wanting(event, "inline")
-        await self._workers.run_hooks(hooks, event)
+        try_at_once(list(takewhile(self._bounded.__contains__, hooks)), event)
+        await self._workers.run_hooks(hooks[len(event.results) :], event)
         name = event.hook_event_name
         verdicts: list[Verdict] = []
         for hook, result in zip(hooks, event.results, strict=True):
@@ -90,7 +93,8 @@ def _warning(event_name: str, message: str) -> Sequence[Verdict]:
     return failure(event_name, message, refuse=False)
 
 
-def _load(path: str) -> list[AnyHook]:
+def _load(path: str) -> tuple[list[AnyHook], set[AnyHook]]:
+    """All the hooks in running order, and the team rules among them that take a bounded time."""
     try:
         file = read_toml(path)
     except TomlError as error:
@@ -105,7 +109,8 @@ def _load(path: str) -> list[AnyHook]:
         raise PolicyError("\n".join(reasons))
     if not roster.hooks:
         raise PolicyError(f"{path} has nothing to serve; add a [[rule]], or hooks under [python]")
-    return roster.hooks
+    rules = zip(config.rules, roster.hooks, strict=False)  # they come first
+    return roster.hooks, {hook for (rule, _), hook in rules if is_bounded(rule)}
 
 
 def _obstacles(file: Table, config: Config, roster: Roster) -> Iterator[str]:

@@ -29,17 +29,18 @@ def commands(
     cwd: str | None = None,
     env: Mapping[str, str] | None = None,
     is_dir: Callable[[str], bool] | None = None,
+    steps: int = MAX_STEPS,
 ) -> list[Command]:
     """The commands that `line` would run, in order, each wrapper just before what it runs.
 
     Every branch is followed, and a command is listed once for each folder and arguments it may have.
 
     `cwd` and `env` are where the line starts; left out, they are unknown. `is_dir` shows where a `cd`
-    would fail, so that what follows it is also listed in the old folder.
+    would fail, so that what follows it is also listed in the old folder. `steps` bounds the work.
 
     Raises `ParseError`, also for the script of a `sh -c`, and `LimitError`.
     """
-    tracer = Tracer(line, is_dir)
+    tracer = Tracer(line, is_dir, steps)
     state = State(UNKNOWN_FOLDER if cwd is None else Argument(cwd), env or {}, complete=env is not None)
     try:
         tracer.subshell(parse(line).body, state, Setting())
@@ -52,7 +53,7 @@ def commands(
 class Tracer:
     """One pass over a line. Compound commands are in `flow`, programs that run others in `launchers`."""
 
-    def __init__(self, source: str, is_dir: Callable[[str], bool] | None) -> None:
+    def __init__(self, source: str, is_dir: Callable[[str], bool] | None, most_steps: int) -> None:
         self.source = source
         self.is_dir = is_dir
         self.commands: list[Command] = []
@@ -62,13 +63,13 @@ class Tracer:
         self.jumped: list[State] = []  # at a `break`, `continue` or `return`
         self.forked = False
         self._writers: list[Command] = []
-        self._steps = 0
+        self._steps, self._most_steps = 0, most_steps
 
     def spend(self, steps: int) -> None:
-        """Count work against `MAX_STEPS`."""
+        """Count work against the limit."""
         self._steps += steps
-        if self._steps > MAX_STEPS:
-            raise LimitError(f"following the command takes more than {MAX_STEPS:,} steps")
+        if self._steps > self._most_steps:
+            raise LimitError(f"following the command takes more than {self._most_steps:,} steps")
 
     def run(self, node: tree.Node, states: list[State], setting: Setting) -> Outcome:
         """Follow `node` from each of `states`."""
