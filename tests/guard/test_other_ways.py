@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.judging import table, verdict
+from hookwright.guard.inline.calls import ACTIONS
+from hookwright.guard.programs.interpreters import _SIGNS
+from tests.support.judging import rules, table, verdict
 
 
 @table(r"""
@@ -34,9 +36,114 @@ from tests.support.judging import table, verdict
     ask  az vm run-command invoke -n db --scripts 'rm -r /var/lib/mysql'
     ask  find uploads -type f | sed 's/^/rm /' | bash
     pass find uploads -type f | sed 's/^/wc /' | bash
+    ask  ls uploads | awk '{print "rm uploads/" $1}' | sh
+    ask  ls uploads | awk '{print "uploads/" $1}' | xargs rm
+    pass find dist -type f | awk '{print "rm " $1}' | sh
+    deny watchexec -e py -- rm -r uploads
+    pass watchexec -e py -- rm -r dist
+    ask  tsh ssh root@db 'rm -r /var/lib/mysql'
+    ask  minikube ssh 'sudo rm -r /data'
+    ask  gcloud compute ssh db -- 'sudo rm -r /var/lib/mysql'
+    ask  gcloud beta compute ssh db --command 'sudo rm -r /var/lib/mysql' -- -t
+    pass gcloud compute ssh db -- -NL 5432:localhost:5432
+    ask  gh codespace ssh -c shop -- rm -r /workspaces/shop/data
+    ask  salt 'db*' cmd.run 'rm -r /var/lib/mysql'
+    pass salt 'db*' test.ping
+    ask  nsenter -t 1 -m rm -r /var/lib/mysql
+    deny devcontainer exec --workspace-folder . rm -r uploads
+    deny kamal app exec -i 'bin/rails db:drop'
 """)
 def test_a_command_is_judged_under_whatever_runs_it(shop, expected, line):
     assert verdict(shop.bash(line)) == expected
+
+
+@table(r"""
+    deny alias g=git; g reset --hard
+    pass alias g=git; g status
+    pass alias undo='git reset --hard'
+    deny alias del='rm -r' d=del; d uploads
+    pass alias del='rm -r'; del dist
+    deny alias up='cd ..'; up; rm -r other-app
+    deny alias rm=echo; rm -r uploads
+    pass alias ls='ls -l' a=b b=a; ls; a
+    pass alias t='(cd web; make)'; t
+""")
+def test_an_alias_is_judged_both_expanded_and_not(shop, expected, line):
+    assert verdict(shop.bash(line)) == expected
+
+
+@table(r"""
+    deny tmux send-keys -t dev 'rm -r ~/Documents' Enter
+    deny tmux -L work send -t dev:0.1 C-c git Space 'reset --hard' C-m
+    deny tmux send-keys -t dev -l -- 'terraform destroy'
+    deny tmux new -d -s dev \; split-window -h 'rm -r uploads' \; select-pane -t 0
+    deny tmux new -d -s dev \; send-keys 'cd ..' Enter 'rm -r other-app' Enter
+    deny screen -S dev -p 0 -X stuff 'git reset --hard\n'
+    deny screen -r dev -X stuff 'git reset --hard^M'
+    deny screen -dmS dev rm -r uploads
+    pass screen -S dev -X quit
+    pass tmux send-keys -t dev 'rm -r dist && npm test' Enter
+    pass tmux send-keys -t dev "echo 'git reset --hard'" Enter
+    pass tmux send-keys -t repl 'print(len(rows))' Enter
+    pass tmux send-keys -t chat "don't touch the uploads" Enter
+    pass tmux send-keys -t editor Escape :wq Enter
+    pass tmux kill-session -t dev
+""")
+def test_keys_sent_to_a_terminal_are_judged_as_a_line(shop, expected, line):
+    assert verdict(shop.bash(line)) == expected
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        """'commands=["uptime","COMMAND"]'""",
+        """"commands=['COMMAND'],executionTimeout=60" """,
+        """commands='COMMAND'""",
+        r"""'{"commands": ["echo \"a, b]\"", "COMMAND"], "comment": ["do not"]}'""",
+    ],
+)
+def test_a_script_sent_through_systems_manager_is_judged(shop, parameters):
+    line = f"aws ssm send-command --document-name AWS-RunShellScript --parameters {parameters}"
+    assert rules(shop.bash(line.replace("COMMAND", "rm -r /var/lib/mysql"))) == {"remote-delete"}
+    assert shop.bash(line.replace("COMMAND", "rm -r /tmp/release")) == []
+
+
+@table(r"""
+    ask  fdupes -rdN photos
+    ask  jdupes --recurse --delete photos
+    ask  rdfind -deleteduplicates true photos
+    ask  fdupes -rf photos | xargs rm
+    ask  ssh nas fdupes -rdN /srv/photos
+    pass fdupes -r photos
+    pass fdupes -dN photos
+    pass fdupes -rdN node_modules
+    pass rdfind photos
+    pass rdfind -dryrun true -deleteduplicates true photos
+""")
+def test_deleting_duplicates_gets_a_question_where_there_are_some(sandbox, here, expected, line):
+    for name in ("photos/a.jpg", "photos/trip/a.jpg", "node_modules/a.js", "node_modules/b.js"):
+        sandbox.write(name, "the same")
+    sandbox.write("photos/b.jpg", "another")
+    assert verdict(here.bash(line)) == expected
+
+
+@table(r"""
+    deny npm create vite@latest . -- --template react --overwrite
+    deny pnpm create vite --template vue notes --overwrite
+    deny npx -y create-vue@latest --force notes
+    pass npm create vite@latest . -- --template react
+    pass yarn create vite admin --overwrite
+    pass bun create vite docs --overwrite
+    pass npm init -y
+""")
+def test_a_scaffolder_is_judged_by_the_folder_that_it_empties(shop, expected, line):
+    assert verdict(shop.bash(line)) == expected
+
+
+def test_a_scaffolder_may_empty_a_project_that_git_holds_whole(sandbox, here):
+    sandbox.write("README.md", "# Shop")
+    sandbox.commit_all()
+    assert here.bash("npm create vite@latest . -- --overwrite") == []
 
 
 @table(r"""
@@ -84,6 +191,11 @@ def test_a_file_is_judged_whatever_writes_it(shop, expected, line):
     pass curl localhost:4000/graphql -d '{"query": "mutation { volumeDelete(id: 3) }"}'
     deny kops delete cluster prod.example.com --yes
     deny sudo nwipe /dev/sdb
+    ask  pg_dump --clean staging | psql shop
+    ask  ssh staging mysqldump shop | mysql shop
+    pass pg_dump staging | psql shop_copy
+    pass mysqldump --no-create-info staging coupons | mysql shop
+    pass mysqldump shop | mysql shop_test
 """)
 def test_a_store_is_judged_whatever_empties_it(shop, expected, line):
     assert verdict(shop.bash(line)) == expected
@@ -122,12 +234,27 @@ def test_a_secret_is_judged_whatever_shows_it(shop, expected, line):
         """perl -e 'unlink <FOLDER/*>'""",
         """php -r 'foreach (glob("FOLDER/*") as $f) unlink($f);'""",
         """echo "import shutil; shutil.rmtree('FOLDER')" > /tmp/a.py && uv run /tmp/a.py""",
+        """php -r 'array_map("unlink", glob("FOLDER/*"));'""",
+        """php -r '$all = glob("FOLDER/*"); array_walk($all, "unlink");'""",
+        """node -e "fs.globSync('FOLDER/*').forEach(fs.unlinkSync)" """,
+        """node -e "const all = ['FOLDER']; all.map(rimraf)" """,
+        """perl -e 'unlink for glob "FOLDER/*"'""",
+        """perl -e 'unlink $_ for <FOLDER/*>'""",
+        """Rscript -e 'sapply(Sys.glob("FOLDER/*"), unlink)'""",
+        """bun -e 'await Bun.$`rm -r FOLDER`'""",
+        """bun -e "import { rimraf } from 'rimraf'; await rimraf('FOLDER')" """,
         """R -e 'unlink("FOLDER", recursive=TRUE)'""",
     ],
 )
 def test_inline_code_is_followed_to_the_folder_that_it_deletes(shop, line):
     assert verdict(shop.bash(line.replace("FOLDER", "uploads"))) == "deny"
     assert shop.bash(line.replace("FOLDER", "dist")) == []
+
+
+def test_no_known_call_is_skipped_for_want_of_a_sign():
+    # Calls that run a command give themselves away by their module, such as subprocess.
+    on_files = [name for name, action in ACTIONS.items() if action != "run"]
+    assert [name for name in on_files if not any(sign in name for sign in _SIGNS)] == []
 
 
 def test_code_that_picks_among_listed_files_is_not_taken_to_delete_them_all(shop):

@@ -64,6 +64,9 @@ from tests.support.judging import rules
         "[ -f .env ] && cp .env.example .env",
         "test -f .env; cp .env.example .env",
         "sed s/a/b/ src/utils.py > t && mv t src/app.py",
+        "sort < src/utils.py > t && uniq t > u && mv u src/app.py",
+        "tr a b < src/app.py > src/app.py",
+        'text=$(cat src/utils.py); echo "$text" > src/app.py',
     ],
 )
 def test_replacing_unsaved_work_is_stopped(shop, line):
@@ -78,6 +81,12 @@ def test_replacing_unsaved_work_is_stopped(shop, line):
         "cat > src/utils.py <<EOF\nx = 1\nEOF",
         "jq . package.json > /tmp/p.json && mv /tmp/p.json package.json",
         "sed 's/a/b/' src/app.py > src/app.py.tmp && mv src/app.py.tmp src/app.py",
+        "tr a b < src/app.py > /tmp/t && mv /tmp/t src/app.py",
+        "tr a b < src/app.py | sponge src/app.py",
+        "iconv -f latin1 -t utf8 src/app.py -o /tmp/t && mv /tmp/t src/app.py",
+        "sort notes/design.md | tee /tmp/t && mv /tmp/t notes/design.md",
+        "sort notes/design.md > /tmp/t && uniq /tmp/t > /tmp/u && cp /tmp/u notes/design.md",
+        'text=$(cat src/app.py); echo "# Shop $text" > src/app.py',
         "sort -o notes/design.md notes/design.md",
         "sort notes/design.md | sponge notes/design.md",
         "cp ~/.bashrc ~/.bashrc.bak && echo x > ~/.bashrc",

@@ -87,6 +87,8 @@ class _Reducer:
         remote = bool(command and command.remote)
         try:
             for effect in effects:
+                if command and isinstance(effect, Overwrite):
+                    self._scene.earlier.writers.setdefault(effect.path, []).append(command)
                 if isinstance(effect, Run):
                     self._run(effect._replace(remote=effect.remote or remote), command)
                 elif not (remote and isinstance(effect, Delete | Overwrite) and _is_throwaway(command)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -32,10 +32,14 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def is_given(command: Command, path: str) -> bool:
-    """Whether the command, or one that feeds it, has the file among its arguments."""
-    name = os.path.basename(path)
-    readers = (*command.upstream, command)
-    return any(arg.endswith(name) and reader.path(arg) == path for reader in readers for arg in reader.args)
+    """Whether the command, or one that feeds it, has the file among its arguments or as its input."""
+    return path in _given(command, os.path.basename(path))
+
+
+def _given(command: Command, ending: str = "") -> Iterator[str]:
+    for reader in (*command.upstream, command):
+        yield from (reader.path(arg) for arg in reader.args if arg.endswith(ending))
+        yield from (redirect.path for redirect in reader.redirects if redirect.reads)
 
 
 class Earlier:
@@ -45,7 +49,7 @@ class Earlier:
         self.written: dict[str, str] = {}
         """The text that they put in files, by path."""
         self.writers: dict[str, list[Command]] = {}
-        """Those whose output is redirected to a file, by path."""
+        """Those that write to a file, by path."""
         self.derived: dict[str, list[str]] = {}
         """For each link or filtered copy that they make, the files whose content it has."""
         self.backed_up: set[str] = set()
@@ -62,6 +66,16 @@ class Earlier:
     def write(self, path: str, text: str, appends: bool = False) -> None:
         """Note text that the line spells out and puts in a file."""
         self.written[path] = (self.written.get(path, "") if appends else "") + text
+
+    def origins(self, paths: Iterable[str]) -> set[str]:
+        """The files from which they make `paths`, directly or by way of others."""
+        found: set[str] = set()
+        pending = list(paths)
+        while pending:
+            given = {path for writer in self.writers.get(pending.pop(), ()) for path in _given(writer)}
+            pending += given - found
+            found |= given
+        return found
 
 
 class Scene:

@@ -140,6 +140,16 @@ def _unset(tracer: Tracer, command: Command, state: State) -> Outcome:
     return [state.assign({str(name): () for name in names})], []
 
 
+def _alias(tracer: Tracer, command: Command, state: State) -> Outcome:
+    aliases = dict(state.aliases)
+    tracer.spend(len(aliases) // 64)
+    for operand in command.operands():
+        name, equals, _ = operand.partition("=")
+        if equals:
+            aliases[name] = operand.after(len(name) + 1)
+    return [state.but(aliases=aliases)], []
+
+
 def _read(tracer: Tracer, command: Command, state: State) -> Outcome:
     names = [str(name) for name in command.operands(_READ_OPTIONS)] or ["REPLY"]
     lines = input_items(command, "\n")
@@ -201,6 +211,7 @@ BUILTINS: dict[str, Callable[[Tracer, Command, State], Outcome]] = {
     "set": _set,
     "shift": _shift,
     "unset": _unset,
+    "alias": _alias,
     "read": _read,
     "printf": _printf,
     **dict.fromkeys(("mapfile", "readarray"), _mapfile),

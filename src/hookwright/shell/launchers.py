@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from hookwright.shell import outputs
 from hookwright.shell.arguments import Argument, joined, unknown
 from hookwright.shell.builtins import input_items
 from hookwright.shell.command import Command, read_option, resolve
-from hookwright.shell.errors import MAX_LENGTH, LimitError
+from hookwright.shell.errors import MAX_LENGTH, LimitError, ParseError
+from hookwright.shell.parser import parse
 from hookwright.shell.state import UNKNOWN_FOLDER, Outcome, Setting, State
 from hookwright.shell.wrappers import WRAPPERS, Inner, unwrap
 
@@ -31,9 +33,22 @@ _PARALLEL_VALUED = "-j --jobs -n -N -P -a -I --joblog --halt --colsep --timeout"
 
 def _wrapper(tracer: Tracer, command: Command, state: State, setting: Setting) -> Outcome | None:
     inner = unwrap(WRAPPERS[_unversioned(command.program)], command.args)
-    if inner is None:
-        return None
+    return _run_inner(tracer, command, inner, state, setting) if inner else None
+
+
+def _tmux(tracer: Tracer, command: Command, state: State, setting: Setting) -> None:
+    """One call may hold several of tmux's commands, with `;` between them."""
+    for _, words in groupby(command.args, lambda word: word == ";"):
+        if inner := unwrap(WRAPPERS["tmux"], list(words)):
+            _run_inner(tracer, command, inner, state, setting)
+
+
+def _run_inner(
+    tracer: Tracer, command: Command, inner: Inner, state: State, setting: Setting
+) -> Outcome | None:
     script = inner.script
+    if script and "keys" in inner.traits and not _parses(script):
+        return None  # meant for another program than a shell
     if script is None and not inner.argv:
         if "shell" not in inner.traits or command.stdin is None:
             return None
@@ -50,6 +65,14 @@ def _wrapper(tracer: Tracer, command: Command, state: State, setting: Setting) -
         script = joined((script, *inner.argv), " ")
         tracer.apart(lambda: tracer.evaluate(script, state.child(), setting))
     return None
+
+
+def _parses(text: str) -> bool:
+    try:
+        parse(text)
+    except ParseError:
+        return False
+    return True
 
 
 def _prepared(inner: Inner, state: State) -> State:
@@ -251,6 +274,7 @@ _LAUNCHERS: dict[str, Launcher] = {
     **dict.fromkeys(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"), _shell),
     **dict.fromkeys(("source", "."), _source),
     **dict.fromkeys(("concurrently", "hyperfine"), _each_script),
+    "tmux": _tmux,
     "eval": _eval,
     "trap": _trap,
     "xargs": _xargs,

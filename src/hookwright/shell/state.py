@@ -26,6 +26,7 @@ class State:
     exported: frozenset[str] = frozenset()
     local: frozenset[str] = frozenset()
     functions: Mapping[str, tuple[Node, str]] = {}  # each body, and the source it is in
+    aliases: Mapping[str, Argument] = {}
     pushed_folders: Value = ()
     positional: Value | None = None
     stops_on_error = False
@@ -138,5 +139,6 @@ def _merged(states: list[State]) -> State:
         variables=variables,
         exported=frozenset().union(*(state.exported for state in states)),
         functions={name: body for state in states for name, body in state.functions.items()},
+        aliases={name: text for state in states for name, text in state.aliases.items()},
         complete=all(state.complete for state in states),
     )

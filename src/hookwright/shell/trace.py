@@ -175,6 +175,9 @@ class Tracer:
             outcome = self._call(node, argv, state, setting)
         else:
             outcome = self.invoke(node, argv, state, setting)
+        if argv[0] in state.aliases:
+            # Whether an alias is expanded depends on the shell and its options, so both are followed.
+            outcome = _together([outcome, self._aliased(node, argv, state, setting)])
         if not node.assignments:
             return outcome
         names = [assignment.name for assignment in node.assignments]
@@ -227,6 +230,18 @@ class Tracer:
             _restored(end, state, end.local).but(positional=state.positional, local=state.local)
             for end in ends
         ], []
+
+    def _aliased(self, node: tree.Simple, argv: list[Argument], state: State, setting: Setting) -> Outcome:
+        command = self._record(node, argv, state, setting)
+        command.is_wrapper = True
+        others = dict(state.aliases)
+        script = Argument.of((others.pop(argv[0]), ' "$@"' if argv[1:] else ""))
+        entered = state.but(aliases=others, positional=tuple(argv[1:]))
+        outcome = self.evaluate(script, entered, _under(command, setting))
+        passed, failed = (
+            [end.but(aliases=state.aliases, positional=state.positional) for end in ends] for ends in outcome
+        )
+        return passed, failed
 
     def _redirected_compound(self, node: tree.Compound, state: State, setting: Setting) -> Outcome:
         setting = self._redirected(node.redirects, Expander(self, state, setting))

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 
 from hookwright.shell.arguments import Argument, joined
 from hookwright.shell.command import read_option
 
 _ALL = 1_000_000
+# Keys that end or abandon a line: as tmux names them, and as screen writes them within text.
+_NAMED_KEY = r"[CM]-\w+|(?:KP)?Enter|Escape"
+_WRITTEN_KEY = r"\r|\^[CM]|\\(?:[nr]|01[25])$"
 
 
 class Wrapper:
@@ -53,8 +57,10 @@ class Inner:
     The wrapper's traits:
 
     - `assigns`: NAME=value words may come before the command.
+    - `creates`: the program's name is the word with `create-` before it.
     - `image`: the operand is a container image, which may have a program of its own.
     - `joins`: the command's words are joined and given to a shell.
+    - `keys`: the words are typed into a terminal, where a shell may be reading.
     - `package`: the program may carry an `@version`.
     - `remote`: it runs on another machine or in a container.
     - `same-shell`: the command may be a builtin that changes this shell.
@@ -70,8 +76,22 @@ class Inner:
         self.argv = given.get("program", [])[-1:] + argv
         if argv and "package" in self.traits and argv[0].known and "@" in argv[0][1:]:
             self.argv[0] = Argument(argv[0].rpartition("@")[0])
-        if argv and "joins" in self.traits:
+        if argv and "creates" in self.traits:
+            self.argv[0] = Argument(f"create-{self.argv[0].rpartition('/')[2]}")
+        if argv and "joins" in self.traits and self.script is None:
             self.script, self.argv = joined(argv, " "), []
+        if argv and "keys" in self.traits:
+            self.script, self.argv = Argument.of(map(_typed, argv)), []
+
+
+def _typed(key: Argument) -> Argument:
+    if re.fullmatch(_NAMED_KEY, key):
+        return Argument("\n")
+    if key == "Space":
+        return Argument(" ")
+    return Argument.of(
+        re.sub(_WRITTEN_KEY, "\n", part) if isinstance(part, str) else part for part in key.parts
+    )
 
 
 def unwrap(wrapper: Wrapper, args: Sequence[Argument]) -> Inner | None:
@@ -134,6 +154,7 @@ _EXEC = Wrapper(sub={"exec": _PLAIN})
 _AFTER_DASHES = Wrapper(skip=_ALL)
 
 _NPX = Wrapper("-p --package -w --workspace --registry --prefix", script="-c --call", traits="package")
+_CREATE = Wrapper("-w --workspace", traits="package creates")
 _UV_VALUED = """
     -p --python -w --with --with-editable --with-requirements --from --project --package --extra --group
     --only-group --no-group --env-file --index --index-url --default-index --extra-index-url --config-file
@@ -180,7 +201,15 @@ _FLY_CONSOLE = Wrapper(skip=_ALL, script="-C --command", traits="remote")
 _FLY = Wrapper(
     "-a --app", sub={"ssh": Wrapper("-a --app", sub={"console": _FLY_CONSOLE}), "console": _FLY_CONSOLE}
 )
-_COMMAND_OPTION = Wrapper(skip=_ALL, script="--command", traits="remote")
+_COMMAND_OPTION = Wrapper(skip=_ALL, script="--command", traits="remote joins")
+_GCLOUD_GROUPS = {"compute": Wrapper(sub={"ssh": _COMMAND_OPTION})}
+_SSH = Wrapper(
+    "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w",
+    skip=1,
+    inert="-G",
+    traits="remote joins shell",
+)
+_IN_OWN_MACHINE = Wrapper("-p --profile -n --node -h --hosts -r --roles -d", traits="remote joins")
 _HEROKU_RUN = Wrapper("-a --app -r --remote -s --size -e --env --type", traits="remote joins")
 _VM_EXEC = Wrapper(
     sub={"exec": Wrapper("--user --project", skip=1, chdir="--cwd", env="--env", traits="remote")}
@@ -188,6 +217,9 @@ _VM_EXEC = Wrapper(
 _MANY_HOSTS = Wrapper("-w -x -h -H -l -g -p -t -o -O -e", traits="remote joins")
 _AZURE_SCRIPT = Wrapper(skip=_ALL, script="--scripts", traits="remote")
 _WSL_OWN = "--unregister --import --export --install --terminate -t --set-default -s --set-version --mount"
+_PANE_VERBS = "new new-session new-window neww split-window splitw respawn-pane run-shell".split()
+_IN_NEW_PANE = Wrapper("-s -n -t -x -y -l -p -F", chdir="-c", env="-e", traits="joins")
+_KEYS = Wrapper("-t -N", traits="keys")
 
 WRAPPERS: dict[str, Wrapper] = {
     # The shell's own.
@@ -223,12 +255,10 @@ WRAPPERS: dict[str, Wrapper] = {
     "caffeinate": Wrapper("-t -w"),
     "strace": Wrapper("-e -o -p -s -u -E -P"),
     "xvfb-run": Wrapper("-n --server-num -s --server-args -e -f"),
-    "screen": Wrapper("-S -c -t", inert="-X -r -ls"),
+    "screen": Wrapper("-S -c -t -p -r", inert="-ls", traits="guess", sub={"stuff": _KEYS}),
     "tmux": Wrapper(
-        "-L -S",
-        sub=dict.fromkeys(
-            ("new", "new-session", "new-window"), Wrapper("-s -n -t -x -y", chdir="-c", traits="joins")
-        ),
+        "-L -S -f",
+        sub={**dict.fromkeys(_PANE_VERBS, _IN_NEW_PANE), "send": _KEYS, "send-keys": _KEYS},
     ),
     "sshpass": Wrapper("-p -f -d -P"),
     "rtk": Wrapper(own="read", traits="guess", sub={"proxy": _PLAIN}),
@@ -237,21 +267,32 @@ WRAPPERS: dict[str, Wrapper] = {
     "nodemon": Wrapper(skip=_ALL, script="-x --exec"),
     # Package runners.
     **dict.fromkeys(("npx", "pnpx", "bunx"), _NPX),
-    "npm": Wrapper("-w --workspace --prefix", sub={"exec": _NPX, "x": _NPX}),
+    "npm": Wrapper(
+        "-w --workspace --prefix", sub={"exec": _NPX, "x": _NPX, "create": _CREATE, "init": _CREATE}
+    ),
     "pnpm": Wrapper(
         "-F --filter",
         chdir="-C --dir",
         own=_PACKAGE_VERBS,
         traits="guess",
-        sub={"exec": Wrapper("-F --filter"), "dlx": Wrapper("--package", traits="package")},
+        sub={
+            "exec": Wrapper("-F --filter"),
+            "dlx": Wrapper("--package", traits="package"),
+            "create": _CREATE,
+        },
     ),
     "yarn": Wrapper(
         chdir="--cwd",
         own=_PACKAGE_VERBS,
         traits="guess",
-        sub={"exec": _PLAIN, "dlx": _NPX, "workspace": Wrapper(skip=1, own=_PACKAGE_VERBS, traits="guess")},
+        sub={
+            "exec": _PLAIN,
+            "dlx": _NPX,
+            "create": _CREATE,
+            "workspace": Wrapper(skip=1, own=_PACKAGE_VERBS, traits="guess"),
+        },
     ),
-    "bun": Wrapper(chdir="--cwd", sub={"x": _NPX}),
+    "bun": Wrapper(chdir="--cwd", sub={"x": _NPX, "create": _CREATE}),
     "uv": Wrapper("--project", chdir="--directory", sub={"run": _UVX, "tool": Wrapper(sub={"run": _UVX})}),
     "uvx": _UVX,
     "pipx": Wrapper(sub={"run": Wrapper("--spec --python")}),
@@ -274,21 +315,23 @@ WRAPPERS: dict[str, Wrapper] = {
     **dict.fromkeys(("aws-vault", "chamber"), Wrapper(sub={"exec": _AFTER_DASHES})),
     "railway": Wrapper(sub={"run": Wrapper("-s --service -e --environment"), "ssh": _REMOTE_AFTER_DASHES}),
     # Other machines and containers.
-    "ssh": Wrapper(
-        "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w",
-        skip=1,
-        inert="-G",
-        traits="remote joins shell",
-    ),
+    "ssh": _SSH,
+    **dict.fromkeys(("tsh", "tailscale", "docker-machine"), Wrapper(sub={"ssh": _SSH})),
+    **dict.fromkeys(("minikube", "colima"), Wrapper("-p --profile", sub={"ssh": _IN_OWN_MACHINE})),
+    "kamal": Wrapper(sub=dict.fromkeys(("app", "server"), Wrapper(sub={"exec": _IN_OWN_MACHINE}))),
+    "gh": Wrapper(sub=dict.fromkeys(("codespace", "cs"), Wrapper(sub={"ssh": _COMMAND_OPTION}))),
+    "salt": Wrapper(skip=1, traits="guess", sub={"cmd.run": Wrapper(traits="remote joins")}),
+    "nsenter": Wrapper("-t --target -S -G", traits="remote shell"),
+    "devcontainer": Wrapper(sub={"exec": Wrapper("--workspace-folder --config", env="--remote-env")}),
     **dict.fromkeys(("docker", "podman", "nerdctl", "finch"), _DOCKER),
     **dict.fromkeys(("docker-compose", "podman-compose"), _COMPOSE),
     **dict.fromkeys(("kubectl", "oc"), _KUBECTL),
     **dict.fromkeys(("fly", "flyctl"), _FLY),
     **dict.fromkeys(("lxc", "incus", "multipass"), _VM_EXEC),
     "heroku": Wrapper(sub={"run": _HEROKU_RUN, "run:detached": _HEROKU_RUN}),
-    "gcloud": Wrapper("--project --account", sub={"compute": Wrapper(sub={"ssh": _COMMAND_OPTION})}),
+    "gcloud": Wrapper("--project --account", sub={**_GCLOUD_GROUPS, "beta": Wrapper(sub=_GCLOUD_GROUPS)}),
     "aws": Wrapper("--profile --region", sub={"ecs": Wrapper(sub={"execute-command": _COMMAND_OPTION})}),
-    "vagrant": Wrapper(sub={"ssh": Wrapper(skip=_ALL, script="-c --command", traits="remote shell")}),
+    "vagrant": Wrapper(sub={"ssh": Wrapper(skip=_ALL, script="-c --command", traits="remote joins shell")}),
     "adb": Wrapper("-s", sub={"shell": Wrapper(traits="remote joins shell")}),
     **dict.fromkeys(("pdsh", "pssh", "parallel-ssh", "clush"), _MANY_HOSTS),
     "wsl": Wrapper("-d --distribution -u --user", chdir="--cd", inert=_WSL_OWN, traits="remote"),

@@ -47,6 +47,8 @@ def filtered(lines: Iterable[str], filters: Sequence[Command], prefix: str = "")
             lines = _grepped(lines, command, prefix)
         elif command.program not in _SELECTORS and command.program not in SEARCHERS:
             return None
+        elif command.program == "awk" and re.search(r'print[^"]*"[^"]*/"', " ".join(command.args)):
+            return None  # it puts a folder before each name
     return iter(lines)
 
 
@@ -114,6 +116,20 @@ def _fd(command: Command, scene: Scene, interest: Interest) -> Iterator[str]:
                 and is_seen(path)
             ):
                 yield path
+
+
+def _duplicates(command: Command, scene: Scene, interest: Interest) -> Iterator[str]:
+    """Files of equal size stand for equal files, so that none is read."""
+    recursive = command.program == "rdfind" or command.has_flag("-r", "-R", "--recurse", "--recurse:")
+    by_size: dict[int, list[str]] = {}
+    for root in _roots(command, command.operands(), scene, interest):
+        if command.remote:
+            yield f"{root}/*"
+            continue
+        for path, _ in walk(root, lambda _: recursive, interest.limit):
+            if os.path.isfile(path):
+                by_size.setdefault(os.path.getsize(path), []).append(path)
+    yield from (path for paths in by_size.values() if len(paths) > 1 for path in paths)
 
 
 def _ls(command: Command, scene: Scene, interest: Interest) -> Iterator[str]:
@@ -196,6 +212,7 @@ _LISTERS: dict[str, Lister] = {
     "git": _git,
     "cat": _cat,
     **dict.fromkeys(("fd", "fdfind"), _fd),
+    **dict.fromkeys(("fdupes", "jdupes", "rdfind"), _duplicates),
     **dict.fromkeys(("dirname", "realpath", "readlink"), _resolved),
     **dict.fromkeys(SEARCHERS, _search),
 }

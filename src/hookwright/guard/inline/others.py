@@ -17,7 +17,7 @@ from hookwright.shell import Command
 _TOKEN = re.compile(
     r"""(?P<comment>(?:^|(?<=\s))(?://|\#\s)[^\n]*)
       | "(?:\\.|[^"\\])*+"? | '(?:\\.|[^'\\])*+'? | `(?:\\.|[^`\\])*+`?
-      | (?<=unlink[ (])<[^<>\s]{1,200}+>
+      | (?:(?<=unlink[ (])|(?<=for[ ]))<[^<>\s]{1,200}+>
       | (?<=[(,=])/(?:\\.|[^/\\\n]){1,200}+/
       | [$@]?\w+(?:!(?=\())? | => | \S | \n""",
     re.VERBOSE | re.DOTALL,
@@ -33,6 +33,7 @@ _JOINS = frozenset("join resolve expand_path Pathname Dir glob globSync realpath
 _HOMES = frozenset(("homedir", "home", "HOME"))
 _HOME_IN_TEXT = r"^[$#]\{(?:process\.env\.HOME|os\.homedir\(\)|Dir\.home)\}"
 _LOOPS = frozenset(("forEach", "each", "map"))
+_MAPPERS = _LOOPS | {"array_map", "array_walk", "foreach", "lapply", "sapply"}
 _LISTS_NAMES = frozenset(("readdirSync", "readdir", "scandir", "children"))
 _PICKS = frozenset("if unless filter select reject grep ? & continue next".split())
 # No call that matters has a longer argument list, and the limit keeps the work linear.
@@ -72,16 +73,22 @@ class _Reader:
     def effects(self) -> Iterator[Effect]:
         tokens = self._tokens
         for at, token in enumerate(tokens):
+            if token in _MAPPERS and tokens[at + 1 : at + 2] == ["("]:
+                yield from self._mapped(at)
             if token in ("=", "of") and at:
                 self._variables[tokens[at - 1]] = self._texts(self._arguments(at + 1, enclosed=False)[0])
             elif token == "foreach" and "as" in (head := self._arguments(at + 2, enclosed=True)[0]):
                 self._variables[head[-1]] = self._texts(head[: head.index("as")]) if self._takes_all else []
             elif token in _LOOPS and tokens[at - 2 : at] in (["]", "."], [")", "."]):
                 self._bind_loop(at)
-            elif token.startswith("`") and self._backticks_run:
+            elif token.startswith("`") and self._is_shell_line(at):
                 yield Run(token[1:-1], self._command.cwd)
             elif action := self._action(at):
                 yield from self._call(action, at)
+
+    def _is_shell_line(self, at: int) -> bool:
+        """JavaScript's backticks run only after the `$` of Bun or zx."""
+        return self._backticks_run or (self._tokens[at - 1] == "$" and "${" not in self._tokens[at])
 
     def _action(self, at: int) -> str | None:
         name = self._tokens[at].removesuffix("!")
@@ -99,19 +106,39 @@ class _Reader:
 
     def _bind_loop(self, at: int) -> None:
         """`["a", "b"].forEach(name => ...)`, and the same on what a call lists."""
+        name = next(
+            (token for token in self._tokens[at + 1 : at + 5] if token.isidentifier() and token != "do"), ""
+        )
+        self._variables[name] = self._receiver(at)
+
+    def _receiver(self, at: int) -> list[str]:
+        """The items of the list whose method is called at `at`."""
         window = self._tokens[max(at - _LONGEST_CALL, 0) : at - 1]
+        if window[-1] not in ("]", ")"):
+            return self._texts(window[-1:])
         starts = ("[",) if window[-1] == "]" else (*_LISTS_NAMES, "glob", "globSync")
         opening = max((i for i, token in enumerate(window) if token in starts), default=len(window))
         if window[-1] == ")" and not self._takes_all:
             opening = len(window)
-        name = next(
-            (token for token in self._tokens[at + 1 : at + 5] if token.isidentifier() and token != "do"), ""
-        )
-        self._variables[name] = self._texts(window[opening:])
+        return self._texts(window[opening:])
+
+    def _mapped(self, at: int) -> Iterator[Effect]:
+        """A function given by name: `array_map("unlink", files)`, `files.map(fs.unlinkSync)`."""
+        arguments = self._arguments(at + 2, enclosed=True)
+        is_method = at > 1 and self._tokens[at - 1] == "."
+        for function in arguments:
+            owner, _, name = "".join(function).strip("\"'").rpartition(".")
+            action = calls.action_of(owner, name, bare_counts=True)
+            if action in ("delete", "delete-tree") and self._takes_all:
+                lists = [self._texts(other) for other in arguments if other is not function]
+                paths = self._receiver(at) if is_method else [text for texts in lists for text in texts]
+                yield from calls.on_files(action, paths, (), self._command, recursive=False)
 
     def _call(self, action: str, at: int) -> Iterator[Effect]:
         enclosed = self._tokens[at + 1 : at + 2] == ["("]
         arguments = self._arguments(at + 1 + enclosed, enclosed)
+        if arguments[0][:1] == ["for"] or arguments[0][:2] == ["$_", "for"]:  # Perl's `unlink for LIST`
+            arguments[0] = arguments[0][arguments[0].index("for") + 1 :]
         first, second, third = (self._texts(tokens) for tokens in [*arguments, [], []][:3])
         if action == "open":
             action, first = self._opened(self._tokens[at], first, second, third)

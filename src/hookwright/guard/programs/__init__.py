@@ -20,6 +20,7 @@ RULES = {
     "files:remove_user": "userdel deluser",
     "files:shred": "shred gshred",
     "files:find": "find gfind",
+    "files:remove_duplicates": "fdupes jdupes rdfind",
     "files:make_folder": "mkdir",
     "files:truncate": "truncate gtruncate",
     "files:tee": "tee sponge",
@@ -49,6 +50,7 @@ RULES = {
     "editors:patch": "patch",
     "editors:dotenv": "dotenv dotenvx",
     "writers:clear_output": "venv virtualenv uv cargo vite hugo mkdocs jekyll pytest",
+    "writers:scaffold": "create-vite create-vite-extra create-vue",
     "writers:pull_settings": "vercel vc",
     "filters:sed": "sed gsed",
     "filters:awk": "awk gawk mawk",
@@ -79,6 +81,7 @@ RULES = {
     "scripts:shell": "bash sh zsh dash source .",
     "handovers:from_source": "go cargo",
     "handovers:ansible": "ansible",
+    "handovers:systems_manager": "aws",
     "windows:shell": "pwsh powershell cmd",
     "windows:cmdlet": """
         Remove-Item Clear-Content Set-Content Add-Content Out-File Get-Content Copy-Item Move-Item

@@ -82,6 +82,15 @@ def find(command: Command, scene: Scene) -> Iterator[Effect]:
         yield Delete(unknown("input", "what find matches", commands=[command]))
 
 
+def remove_duplicates(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`fdupes -d` and its kin keep one file of each set, which need not be the one that is in use."""
+    deletes = command.has_flag("-d", "--delete")
+    if command.program == "rdfind":
+        deletes = command.value("-deleteduplicates") == "true" and command.value("-n", "-dryrun") != "true"
+    if deletes:
+        yield Delete(unknown("input", "the duplicates", commands=[command]))
+
+
 def make_folder(command: Command, scene: Scene) -> Iterator[Effect]:
     """`mkdir` harms nothing, but decides where a later `mv` or `cp` puts its files."""
     scene.earlier.made.update(paths(command, ("-m", "--mode")))

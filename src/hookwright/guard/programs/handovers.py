@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from hookwright.guard import programs
 from hookwright.guard.effects import Effect, Run
 from hookwright.guard.scene import Scene
 from hookwright.shell import Argument, Command
+from hookwright.shell.quoting import decode_escapes
 from hookwright.shell.state import UNKNOWN_FOLDER
 
 _GO_VALUED = ("-C", "-tags", "-ldflags", "-gcflags", "-mod", "-modfile", "-exec", "-p")
+# An item of a list in JSON or in the AWS shorthand, or the bracket that ends the list.
+_LIST_ITEM = r""" "((?:\\.|[^"\\])*+)" | '([^']*+)' | ([^\s,\[\]][^,\]]*+) | \] """
 
 
 def ansible(command: Command, scene: Scene) -> Iterator[Effect]:
@@ -24,6 +28,18 @@ def ansible(command: Command, scene: Scene) -> Iterator[Effect]:
         return
     if not command.has_flag("-C", "--check", valued=("-a", "-m")):
         yield Run(text, UNKNOWN_FOLDER, remote=True)
+
+
+def systems_manager(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`aws ssm send-command --parameters commands=[...]`, whose items are the lines of a script."""
+    if "ssm" not in command.args:
+        return
+    for word in command.args:
+        if start := re.search(r'\bcommands?"?\s*[=:]', word):
+            items = takewhile(any, re.findall(_LIST_ITEM, word[start.end() :], re.VERBOSE))
+            script = "\n".join(decode_escapes(double) + single + bare for double, single, bare in items)
+            on_windows = any("RunPowerShellScript" in other for other in command.args)
+            yield Run(script, UNKNOWN_FOLDER, powershell=on_windows, remote=True)
 
 
 def from_source(command: Command, scene: Scene) -> Iterator[Effect]:

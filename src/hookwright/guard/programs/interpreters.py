@@ -26,7 +26,8 @@ _PRINTS_ENVIRONMENT = r"(?:print\((?:dict\()?os\.environ|log\(process\.env)\)"
 # Code with none of these words does nothing that is looked for, and is not parsed.
 _SIGNS = """
     rm remove unlink delete empty truncate write append put_contents rename replace move mv copy cp open read
-    require inplace .git. set_key file_get system exec spawn subprocess passthru ` env ENV stdin
+    require inplace .git. set_key file_get system exec spawn subprocess passthru ` env ENV stdin rimraf
+    createWriteStream
 """.split()
 
 

@@ -29,7 +29,8 @@ def effects(command: Command, scene: Scene) -> Iterator[Effect]:
     """The command that it hands over to, or else what its words and its output options say."""
     args = command.args
     for at, word in enumerate(args[:-1]):
-        if word in _UNMISTAKABLE or (word == "rm" and args[at + 1] in _RECURSIVE_AND_FORCED):
+        is_rm = word == "rm" and (args[at + 1] in _RECURSIVE_AND_FORCED or args[at - 1 : at] == ["--"])
+        if is_rm or word in _UNMISTAKABLE:
             yield from programs.effects(programs.renamed(command, word, args[at + 1 :]), scene)
             break
     yield from unlisted_program(command, scene)

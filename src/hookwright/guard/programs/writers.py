@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hookwright.guard.effects import Change, Delete, Effect, Overwrite, Reveal
+from hookwright.guard.files.walk import names_in_folder
 from hookwright.guard.scene import Scene
 from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
@@ -86,6 +87,20 @@ def clear_output(command: Command, scene: Scene) -> Iterator[Effect]:
     if all(word in command.args for word in words):
         folders = command.values(*options) if options else command.operands(("-p", "--python", "--prompt"))
         yield from (Delete(command.path(folder), recursive=True) for folder in folders if folder not in words)
+
+
+def scaffold(command: Command, scene: Scene) -> Iterator[Effect]:
+    """`npm create vite . -- --overwrite` first deletes all that is in the folder, apart from `.git`."""
+    command = command.with_args([word for word in command.args if word != "--"])
+    if (
+        command.has_flag("--force" if command.program == "create-vue" else "--overwrite")
+        and not command.remote
+    ):
+        for folder in command.operands(("-t", "--template"))[:1]:
+            names = (name for name in names_in_folder(command.path(folder)) if name != ".git")
+            yield from (
+                Delete(command.path(f"{folder}/{name}"), recursive=True, swept=True) for name in names
+            )
 
 
 def pull_settings(command: Command, scene: Scene) -> Iterator[Effect]:

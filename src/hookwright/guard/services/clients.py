@@ -15,6 +15,7 @@ from hookwright.shell import Command
 
 _BACKSLASH_DIALECTS = ("mysql", "mariadb", "mycli", "clickhouse", "bq")
 _FILE_CLIENT_OPTIONS = ("-cmd", "-c", "-s", "-e", "-f", "-init", "-separator", "-newline", "-nullvalue")
+_DUMPS_WITHOUT_DROPS = frozenset("-t --no-create-info --skip-add-drop-table --skip-opt --compact".split())
 _REDIS_OPTIONS = "-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key".split()
 _REDIS_COMMANDS = {
     "flushall": "delete every key in every Redis database",
@@ -38,10 +39,18 @@ def sql_client(command: Command, scene: Scene) -> Iterator[Harm]:
                 yield loss.kind.harm(loss.loses, sure=not throwaway)
     if throwaway:
         return
+    if any(map(_dumps_with_drops, command.upstream)):
+        yield DATABASE.harm("drop the database's tables and put those of a dump in their place", sure=False)
     for name, text in given_files(command, scene, (".sql", ".cql", ".cypher")):
         # A file was written with more care than a command line, and may be a reviewed migration.
         if loss_in_file := next(sql.losses(text, escapes), None):
             yield loss_in_file.kind.harm(f"run {name}, and so {loss_in_file.loses}", sure=False)
+
+
+def _dumps_with_drops(command: Command) -> bool:
+    if command.program in ("mysqldump", "mariadb-dump"):
+        return _DUMPS_WITHOUT_DROPS.isdisjoint(command.args)
+    return command.program in ("pg_dump", "pg_dumpall") and not {"-c", "--clean"}.isdisjoint(command.args)
 
 
 def file_client(command: Command, scene: Scene) -> Iterator[Effect]:

@@ -141,8 +141,9 @@ class Destruction:
     def _is_rewrite(self, touch: Touch) -> bool:
         """Whether new text replaces a file in the way of ordinary editing."""
         scene, path = self._scene, touch.path
-        writers = (writer for source in _sources(touch) for writer in scene.earlier.writers.get(source, ()))
-        if any(is_given(writer, touch.spelled) for writer in writers):  # as in: sed ... f > new && mv new f
+        if touch.spelled in scene.earlier.origins(_sources(touch)):  # as in: sed ... f > new && mv new f
+            return True
+        if _writes_back(touch):
             return True
         if _content(touch) != "edited" or places.is_data_file(path):
             return False
@@ -211,6 +212,15 @@ def _sources(touch: Touch) -> list[str]:
     if isinstance(effect, Copy):
         return [effect.source]
     return [*map(command.path, command.operands())] if command and command.program == "cat" else []
+
+
+def _writes_back(touch: Touch) -> bool:
+    """As in `text=$(cat f); echo "$text" > f`, where the file is read before it is emptied."""
+    command = touch.step.command
+    if command is None or command.program not in ("echo", "printf"):
+        return False
+    outputs = (part for word in command.args for part in word.unknowns if part.kind == "output")
+    return any(is_given(reader, touch.spelled) for part in outputs for reader in part.commands)
 
 
 def _unknowns(touch: Touch, *kinds: str) -> list[str]:
