@@ -152,26 +152,30 @@ def _read(event: Event, answer: Answer, label: str, in_plugin: bool) -> Reply:
         reply = _from_text(event, answer.exit_code, stdout, stderr, label)
     else:
         reply = _from_json(event, output, label)
-    if event.name in ("PreCompact", "PostCompact") and answer.exit_code == 0 and reply.status == "ok":
-        reply = reply._replace(text=stdout)  # these pass stdout on as it is, JSON included
-    elif event.name == "PostCompact" and problem and answer.exit_code != 2:
-        reply = reply._replace(text=_quoted(answer))
-    states_a_block = not problem and output is not None and reply.status != "ok"
-    if answer.exit_code != 2 or states_a_block:
-        return reply
+    is_foreign = bool(problem) and names_another_event(event, output or {})
+    if answer.exit_code == 2:
+        states_a_block = not problem and output is not None and reply.status != "ok"
+        return reply if states_a_block else _after_exit_2(event, reply, answer, is_foreign, in_plugin)
+    is_passed_on = answer.exit_code == 0 and (reply.status == "ok" or is_foreign)
+    if is_passed_on and event.name in ("PreCompact", "PostCompact"):
+        return reply._replace(text=stdout)  # as it is, JSON included
+    return reply._replace(text=_quoted(answer)) if problem and event.name == "PostCompact" else reply
 
+
+def _after_exit_2(event: Event, reply: Reply, answer: Answer, is_foreign: bool, in_plugin: bool) -> Reply:
+    """Exit 2 refuses whatever was printed, unless the client takes the hook for broken."""
+    stderr = trim(answer.stderr)
     spared = event.name in _ENDINGS or (in_plugin and event.name == "UserPromptSubmit")
-    if spared and not stdout and _MISSING_SCRIPT.search(stderr):
+    if spared and not trim(answer.stdout) and _MISSING_SCRIPT.search(stderr):
         note = "exit 2 with this message is taken for a missing script, so it blocks nothing"
-        return Reply("error", label, error=f"Hook script appears to be missing: {stderr}", notes=(note,))
+        return Reply(
+            "error", reply.label, error=f"Hook script appears to be missing: {stderr}", notes=(note,)
+        )
+    if is_foreign and event.name not in _BLOCK_DESPITE_ANOTHER_EVENT:
+        return reply._replace(notes=("output for another event voids exit 2 as well",))
+    why = reply.error if is_foreign and event.name != "PreCompact" else stderr or "No stderr output"
     notes = (*reply.notes, reply.error) if reply.error else reply.notes
-    if problem and names_another_event(event, output or {}):
-        if event.name not in _BLOCK_DESPITE_ANOTHER_EVENT:
-            return reply._replace(notes=("output for another event voids exit 2 as well",))
-        stderr = stderr if event.name == "PreCompact" else problem
-    return _refusal(
-        event, reply._replace(notes=notes, error=""), f"[{label}]: {stderr or 'No stderr output'}"
-    )
+    return _refusal(event, reply._replace(notes=notes, error=""), f"[{reply.label}]: {why}")
 
 
 def _quoted(void: Answer) -> str:
