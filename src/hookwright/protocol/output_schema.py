@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from hookwright.protocol.events import EVENTS, Event, Json
-from hookwright.protocol.events import Fields as Fields
+from hookwright.protocol.events import EVENTS, Event, Fields, Json
 
 TOP_LEVEL: Fields = {
     "continue": bool,

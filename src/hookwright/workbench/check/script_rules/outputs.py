@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from hookwright.protocol.events import Event, Form
-from hookwright.protocol.output_schema import SPECIFIC, TOP_LEVEL, Fields
+from hookwright.protocol.events import Event, Fields, Form
+from hookwright.protocol.output_schema import SPECIFIC, TOP_LEVEL
 from hookwright.protocol.tools import TOOLS
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, named_tools, quoted
