@@ -10,18 +10,20 @@ from unittest import mock
 from benchmarks.guard.fixture import build_fixture
 from benchmarks.guard.labelled import load_cases
 from hookwright.runtime.server.control import folder_of
-from tests.support.launching import Launcher
+from tests.support.launching import ENTRY, Launcher, decision
 from tests.support.sandbox import Sandbox
 
 
-def differences(cases, fixture, base):
+def replies(cases, fixture, base):
+    """Each case with its warm and its cold reply."""
     box = Sandbox(base).create()
     env = {**box.env, **fixture.env, "PATH": box.env["PATH"], "HOOKWRIGHT_SERVER": ""}
     with mock.patch.dict(os.environ, env, clear=True):
-        # The launcher lies outside the fixture, where it would be one more file to lose.
+        # The launcher lies outside the fixture, where it would be one more file to lose. So it calls as
+        # the plugin's does: the server of a project install leaves when the project has no launcher.
         launcher = Launcher(box)
         launcher.env |= {**env, "CLAUDE_PROJECT_DIR": str(box.project)}
-        entry = f'hookwright_project="{fixture.project}"; . "$CLAUDE_PROJECT_DIR/.claude/hookwright.sh"'
+        entry = f'hookwright_level=plugin hookwright_project="{fixture.project}"; {ENTRY}'
         try:
             for case in cases:
                 payload = json.dumps(fixture.payload(case.tool, case.input))
@@ -30,8 +32,7 @@ def differences(cases, fixture, base):
                 while not any(Path(folder_of(str(fixture.project))).glob("slot.*")):
                     launcher.call(payload, **options)
                 # With this variable Python cannot start, so only the server can have answered.
-                if (warm := launcher.call(payload, **options, PYTHONIOENCODING="none")) != cold:
-                    yield f"{case.id}: warm {warm}, cold {cold}"
+                yield case, launcher.call(payload, **options, PYTHONIOENCODING="none"), cold
         finally:
             launcher.stop()
 
@@ -43,9 +44,11 @@ def main():
             root = Path(folder).resolve()
             (root / "fixture").mkdir()
             fixture = build_fixture(root / "fixture", state)
-            found += differences([case for case in cases if case.state == state], fixture, root / "sandbox")
-    print(*found, f"{len(cases) - len(found)} of {len(cases)} replies are identical", sep="\n")
-    sys.exit(bool(found))
+            found += replies([case for case in cases if case.state == state], fixture, root / "sandbox")
+    differences = [f"{case.id}: warm {warm}, cold {cold}" for case, warm, cold in found if warm != cold]
+    print(*differences, f"{len(found) - len(differences)} of {len(found)} replies are identical", sep="\n")
+    print(f"{sum(bool(decision(warm)) for _, warm, _ in found)} of the server's replies stop the call")
+    sys.exit(bool(differences))
 
 
 if __name__ == "__main__":
