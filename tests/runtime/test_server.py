@@ -151,9 +151,9 @@ def test_only_the_user_can_reach_it_and_no_payload_is_on_disk(launcher):
     launcher.warm_up()
     launcher.call(launcher.payload())
     assert os.stat(control.run_folder()).st_mode & 0o777 == 0o700
-    assert [path.name for path in launcher.folder.rglob("*") if path.is_file() and path.name != "taken"] == [
-        "pid"
-    ]
+    # The server is removing the used slot meanwhile, and `rglob` fails on a folder that goes.
+    paths = [Path(folder, name) for folder, _, names in os.walk(launcher.folder) for name in names]
+    assert [path.name for path in paths if path.is_file() and path.name != "taken"] == ["pid"]
 
 
 @pytest.mark.parametrize("fault", ["mode", "owner"])
