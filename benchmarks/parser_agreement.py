@@ -17,7 +17,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from hookwright.shell import ParseError, parse, simple_commands
+from hookwright.shell import parse, simple_commands
+from hookwright.shell.parser import parses
 
 SHEBANG = re.compile(rb"#!.*\b(ba|da)?sh\b")
 INSERTIONS = [
@@ -65,14 +66,6 @@ def mutants(texts: Iterable[str], count: int, seed: int) -> Iterator[str]:
         yield chance.choice((cut, cut, text[:at], *2 * [text[:at] + chance.choice(INSERTIONS) + text[at:]]))
 
 
-def we_accept(text: str) -> bool:
-    try:
-        parse(text)
-    except ParseError:
-        return False
-    return True
-
-
 def bash_accepts(text: str) -> bool:
     done = _run(["bash", "--norc", "-O", "extglob", "-n"], text)
     # A mistake in [[ ]] is reported and stops the script, yet leaves the status at 0.
@@ -116,7 +109,7 @@ def compare_validity(label: str, inputs: dict[str, str], verbose: bool) -> list[
     """Print how often bash agrees, and return the texts that both accept."""
     valid, agreed, rejected = [], 0, 0
     for text, origin in inputs.items():
-        ours, theirs = we_accept(text), bash_accepts(text)
+        ours, theirs = parses(text), bash_accepts(text)
         agreed += ours == theirs
         rejected += not theirs
         if ours and theirs:

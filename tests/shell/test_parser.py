@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from benchmarks import parser_agreement
 from hookwright.shell import LimitError, ParseError, ShellError, commands, parse, simple_commands, tree, walk
 from hookwright.shell.errors import MAX_DEPTH, MAX_LENGTH, MAX_TOKENS
+from hookwright.shell.parser import parses
 
 # Each source, and the names of its simple commands.
 VALID = [
@@ -104,8 +105,7 @@ def test_rejects_what_bash_rejects(source):
 def test_bash_agrees_on_these_tables_and_on_mutants_of_them():
     valid = [source for source, _ in VALID + VALID_FOR_BASH_ALONE]
     texts = [*valid, *INVALID, *parser_agreement.mutants([source for source, _ in VALID], 300, seed=0)]
-    accepts = parser_agreement.we_accept, parser_agreement.bash_accepts
-    assert [text for text in texts if accepts[0](text) != accepts[1](text)] == []
+    assert [text for text in texts if parses(text) != parser_agreement.bash_accepts(text)] == []
 
 
 @pytest.mark.skipif(not shutil.which("shfmt"), reason="shfmt is not installed")

@@ -9,12 +9,13 @@ from pathlib import Path
 import click
 
 from hookwright.cli._shared import WrongUseError, json_option, one_line, print_json
+from hookwright.cli._stdin import read_stdin
 from hookwright.cli._terminal import VERDICT_COLOURS, say, wrapped
 from hookwright.guard.effects import Change, Copy, Delete, Overwrite, Permit, Push, Reveal, Step
 from hookwright.guard.judge import Finding, guard_findings, protect_findings
 from hookwright.guard.reduce import reduce_call
 from hookwright.guard.scene import Scene
-from hookwright.runtime.dispatch import MAX_PAYLOAD, Caller, load_config
+from hookwright.runtime.dispatch import Caller, load_config
 from hookwright.runtime.pauses import paused
 from hookwright.runtime.places import config_file
 
@@ -73,10 +74,7 @@ def _line(words: Sequence[str]) -> str:
     if more:  # the shell has expanded them already, and would run whatever follows an operator
         raise WrongUseError(f"Put COMMAND in quotes: hookwright explain {shlex.quote(' '.join(words))}")
     if line == "-":
-        data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-        if len(data) > MAX_PAYLOAD:
-            raise WrongUseError(f"COMMAND is larger than {MAX_PAYLOAD // 10**6} MB, which no event can hold.")
-        line = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        line = read_stdin("COMMAND").replace("\r\n", "\n")
     if not line.strip():
         raise WrongUseError("COMMAND is empty. Try: hookwright explain 'git reset --hard'")
     return line

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from hookwright.cli._shared import FOLDER, WrongUseError, json_option, print_json
+from hookwright.cli._stdin import read_stdin
 from hookwright.cli._subfolder import mention_project_above
 from hookwright.cli._trace import print_trace
 from hookwright.cli._trust import require_trust, trust_option
@@ -125,22 +126,13 @@ def _payload(event: str | None, project: Path, assignments: Iterable[str], short
         event_named(event)
     # A named event needs no stdin, and a caller's open pipe would never end. A file or data is heeded.
     if event == "-" or (not given and _has_input(is_needed=event is None)):
-        text = _stdin()
+        text = read_stdin("stdin")
         if text.strip():
             fields = {**_object(text, "stdin"), **fields}
     if event in (None, "-") and not given and {"session_id", "cwd"} <= fields.keys():
         event_of(fields)
         return fields  # a whole payload goes out as it came
     return build_payload(None if event == "-" else event, cwd=project.resolve(), fields=fields, **given)
-
-
-def _stdin() -> str:
-    from hookwright.runtime.dispatch import MAX_PAYLOAD
-
-    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-    if len(data) > MAX_PAYLOAD:
-        raise PayloadError(f"stdin is larger than {MAX_PAYLOAD // 10**6} MB, which no event can hold")
-    return data.decode("utf-8-sig", errors="replace")
 
 
 def _has_input(is_needed: bool) -> bool:

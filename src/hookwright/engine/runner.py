@@ -96,7 +96,7 @@ class Runner:
             answer = _timed_out(Answer(), handler, firing)
         except (HandlerError, OSError) as error:
             answer = Answer(exit_code=None, failure=str(error))
-            if isinstance(error, command.NotStartedError) and command.is_async(handler):
+            if isinstance(error, command.NotStartedError) and handler.is_async:
                 note = "the client reports no error when a background hook cannot start"
                 return Run(handler, answer, Reply("background", notes=(note,)), _since(started))
         return Run(handler, answer, _read(answer, handler, firing), _since(started))
@@ -120,10 +120,10 @@ class Runner:
             process = command.start(handler, firing, env_file)
             cleanup.push_async_callback(process.close)
             may_leave = not blocks_on_failure(firing.event, handler.fields)
-            if not command.is_async(handler):
+            if not handler.is_async:
                 await process.answered(firing.timeout(handler), may_leave=may_leave)
 
-            if command.is_async(handler) or (process.announced and may_leave):
+            if handler.is_async or (process.announced and may_leave):
                 later = self._deliver(process, handler, firing, started, env_file, cleanup.pop_all())
                 task = asyncio.create_task(later)
                 self._background[task] = process, firing
@@ -186,7 +186,7 @@ def _timed_out(so_far: Answer, handler: Handler, firing: Firing) -> Answer:
 
 
 def _read(answer: Answer, handler: Handler, firing: Firing) -> Reply:
-    fields = {**handler.fields, "onFailure": "continue"} if command.is_async(handler) else handler.fields
+    fields = {**handler.fields, "onFailure": "continue"} if handler.is_async else handler.fields
     reply = read_answer(firing.event, answer, fields, handler.summary, in_plugin=handler.plugin is not None)
     if firing.event.name == "WorktreeCreate" and "worktreePath" in reply.specific:
         return _with_checked_worktree(reply, firing.cwd)

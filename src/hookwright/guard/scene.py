@@ -31,6 +31,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def redirected_in(command: Command) -> list[Argument]:
+    """The files that the command gets as input, as with `< FILE`."""
+    return [redirect.path for redirect in command.redirects if redirect.reads]
+
+
 def is_given(command: Command, path: str) -> bool:
     """Whether the command, or one that feeds it, has the file among its arguments or as its input."""
     return path in _given(command, os.path.basename(path))
@@ -39,7 +44,7 @@ def is_given(command: Command, path: str) -> bool:
 def _given(command: Command, ending: str = "") -> Iterator[str]:
     for reader in (*command.upstream, command):
         yield from (reader.path(arg) for arg in reader.args if arg.endswith(ending))
-        yield from (redirect.path for redirect in reader.redirects if redirect.reads)
+        yield from redirected_in(reader)
 
 
 class Earlier:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hookwright.hosts import dialect, host_names
 from hookwright.hosts.common.setup import USUAL_SECONDS, Launch
-from hookwright.install.jsontext import without_comments
 from hookwright.protocol.events import Json
+from hookwright.protocol.json_comments import without_comments
 from hookwright.runtime import entries, places
 from hookwright.runtime.config import Config
 from hookwright.runtime.places import LAUNCHER, Level

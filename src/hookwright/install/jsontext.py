@@ -5,11 +5,11 @@ import re
 from functools import cached_property
 from typing import Any, Self
 
+from hookwright.protocol.json_comments import without_comments
 from hookwright.settings.located import LocatedJson
 from hookwright.settings.model import JsonPath
 
 _SPACE = " \t\r\n"
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 
 
 class JsonText:
@@ -131,12 +131,3 @@ class JsonText:
     def _gap(self) -> str:
         """What follows a colon, and a comma within a line."""
         return "" if self.data and not re.search(r'"\s*:\s', self._bare) else " "
-
-
-def without_comments(text: str) -> str:
-    """The text with spaces in place of its comments."""
-    return _STRING_OR_COMMENT.sub(_blank_comment, text)
-
-
-def _blank_comment(match: re.Match[str]) -> str:
-    return match[0] if match[0].startswith('"') else re.sub(r"[^\n]", " ", match[0])

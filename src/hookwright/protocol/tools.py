@@ -16,9 +16,8 @@ class Tool(NamedTuple):
     subject: str | None = None  # the input field that a rule such as `Edit(*.ts)` is held against
     aliases: tuple[str, ...] = ()  # former names, which matchers and rules still accept
     output: Shape = _NO_FIELDS  # the fields that every `tool_response` has
-    limits: Mapping[
-        str, Callable[[Any], bool]
-    ] = {}  # for input fields that take only some values of their type
+    # For input fields that take only some values of their type.
+    limits: Mapping[str, Callable[[Any], bool]] = {}
 
 
 def _one_of(words: str) -> Callable[[Any], bool]:

@@ -199,6 +199,11 @@ class Handler:
         return self.document.plugin
 
     @property
+    def is_async(self) -> bool:
+        """Whether the settings send it to the background."""
+        return bool(self.fields.get("async") or self.fields.get("asyncRewake"))
+
+    @property
     def line(self) -> int:
         """Its line in the source, found when first asked for."""
         return self.document.located.position(self.path).line

@@ -12,8 +12,8 @@ from hookwright.shell import outputs
 from hookwright.shell.arguments import Argument, joined, unknown
 from hookwright.shell.builtins import input_items
 from hookwright.shell.command import Command, read_option, resolve
-from hookwright.shell.errors import MAX_LENGTH, LimitError, ParseError
-from hookwright.shell.parser import parse
+from hookwright.shell.errors import MAX_LENGTH, LimitError
+from hookwright.shell.parser import parses
 from hookwright.shell.state import UNKNOWN_FOLDER, Outcome, Setting, State
 from hookwright.shell.wrappers import WRAPPERS, Inner, unwrap
 
@@ -47,7 +47,7 @@ def _run_inner(
     tracer: Tracer, command: Command, inner: Inner, state: State, setting: Setting
 ) -> Outcome | None:
     script = inner.script
-    if script and "keys" in inner.traits and not _parses(script):
+    if script and "keys" in inner.traits and not parses(script):
         return None  # meant for another program than a shell
     if script is None and not inner.argv:
         if "shell" not in inner.traits or command.stdin is None:
@@ -65,14 +65,6 @@ def _run_inner(
         script = joined((script, *inner.argv), " ")
         tracer.apart(lambda: tracer.evaluate(script, state.child(), setting))
     return None
-
-
-def _parses(text: str) -> bool:
-    try:
-        parse(text)
-    except ParseError:
-        return False
-    return True
 
 
 def _prepared(inner: Inner, state: State) -> State:

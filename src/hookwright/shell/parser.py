@@ -46,6 +46,15 @@ def parse(source: str) -> Script:
     return Parser(source).script()
 
 
+def parses(source: str) -> bool:
+    """Whether bash would accept `source`. Raises `LimitError`."""
+    try:
+        parse(source)
+    except ParseError:
+        return False
+    return True
+
+
 class Parser(WordReader):
     """Each method reads one construct, and expects the blanks before it to have been passed."""
 

@@ -22,11 +22,6 @@ class NotStartedError(HandlerError):
     """The system would not start the program."""
 
 
-def is_async(handler: Handler) -> bool:
-    """Whether the settings send it to the background."""
-    return bool(handler.fields.get("async") or handler.fields.get("asyncRewake"))
-
-
 def start(handler: Handler, firing: Firing, env_file: str | None) -> Process:
     """Start the handler's process, with the payload on its stdin."""
     stdin = firing.stdin
@@ -34,7 +29,7 @@ def start(handler: Handler, firing: Firing, env_file: str | None) -> Process:
         places = _places(handler, firing)
         argv = _argv(handler, places, firing.env)
         env = _environment(handler, firing, places, env_file)
-        if not is_async(handler) or len(stdin) <= FITS_ANY_PIPE:
+        if not handler.is_async or len(stdin) <= FITS_ANY_PIPE:
             return Process(argv, firing.cwd, env, stdin)
         with tempfile.TemporaryFile() as file:  # it may read its input after we are gone
             file.write(stdin)

@@ -13,7 +13,7 @@ from hookwright.guard.files.targets import Interest, expand
 from hookwright.guard.files.walk import GLANCE, walk
 from hookwright.guard.names.regenerable import is_cache_folder
 from hookwright.guard.programs.grep import SEARCHERS, read_search
-from hookwright.guard.scene import Scene
+from hookwright.guard.scene import Scene, redirected_in
 from hookwright.shell import Argument, Command
 
 Lister = Callable[[Command, Scene, Interest], Iterable[str] | None]
@@ -155,7 +155,7 @@ def _search(command: Command, scene: Scene, interest: Interest) -> Iterator[str]
 
 def _cat(command: Command, scene: Scene, interest: Interest) -> Iterable[str] | None:
     paths = [command.path(word) for word in command.operands()]
-    paths += [redirect.path for redirect in command.redirects if redirect.reads]
+    paths += redirected_in(command)
     texts = [scene.text_of(path) for path in paths]
     return " ".join(texts).split() if texts and all(texts) and not command.remote else None
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hookwright.guard.effects import Change, Effect, Reveal, Run
 from hookwright.guard.names.secrets import is_secret_name
 from hookwright.guard.programs.files import paths
-from hookwright.guard.scene import Scene
+from hookwright.guard.scene import Scene, redirected_in
 from hookwright.guard.services.table import has_form
 from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command
@@ -49,7 +49,7 @@ def patched(command: Command, scene: Scene) -> Iterator[Effect]:
     """The files that a patch changes, whether it comes as input or in a file."""
     if _undoes_changes(command):
         yield Run("git restore :/", command.cwd)
-    sources = [*paths(command), *(redirect.path for redirect in command.redirects if redirect.reads)]
+    sources = [*paths(command), *redirected_in(command)]
     texts = [command.stdin or "", *(scene.text_of(path) for path in sources)]
     for text in texts:
         for name in re.findall(r"(?m)^--- (?:a/)?([^\t\r\n]+).*\n\+\+\+ ", text):

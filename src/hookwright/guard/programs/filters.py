@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from hookwright.guard import programs
 from hookwright.guard.effects import Change, Copy, Effect, Overwrite, Reveal, Run
-from hookwright.guard.scene import Scene
+from hookwright.guard.scene import Scene, redirected_in
 from hookwright.guard.showing import is_shown, kept_in
 from hookwright.shell import Argument, Command
 
@@ -20,7 +20,7 @@ def printed(command: Command, files: Iterable[Argument], scene: Scene) -> Iterat
     """The effects of printing `files` and whatever is redirected into the command."""
     files = list(files)
     inputs = [command.path(word) for word in files if word != "-"]
-    inputs += [redirect.path for redirect in command.redirects if redirect.reads]
+    inputs += redirected_in(command)
     if command.stdin and not command.stdin.known and is_shown(command):
         yield from substituted(command.stdin, scene, "output")  # in a here-document
     if not inputs:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from hookwright.guard.effects import Effect, Harm, Reveal
 from hookwright.guard.names.secrets import is_secret_name
-from hookwright.guard.scene import Scene
+from hookwright.guard.scene import Scene, redirected_in
 from hookwright.guard.showing import is_shown
 from hookwright.shell import Argument, Command, tree
 
@@ -58,7 +58,7 @@ def echo(command: Command, scene: Scene) -> Iterator[Effect]:
         yield from substituted(word, scene, "output")
         if any(part.kind == "input" and part.name.lower() not in _NOT_VALUES for part in word.unknowns):
             yield from substituted(word, scene, "input")
-            yield from (Reveal(redirect.path) for redirect in command.redirects if redirect.reads)
+            yield from map(Reveal, redirected_in(command))
 
 
 def environment(command: Command, scene: Scene) -> Iterator[Effect]:

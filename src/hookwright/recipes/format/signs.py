@@ -6,11 +6,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from hookwright.protocol.json_comments import without_comments
 from hookwright.recipes.common.toolchains import depends_on, package_json
 from hookwright.recipes.common.trees import has_file, read_text
 
 Sign = Callable[[str], bool]
 
+_STRING_OR_LAST_COMMA = r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])'
 _PRE_COMMIT = ".pre-commit-config.yaml"
 _SHFMT_KEYS = "shell_variant|binary_next_line|switch_case_indent|space_redirects|function_next_line|simplify"
 # Its table, or a dependency on it. `profile = "black"` is isort's, and proves nothing.
@@ -78,9 +80,7 @@ def setting(folder: str, name: str, *keys: str) -> Any:
 
             value = tomllib.loads(text)
         else:
-            for noise in (r"//.*|/\*[\s\S]*?\*/", r",(?=\s*[}\]])"):
-                text = re.sub(rf'("(?:[^"\\]|\\.)*")|{noise}', lambda found: found[1] or "", text)
-            value = json.loads(text)
+            value = json.loads(re.sub(_STRING_OR_LAST_COMMA, r"\1", without_comments(text)))
     except ValueError:
         return None
     for key in keys:

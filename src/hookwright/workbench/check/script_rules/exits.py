@@ -26,7 +26,7 @@ _STOPS = ("Stop", "SubagentStop")
 
 
 def _exits(hook: Hook) -> list[Exit]:
-    return [] if hook.is_background else hook.reading.all(Exit)
+    return [] if hook.handler.is_async else hook.reading.all(Exit)
 
 
 @lint("exit-1-does-not-block", Severity.ERROR, each=command_hooks)
@@ -73,7 +73,7 @@ def async_cannot_block(hook: Hook) -> Iterator[Finding]:
     """
     key = "asyncRewake" if hook.handler.fields.get("asyncRewake") else "async"
     may_wait = key == "asyncRewake" and (hook.event.name in _STOPS or not hook.event.can_block)
-    if not hook.is_background or may_wait or not (hook.event.can_block or hook.event.on_exit_2 in _HEEDED):
+    if not hook.handler.is_async or may_wait or not (hook.event.can_block or hook.event.on_exit_2 in _HEEDED):
         return
     stated = {said for one in hook.reading.all(Print) for reply in one.replies for said in decisions(reply)}
     if any(exit.status == 2 for exit in hook.reading.all(Exit)) or stated & {"deny", "block", "ask"}:
@@ -161,7 +161,7 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     Exit 0 when `stop_hook_active` is true.
     """
     reading = hook.reading
-    if hook.event.name not in _STOPS or hook.is_background or reading.mentions("stop_hook_active"):
+    if hook.event.name not in _STOPS or hook.handler.is_async or reading.mentions("stop_hook_active"):
         return
     if ("stop_hook_active",) in hook.fields_read or reading.has(facts.Unread) or _keeps_count(reading):
         return

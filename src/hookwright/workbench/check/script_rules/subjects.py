@@ -63,10 +63,6 @@ class Hook:
         return "args" in self.handler.fields
 
     @property
-    def is_background(self) -> bool:
-        return bool(self.handler.fields.get("async") or self.handler.fields.get("asyncRewake"))
-
-    @property
     def has_subject(self) -> bool:
         """Whether the event is about a call, a prompt or a message, which a hook will want to look at."""
         return self.event.is_tool_event or self.event.name in ("UserPromptSubmit", "Notification")

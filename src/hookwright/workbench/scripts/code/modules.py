@@ -48,9 +48,8 @@ class Program(Adjustable):
         self.state = Scope(machine)
         self.state.set("exitCode", 0)
         self.replaced = Scope(machine)  # the library's names that the code has assigned to
-        self.raised: dict[
-            str, Origin
-        ] = {}  # the errors that the current `try` may end in, and on what grounds
+        # The errors that the current `try` may end in, and on what grounds.
+        self.raised: dict[str, Origin] = {}
         self.calling: list[ast.AST] = []
         self.uncalled: dict[ast.AST, Function | None] = {}
         self.options: Namespace = Namespace(Scope(machine))  # what argparse makes of the arguments

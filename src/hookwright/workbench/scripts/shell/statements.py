@@ -324,9 +324,8 @@ class Shell(Words):
             return self._assign(node)
         added = {assignment.name: self.value(assignment.value) for assignment in node.assignments}
         machine.at = at
-        if programs.works_on_files(
-            argv
-        ):  # any other program may be a hook itself, which is handed what there is
+        # Any other program may be a hook itself, which is handed what there is.
+        if programs.works_on_files(argv):
             self._expect_arguments(node.words)
         if argv == ["exec"]:
             machine.stdin, machine.sinks = redirections(self, node.redirects)
