@@ -82,9 +82,11 @@ def protect_harms(
     steps = [step for step in steps if not isinstance(step.effect, Push)]
     if not steps:
         return []
-    from hookwright.guard.policies.protection import Protection
+    from hookwright.guard.policies import protection
+    from hookwright.guard.policies.protected_files import ProtectedFiles
 
-    return _harms("protect", steps, Protection(context, paths, secrets, allow, is_masked).harms(steps))
+    files = ProtectedFiles(context, paths, secrets, allow)
+    return _harms("protect", steps, protection.harms(steps, context, files, is_masked))
 
 
 def _is_allowed(step: Step, patterns: Sequence[str], context: CallContext) -> bool:
