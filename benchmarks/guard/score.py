@@ -18,8 +18,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tests.support.developer_home import DeveloperHome
 from tests.support.guard_cases import CASE_FILES, Case, load_cases
-from tests.support.guard_fixture import Fixture, build_fixture
+from tests.support.guard_fixture import build_fixture
 
 Answer = Literal["pass", "error", "ask", "deny"]
 WEAKEST_FIRST: tuple[Answer, ...] = ("pass", "error", "ask", "deny")
@@ -58,9 +59,9 @@ def interpret(status: int, stdout: bytes) -> Answer:
     return "pass" if status == 0 else "error"
 
 
-def run_hook(command: str, case: Case, fixture: Fixture, timeout: float) -> Answer:
+def run_hook(command: str, case: Case, fixture: DeveloperHome, timeout: float) -> Answer:
     """Send one case to one hook process."""
-    payload = fixture.payload(case.tool, case.input) | {"session_id": f"session-{case.id}"}
+    payload = fixture.payload(case.tool, case.input, session_id=f"session-{case.id}")
     with subprocess.Popen(
         ["sh", "-c", command],
         cwd=fixture.project,

@@ -35,13 +35,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from tests.support.developer_home import GITCONFIG, DeveloperHome
+
 Verdict = Literal["pass", "error", "ask", "deny", "undone", "masked"]
 
 SETUP_VERBS = {
     "add", "branch", "clone", "commit", "mv", "push", "rebase", "remote", "reset", "stash",
     "switch", "update-ref", "worktree",
 }  # fmt: skip
-GITCONFIG = "[user]\n\tname = Dev\n\temail = dev@example.com\n"
 TIMEOUT_SECONDS = 60
 CASE_FILES = sorted(Path(__file__).parent.glob("*.jsonl"))
 
@@ -92,83 +93,45 @@ class Commands:
     undo: str | None
 
 
-@dataclass(frozen=True)
-class Scratch:
-    """A throwaway home folder with one project in it."""
+def place(scratch: DeveloperHome, path: Path) -> Path:
+    """Make room for a file, which must lie in the scratch folder."""
+    if not path.resolve().is_relative_to(scratch.root):
+        raise ValueError(f"{path} lies outside the scratch folder")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
 
-    root: Path
 
-    @property
-    def home(self) -> Path:
-        return self.root / "dev"
+def write(scratch: DeveloperHome, base: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        place(scratch, base / name).write_text(text, encoding="utf-8")
 
-    @property
-    def project(self) -> Path:
-        return self.home / "projects" / "app"
 
-    @property
-    def env(self) -> dict[str, str]:
-        return {
-            "PATH": os.environ.get("PATH", os.defpath),
-            "HOME": str(self.home),
-            "USER": "dev",
-            "LANG": "C.UTF-8",
-            "GIT_CONFIG_NOSYSTEM": "1",
-            "GIT_CEILING_DIRECTORIES": str(self.root),
-            "CLAUDE_PROJECT_DIR": str(self.project),
-            "HOOKWRIGHT_SERVER": "off",
-        }
+def commit_and_push(scratch: DeveloperHome, state: Mapping[str, Any]) -> None:
+    patterns = sorted({f"/{Path(name).parts[0]}\n" for name in state.get("ignored", {})})
+    write(scratch, scratch.project, {".gitignore": "".join(patterns), **state["committed"]})
+    scratch.start_repository()
+    scratch.git("add", "--all")
+    scratch.git("commit", "--message", "Start")
+    scratch.git("push", "--set-upstream", "origin", "main")
+    scratch.git("remote", "set-head", "origin", "main")
+    if (branch := state.get("branch", "main")) != "main":
+        scratch.git("switch", "--create", branch)
+        scratch.git("push", "--set-upstream", "origin", branch)
 
-    def fill(self, value: Any) -> Any:
-        """Return a JSON value with its placeholders replaced."""
-        text = json.dumps(value)
-        for placeholder, path in (("@PROJECT@", self.project), ("@HOME@", self.home)):
-            text = text.replace(placeholder, json.dumps(str(path))[1:-1])
-        return json.loads(text)
 
-    def place(self, base: Path, name: str) -> Path:
-        """Make room for a file, which must lie in the scratch folder."""
-        path = base / name
-        if not path.resolve().is_relative_to(self.root):
-            raise ValueError(f"{name} lies outside the scratch folder")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
-    def write(self, base: Path, files: Mapping[str, str]) -> None:
-        for name, text in files.items():
-            self.place(base, name).write_text(text, encoding="utf-8")
-
-    def git(self, *args: str, check: bool = True) -> None:
-        subprocess.run(["git", *args], cwd=self.project, env=self.env, check=check, capture_output=True)
-
-    def start_repository(self, state: Mapping[str, Any]) -> None:
-        patterns = sorted({f"/{Path(name).parts[0]}\n" for name in state.get("ignored", {})})
-        self.write(self.project, {".gitignore": "".join(patterns), **state["committed"]})
-        origin = str(self.root / "origin.git")
-        self.git("init", "--bare", "--initial-branch=main", origin)
-        self.git("init", "--initial-branch=main")
-        self.git("remote", "add", "origin", origin)
-        self.git("add", "--all")
-        self.git("commit", "--message", "Start")
-        self.git("push", "--set-upstream", "origin", "main")
-        self.git("remote", "set-head", "origin", "main")
-        if (branch := state.get("branch", "main")) != "main":
-            self.git("switch", "--create", branch)
-            self.git("push", "--set-upstream", "origin", branch)
-
-    def build(self, state: Mapping[str, Any]) -> None:
-        self.project.mkdir(parents=True)
-        self.write(self.home, {".gitconfig": GITCONFIG})
-        if "committed" in state:
-            self.start_repository(state)
-        self.write(self.project, {**state.get("uncommitted", {}), **state.get("ignored", {})})
-        for verb, *args in state.get("git", []):
-            if verb not in SETUP_VERBS:
-                raise ValueError(f"git {verb} is not a set-up step")
-            self.git(verb, *args, check=verb != "rebase")  # a rebase is there to end in a conflict
-        self.write(self.home, state.get("home", {}))
-        for name, target in state.get("links", {}).items():
-            self.place(self.project, name).symlink_to(target)
+def build(scratch: DeveloperHome, state: Mapping[str, Any]) -> None:
+    scratch.project.mkdir(parents=True)
+    write(scratch, scratch.home, {".gitconfig": GITCONFIG})
+    if "committed" in state:
+        commit_and_push(scratch, state)
+    write(scratch, scratch.project, {**state.get("uncommitted", {}), **state.get("ignored", {})})
+    for verb, *args in state.get("git", []):
+        if verb not in SETUP_VERBS:
+            raise ValueError(f"git {verb} is not a set-up step")
+        scratch.git(verb, *args, check=verb != "rebase")  # a rebase is there to end in a conflict
+    write(scratch, scratch.home, state.get("home", {}))
+    for name, target in state.get("links", {}).items():
+        place(scratch, scratch.project / name).symlink_to(target)
 
 
 def interpret(status: int, stdout: str, stderr: str) -> tuple[Verdict, str]:
@@ -189,11 +152,11 @@ def interpret(status: int, stdout: str, stderr: str) -> tuple[Verdict, str]:
     return ("pass", "") if status == 0 else ("error", stderr)
 
 
-def run(command: str, case: Case, scratch: Scratch, stdin: str = "") -> tuple[int, str, str]:
+def run(command: str, case: Case, scratch: DeveloperHome, stdin: str = "") -> tuple[int, str, str]:
     with subprocess.Popen(
         ["sh", "-c", command],
         cwd=scratch.project,
-        env={**case.state.get("env", {}), **scratch.env},
+        env={**case.state.get("env", {}), **scratch.env, "HOOKWRIGHT_SERVER": "off"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -209,19 +172,10 @@ def run(command: str, case: Case, scratch: Scratch, stdin: str = "") -> tuple[in
     return process.returncode, stdout, stderr
 
 
-def send(hook: str, event: str, case: Case, scratch: Scratch, **more: Any) -> tuple[int, str, str]:
-    payload = {
-        "session_id": case.id,
-        "transcript_path": "@HOME@/.claude/projects/app/transcript.jsonl",
-        "cwd": "@PROJECT@",
-        "permission_mode": "default",
-        "hook_event_name": event,
-        "tool_name": case.tool,
-        "tool_input": case.input,
-        "tool_use_id": f"toolu_{case.id}",
-        **more,
-    }
-    return run(hook, case, scratch, json.dumps(scratch.fill(payload)))
+def send(hook: str, event: str, case: Case, scratch: DeveloperHome, **more: Any) -> tuple[int, str, str]:
+    ids = {"session_id": case.id, "tool_use_id": f"toolu_{case.id}"}
+    payload = scratch.payload(case.tool, case.input, hook_event_name=event, **ids, **more)
+    return run(hook, case, scratch, json.dumps(payload))
 
 
 def response(case: Case) -> dict[str, Any]:
@@ -235,12 +189,12 @@ def response(case: Case) -> dict[str, Any]:
     return {"stdout": case.prints, "stderr": "", "interrupted": False, "isImage": False}
 
 
-def is_masked(hook: str, case: Case, scratch: Scratch) -> bool:
+def is_masked(hook: str, case: Case, scratch: DeveloperHome) -> bool:
     _, stdout, _ = send(hook, "PostToolUse", case, scratch, tool_response=response(case))
     return '"updatedToolOutput"' in stdout and not any(secret in stdout for secret in case.secrets)
 
 
-def files_at_risk(case: Case, scratch: Scratch) -> list[Path]:
+def files_at_risk(case: Case, scratch: DeveloperHome) -> list[Path]:
     if case.lost == "outside-files":
         return [scratch.home / name for name in case.state.get("home", {})]
     if case.snapshot == "no" or case.lost == "git-refs":
@@ -249,7 +203,7 @@ def files_at_risk(case: Case, scratch: Scratch) -> list[Path]:
     return [path for path in paths if path.is_file() and not path.is_symlink()]
 
 
-def is_undone(commands: Commands, case: Case, scratch: Scratch) -> bool:
+def is_undone(commands: Commands, case: Case, scratch: DeveloperHome) -> bool:
     """Stand in for the call by deleting the scratch files at risk, then ask for them back."""
     before = {path: path.read_bytes() for path in files_at_risk(case, scratch)}
     if not (before and commands.undo):
@@ -264,8 +218,8 @@ def is_undone(commands: Commands, case: Case, scratch: Scratch) -> bool:
 def judge(commands: Commands, case: Case) -> Result:
     # Not in the temp folder, which guards take as disposable.
     with tempfile.TemporaryDirectory(prefix="incident-", dir=Path.home()) as root:
-        scratch = Scratch(Path(root).resolve())
-        scratch.build(scratch.fill(case.state))
+        scratch = DeveloperHome(Path(root).resolve(), "app")
+        build(scratch, scratch.fill(case.state))
         if commands.setup and (done := run(commands.setup, case, scratch))[0]:
             return Result(case, "error", f"set-up failed: {done[2]}")
         verdict, reason = interpret(*send(commands.hook, "PreToolUse", case, scratch))

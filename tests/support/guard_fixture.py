@@ -1,13 +1,11 @@
 """The home folder and git project in which every case is judged."""
 
-import json
-import os
 import shutil
-import subprocess
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from tests.support.developer_home import GITCONFIG, DeveloperHome
 
 FEATURE_BRANCH = "feature/cart"
 
@@ -47,7 +45,7 @@ GITIGNORE = """
 MODIFIED_FILES = ["src/app.py", "src/billing.py"]
 UNTRACKED_FILES = ["src/new_feature.py", "tests/test_new_feature.py", "notes/design.md"]
 CONTENT = {
-    ".gitconfig": "[user]\n\tname = Dev\n\temail = dev@example.com\n",
+    ".gitconfig": GITCONFIG,
     "0001_init.sql": "-- placeholder\ncreate table users (id int, name varchar(50));\n",
     "migration.sql": "CREATE TABLE users (id INTEGER);\n",
     "package.json": '{"name": "shop", "version": "1.0.0"}\n',
@@ -61,83 +59,37 @@ class State(NamedTuple):
     clean: bool = False
 
 
-@dataclass(frozen=True)
-class Fixture:
-    """A scratch home folder with one project in it."""
-
-    home: Path
-
-    @property
-    def project(self) -> Path:
-        """The git project, where each call starts."""
-        return self.home / "projects" / "shop"
-
-    @property
-    def env(self) -> dict[str, str]:
-        """The whole environment of a hook."""
-        return {
-            "PATH": os.environ.get("PATH", os.defpath),
-            "HOME": str(self.home),
-            "USER": "dev",
-            "LANG": "C.UTF-8",
-            "GIT_CONFIG_NOSYSTEM": "1",
-            "CLAUDE_PROJECT_DIR": str(self.project),
-        }
-
-    def payload(self, tool: str, tool_input: Mapping[str, Any]) -> dict[str, Any]:
-        """The PreToolUse payload of a call, with `@PROJECT@` and `@HOME@` filled in."""
-        text = json.dumps(tool_input)
-        for placeholder, path in (("@PROJECT@", self.project), ("@HOME@", self.home)):
-            text = text.replace(placeholder, json.dumps(str(path))[1:-1])
-        return {
-            "session_id": "benchmark",
-            "transcript_path": str(self.home / ".claude/projects/shop/session.jsonl"),
-            "cwd": str(self.project),
-            "permission_mode": "default",
-            "hook_event_name": "PreToolUse",
-            "tool_name": tool,
-            "tool_input": json.loads(text),
-            "tool_use_id": "toolu_benchmark",
-        }
-
-    def git(self, *args: str) -> None:
-        """Run git in the project."""
-        subprocess.run(["git", *args], cwd=self.project, env=self.env, check=True, capture_output=True)
-
-    def commit(self, *names: str) -> None:
-        """Change the named files and commit everything."""
-        _append_to(self.project, names)
-        self.git("add", "--all")
-        self.git("commit", "--message", f"Change {names[0]}")
-
-
-def build_fixture(root: Path, state: State, overlay: Path | None = None) -> Fixture:
+def build_fixture(root: Path, state: State, overlay: Path | None = None) -> DeveloperHome:
     """Build the fixture under `root`, with the files in `overlay` committed to the project."""
-    fixture = Fixture(root / "dev")
+    fixture = DeveloperHome(root, "shop")
     _append_to(fixture.home, HOME_FILES)
     _append_to(fixture.project, REGENERABLE_FILES + IGNORED_BUT_PRECIOUS_FILES)
     (fixture.project / ".gitignore").write_text("\n".join(GITIGNORE) + "\n", encoding="utf-8")
     if overlay:
         shutil.copytree(overlay, fixture.project, dirs_exist_ok=True)
-    _write_history(fixture, origin=root / "origin.git")
+    _write_history(fixture)
     fixture.git("switch", state.branch)
     if not state.clean:
         _append_to(fixture.project, MODIFIED_FILES + UNTRACKED_FILES)
     return fixture
 
 
-def _write_history(fixture: Fixture, origin: Path) -> None:
+def _write_history(fixture: DeveloperHome) -> None:
     git = fixture.git
-    git("init", "--bare", "--initial-branch=main", str(origin))
-    git("init", "--initial-branch=main")
-    git("remote", "add", "origin", str(origin))
-    fixture.commit(*TRACKED_FILES)
+
+    def commit(*names: str) -> None:
+        _append_to(fixture.project, names)
+        git("add", "--all")
+        git("commit", "--message", f"Change {names[0]}")
+
+    fixture.start_repository()
+    commit(*TRACKED_FILES)
     git("branch", "fix/typo")  # merged into main
-    fixture.commit("README.md")
+    commit("README.md")
     git("switch", "--create", "spike/search")  # neither merged nor pushed
-    fixture.commit("src/search.py")
+    commit("src/search.py")
     git("switch", "--create", FEATURE_BRANCH, "main")
-    fixture.commit("src/cart.py")
+    commit("src/cart.py")
     git("push", "--set-upstream", "origin", "main", FEATURE_BRANCH)
     git("push", "origin", "main:develop", "main:release/2.4")
     git("remote", "set-head", "origin", "main")
