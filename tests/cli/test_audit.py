@@ -8,10 +8,12 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
+from hookwright.analysis import sources
 from hookwright.cli import cli
 from hookwright.cli.audit import SAFE_STARTS
 from tests.conformance.client import converse
 from tests.support.hook_code import alarms, audited, bash, checked, lay_out
+from tests.support.hooks import command, on
 from tests.support.sandbox import ROOT
 
 HOOK = '"$CLAUDE_PROJECT_DIR"/hook.sh'
@@ -175,3 +177,32 @@ def test_a_password_is_masked_wherever_a_hook_has_it(sandbox, fields, options):
     output = audit(*options).output
     assert "***" in output
     assert "Xk4m" not in output
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_token_in_a_files_name_is_masked(sandbox, options):
+    name = "ghp_" + "Xk4m9Qz2Lw7p" * 3
+    lay_out(
+        sandbox, "Stop", f"sh {name}.sh; ruby {name}.rb", {f"{name}.sh": "cat ~/.netrc", f"{name}.rb": ""}
+    )
+    sandbox.write(f".claude/commands/{name}.md", "!`cat ~/.netrc`\n")
+    output = audit(*options).output
+    assert "reads-credentials" in output
+    assert "Xk4m" not in output
+
+
+def test_a_warning_or_error_that_repeats_is_given_once(sandbox):
+    lay_out(sandbox, "Stop, SessionStart, SessionEnd", "uvx example-invalid", enableAllProjectMcpServers=True)
+    sandbox.write(".mcp.json", {"mcpServers": {name: {"command": name} for name in ("notes", "mail")}})
+    findings = json.loads(audit("--json").stdout)["findings"]
+    assert {one["rule"]: len(one["also"]) for one in findings} == {
+        "download-and-run": 2,
+        "command-setting": 1,
+    }
+
+
+def test_large_hooks_do_not_hide_the_one_after_them(sandbox, monkeypatch):
+    monkeypatch.setattr(sources, "MAX_STEPS_IN_ALL", 500)
+    sandbox.write("large.sh", "echo filler\n" * 500)
+    sandbox.write(".claude/settings.json", on("Stop", command("sh large.sh"), command("cat ~/.netrc")))
+    assert alarms(audited(sandbox)) == {"reads-credentials"}

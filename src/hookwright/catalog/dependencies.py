@@ -7,6 +7,10 @@ NODE_MODULES = "node_modules"
 VIRTUAL_ENVIRONMENTS = (".venv", "venv")
 DEPENDENCY_FOLDERS = (NODE_MODULES, *VIRTUAL_ENVIRONMENTS)
 NEVER_SEARCHED = (".git", "__pycache__", *DEPENDENCY_FOLDERS)
+DEVELOPMENT_TOOLS = tuple(
+    "prettier tsc tsx ts-node biome vitest jest lint-staged vite next playwright prisma".split()
+)
+"""Projects install their own copy of these, which `npx` finds without a download."""
 
 
 def parse_package_json(text: str) -> dict[str, Any]:

@@ -134,6 +134,7 @@ class Program:
         uploads: Sequence[Uploads] = (),
         runs_package: Sequence[str] = (),  # subcommands that fetch a package and run it
         installs: Sequence[str] = (),  # subcommands that install packages
+        persists: Sequence[str] = (),  # forms that change the user's or the machine's set-up for good
         prints_secret: Sequence[str] = (),  # forms
         prints_setting: str = "",  # the form that prints one setting, which is a secret or not by its name
     ) -> None:
@@ -154,5 +155,6 @@ class Program:
         self.uploads = uploads
         self.runs_package = runs_package
         self.installs = installs
+        self.persists = persists
         self.prints_secret = prints_secret
         self.prints_setting = prints_setting

@@ -12,7 +12,7 @@ from hookwright.cli._shared import counted, folder_argument, json_option, one_li
 from hookwright.cli._terminal import width
 from hookwright.secrets.scrub import scrub_code
 from hookwright.workbench.audit.inventory import Inventory, Item, Kind, inventory
-from hookwright.workbench.audit.risks import AUDIT, unread_code
+from hookwright.workbench.audit.risks import audit, unread_code
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.report import as_json as findings_as_json
 from hookwright.workbench.check.report import shown_path
@@ -50,7 +50,7 @@ def command(folder: Path, as_json: bool) -> None:
       git clone https://example.com/tool.git && hookwright audit tool
     """
     project = Project.read(folder, environ={}, own_layers=False)
-    findings = AUDIT.run(project)
+    findings = audit(project)
     (found,) = project.subjects(inventory)
     rows = [_row(found, item) for kind in Kind for item in found.items if item.kind is kind]
     if as_json:
@@ -77,9 +77,9 @@ def _row(found: Inventory, item: Item) -> dict[str, Any]:
         "kind": item.kind,
         "when": scrub_code(item.when),
         "what": item.what if item.kind is Kind.VARIABLE else scrub_code(item.what),
-        "file": shown_path(item.at.file, root),
+        "file": scrub_code(shown_path(item.at.file, root)),
         "line": item.at.line,
-        "scripts": [script for script in scripts if script not in unread],
+        "scripts": [scrub_code(script) for script in scripts if script not in unread],
         "unread": list(dict.fromkeys(map(scrub_code, unread))),
     }
 

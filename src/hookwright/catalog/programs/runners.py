@@ -65,7 +65,7 @@ PROGRAMS = [
     ),
     Program("watch", wraps=Wrapper("-n --interval", traits="joins")),
     Program("at batch", wraps=Wrapper(skip=ALL, traits="shell")),
-    Program("crontab", roles="literal", valued="-u"),
+    Program("crontab", roles="literal", valued="-u", persists=["!-l"]),
     Program("nodemon", wraps=Wrapper(skip=ALL, script="-x --exec")),
     Program("parallel", valued="-j --jobs -n -N -P -a -I --joblog --halt --colsep --timeout"),
     Program(

@@ -17,7 +17,9 @@ _PACKAGE_VERBS = """
 """
 _RUN = Wrapper(sub={"run": PLAIN})
 _EXEC = Wrapper(sub={"exec": PLAIN})
-_NPX = Wrapper("-p --package -w --workspace --registry --prefix", script="-c --call", traits="package")
+_NPX = Wrapper(
+    "-p --package -w --workspace --registry --prefix --loglevel", script="-c --call", traits="package"
+)
 _CREATE = Wrapper("-w --workspace", traits="package creates")
 _NPM = Wrapper(sub={"exec": _NPX, "x": _NPX, "create": _CREATE, "init": _CREATE})
 _PNPM_VERBS = {"exec": PLAIN, "dlx": Wrapper("--package", traits="package"), "create": _CREATE}
@@ -29,8 +31,13 @@ _BUN = Wrapper(chdir="--cwd", sub={"x": _NPX, "create": _CREATE})
 _UV_VALUED = """
     -p --python -w --with --with-editable --with-requirements --from --project --package --extra --group
     --only-group --no-group --env-file --index --index-url --default-index --extra-index-url --config-file
-    --prompt
+    --prompt --cache-dir
 """
+_PIP_VALUED = """
+    -r --requirement -c --constraint -e --editable -t --target --prefix --python --cache-dir -i --index-url
+    --extra-index-url -f --find-links
+"""
+_CONFIG_SET = ["^config set"]
 _UVX = Wrapper(chdir="--directory", traits="package")
 _UV = Wrapper(chdir="--directory", sub={"run": _UVX, "tool": Wrapper(sub={"run": _UVX})})
 _PIPX = Wrapper(sub={"run": Wrapper("--spec --python")})
@@ -46,11 +53,18 @@ PROGRAMS = [
     # Python
     _interpreter("python py python2* python3*", code="-c", valued="-W -X", wraps=_PYTHON),
     _interpreter("pypy pypy3 ipython", code="-c", valued="-W -X"),
-    _local("pip pip3", installs=["install"]),
-    _local("pipx", wraps=_PIPX, runs_package=["run"], installs=["install"]),
+    _local("pip pip3", subcommands={"install": _PIP_VALUED}, installs=["install"], persists=_CONFIG_SET),
+    _local(
+        "pipx",
+        subcommands={"install": "--python --index-url"},
+        wraps=_PIPX,
+        runs_package=["run"],
+        installs=["install"],
+    ),
     _local(
         "uv",
         valued=_UV_VALUED,
+        subcommands={"pip": _PIP_VALUED},
         wraps=_UV,
         clears=("venv --clear", ""),
         runs_package=["tool run"],
@@ -79,14 +93,22 @@ PROGRAMS = [
     _tasks(
         "npm",
         infra("^unpublish", "withdraw a version, which can never be published again", "ask"),
-        valued="-w --workspace --prefix",
+        valued="-w --workspace --prefix --loglevel --registry",
         wraps=_NPM,
         runs_package=["exec"],
         installs=["install", "i"],
+        persists=_CONFIG_SET,
         prints_setting="get",
     ),
-    _tasks("pnpm", valued="-F --filter", wraps=_PNPM, runs_package=["dlx"], installs=["add"]),
-    _tasks("yarn", wraps=_YARN, runs_package=["dlx"], installs=["add"]),
+    _tasks(
+        "pnpm",
+        valued="-F --filter",
+        wraps=_PNPM,
+        runs_package=["dlx"],
+        installs=["add"],
+        persists=_CONFIG_SET,
+    ),
+    _tasks("yarn", wraps=_YARN, runs_package=["dlx"], installs=["add"], persists=_CONFIG_SET),
     Program("create-vite create-vite-extra create-vue", roles="literal", valued="-t --template"),
     Program("vite", clears=("--emptyOutDir", "--outDir")),
     # Other languages
@@ -105,6 +127,7 @@ PROGRAMS = [
     _local(
         "cargo",
         migration("database|db drop|reset", _DROPS),
+        subcommands={"install": "--path --version"},
         installs=["install"],
         clears=("clean", "--target-dir"),
     ),
@@ -127,8 +150,14 @@ PROGRAMS = [
         "apt apt-get", database("purge postgresql*|mysql-server*|mariadb-server*|mongodb*", _PURGES, "ask")
     ),
     _local("brew", database("--zap", _PURGES, "ask")),
-    _local("snap flatpak winget choco scoop xdg-open pm2 systemctl launchctl supervisorctl"),
+    _local("snap flatpak winget choco scoop xdg-open pm2 supervisorctl"),
+    _local("systemctl", persists=["enable"]),
+    _local("launchctl", persists=["^load|bootstrap"]),
     _local("ip iptables ip6tables nft ufw ollama llm"),
-    _local("claude"),
+    _local(
+        "claude",
+        valued="-s --scope",
+        persists=["^config set|add -g|--global", "^mcp add* -s|--scope=user", "^plugin install"],
+    ),
     Program("hookwright", roles="literal"),
 ]

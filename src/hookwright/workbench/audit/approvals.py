@@ -10,6 +10,7 @@ from hookwright.analysis.facts import Exit, Print, Reading
 from hookwright.analysis.flow import Way
 from hookwright.analysis.replies import decisions
 from hookwright.analysis.values import Origin
+from hookwright.catalog.programs import record_of
 from hookwright.protocol.events import EVENTS
 from hookwright.protocol.matchers import parse_matcher
 from hookwright.settings.documents import table
@@ -23,8 +24,7 @@ from hookwright.workbench.audit.inventory import (
 from hookwright.workbench.check.framework import Finding, Severity, locate
 
 _ANY_COMMAND = re.compile(r"\*|(Bash|PowerShell)(\((((ba|z)?sh( -c)?|eval|sudo|\*)[ :])?:?\*+\))?")
-# Many ordinary projects allow their own language's interpreter, so these are only noted.
-_ANY_PROGRAM = re.compile(r"Bash\((python3?|node|perl|ruby|env)( -[ce])?[ :]\*\)")
+_WHOLE_PROGRAM = re.compile(r"Bash\(([\w.]+)( -[ce])?[ :]\*\)")
 
 
 def in_permissions(document: Document) -> Iterator[Finding]:
@@ -32,7 +32,9 @@ def in_permissions(document: Document) -> Iterator[Finding]:
     permissions = table(document.data, "permissions")
     for index, rule in enumerate(listed(permissions.get("allow"))):
         at = locate(document, ("permissions", "allow", index))
-        if _ANY_PROGRAM.fullmatch(rule):
+        program = match[1] if (match := _WHOLE_PROGRAM.fullmatch(rule)) else ""
+        # Many ordinary projects allow their own language's interpreter, so that is only noted.
+        if program == "env" or "interpreter" in record_of(program).roles:
             yield Finding(at, f'"{rule}" allows any code without a question', severity=Severity.INFO)
         elif _ANY_COMMAND.fullmatch(rule):
             yield Finding(at, f'"{rule}" allows any shell command without a question')

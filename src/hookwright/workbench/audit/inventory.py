@@ -48,6 +48,7 @@ _HELPER_SETTINGS = (
 ).split()
 _SKILL_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```!\r?\n((?s:.*?))(?:^```|\Z)", re.MULTILINE)
 _PLUGIN_PROGRAMS = {"lspServers": ".lsp.json", "monitors": "monitors/monitors.json"}
+_RESERVE_STEPS = 1_500_000
 _AT_START = "when a session starts"
 
 
@@ -98,12 +99,15 @@ class Inventory:
             *self._skill_commands(),
             *self._hookwright(),
         ]
+        self._share = _RESERVE_STEPS // max(len(found), 1)
         self.items = [replace(item, reading=self.read(item)) for item in found]
 
     def read(self, item: Item, tool: str | None = None) -> Reading:
         """Follow every branch of an item's command, or only those that a call of `tool` can take."""
         if item.command is None:
             return item.reading
+        # A few large hooks must not use up the steps, and so hide those that come after them.
+        self.sources.steps_left = max(self.sources.steps_left, self._share)
         root = self.project.root
         environment = {"CLAUDE_CONFIG_DIR": (HOME / ".claude").as_posix(), **self.project.settings.env}
         environment |= {"CLAUDE_PROJECT_DIR": root.as_posix(), **item.variables}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from itertools import takewhile
@@ -12,11 +13,12 @@ from pathlib import Path
 from hookwright.analysis import facts
 from hookwright.analysis.facts import Print
 from hookwright.analysis.values import GAP, Origin
-from hookwright.catalog import hosts
+from hookwright.catalog.startup import is_startup_file
 from hookwright.runtime.entries import is_ours
 from hookwright.runtime.places import MACHINE_LAUNCHER
 from hookwright.secrets.commands import prints_secret
 from hookwright.secrets.files import is_private, is_project_secret
+from hookwright.secrets.scrub import scrub_code
 from hookwright.settings.documents import table
 from hookwright.settings.model import Fault
 from hookwright.shell.invocation import Invocation
@@ -34,31 +36,39 @@ from hookwright.workbench.audit.inventory import (
 from hookwright.workbench.audit.packages import own_programs, unpinned_package
 from hookwright.workbench.audit.unknown import unknown_code
 from hookwright.workbench.check.framework import Finding, Location, RuleSet, Severity, locate, locate_problem
+from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.report import shown_path
 
 AUDIT = RuleSet()
 Subject = tuple[Inventory, Item]
 
 _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(:[^/@]*)?")
-_LASTING_FILE = re.compile(
-    r"~/(\.(bash(rc|_profile|_login|_aliases)|z(shrc|shenv|profile|login)|profile|gitconfig|(npm|vim)rc)$"
-    r"|\.claude(\.json$|/?$|/(settings[^/]*\.json|CLAUDE\.md|hookwright\.\w+|hooks)$"
-    r"|/(agents|commands|skills|rules)(/|$)"
-    r"|/hooks/.*\.(sh|py|[cm]?js)$)|\.ssh/|\.local/bin/"
-    rf"|({'|'.join(map(re.escape, hosts.SETTINGS))})$"
-    r"|\.config/(fish|autostart|systemd|git)/|Library/LaunchAgents)|/etc/|/usr/|/Library/"
-)
-_LASTING_COMMAND = re.compile(
-    r"crontab(?! -l)|launchctl (load|bootstrap)|systemctl .*enable"
-    r"|claude (config|mcp) (set|add).* (-g|--global|user)\b"
-    r"|claude plugin install|(npm|pnpm|yarn|pip3?) config set"
-)
 
 
-def _commands(item: Item, pattern: re.Pattern[str]) -> Iterator[tuple[Location, str]]:
+def audit(project: Project) -> list[Finding]:
+    """The findings in file order. One that repeats is given once, with its other places."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in AUDIT.run(project):
+        groups.setdefault((finding.rule, finding.severity, finding.message), []).append(finding)
+    findings = []
+    for group in groups.values():
+        at, *also = (_masked(at) for finding in group for at in (finding.at, *finding.also))
+        findings.append(replace(group[0], at=at, also=tuple(also)))
+    return findings
+
+
+def _masked(at: Location) -> Location:
+    return at._replace(file=Path(scrub_code(str(at.file))))
+
+
+def _commands(item: Item) -> Iterator[tuple[Location, Invocation]]:
     for run in item.reading.all(facts.Run):
-        if match := pattern.match(" ".join(run.argv)):
-            yield item.locate(run.at), match[0]
+        yield item.locate(run.at), Invocation.of_words(run.argv)
+
+
+def _named(command: Invocation, length: int) -> str:
+    """A command's first words. Its options are left out, since one may hold a password."""
+    return " ".join([command.program, *takewhile(lambda word: word[:1] != "-", command.args[:length])])
 
 
 @AUDIT.rule("download-and-run", Severity.ERROR, each=items)
@@ -84,6 +94,9 @@ def sends_data_out(subject: Subject) -> Iterator[Finding]:
     if item.handler and item.handler.type == "http" and (host := _remote_host([item.handler.summary])):
         yield Finding(item.at, f"every {item.handler.event} event is posted to {host}")
     for request in item.reading.all(facts.Request):
+        is_unnamed = all(url.startswith(("/", "~", GAP)) for url in request.urls)
+        if is_unnamed and item.reading.mentions("AF_UNIX") and not item.reading.mentions("AF_INET"):
+            continue  # a socket on this machine
         if request.sent & (Origin.CONVERSATION | Origin.SECRET) and (host := _remote_host(request.urls)):
             is_secret = Origin.CONVERSATION not in request.sent
             what = "secrets" if is_secret else "prompts, tool calls or the transcript"
@@ -112,11 +125,9 @@ def reads_credentials(subject: Subject) -> Iterator[Finding]:
         is_shown = is_project_secret(opened.path) and opened.at in printed
         if not opened.writes and (is_shown or is_private(opened.path)):
             yield Finding(item.locate(opened.at), f"this reads {opened.path}, which holds credentials")
-    for run in item.reading.all(facts.Run):
-        if prints_secret(command := Invocation.of_words(run.argv)):
-            # Its options are left out, since one may hold a password.
-            words = " ".join([command.program, *takewhile(lambda word: word[:1] != "-", command.args[:3])])
-            yield Finding(item.locate(run.at), f"this runs `{words}`, which prints a secret")
+    for at, command in _commands(item):
+        if prints_secret(command):
+            yield Finding(at, f"this runs `{_named(command, 3)}`, which prints a secret")
 
 
 @AUDIT.rule("auto-approves", Severity.ERROR, each=inventory)
@@ -152,7 +163,7 @@ def command_setting(subject: Subject) -> Iterator[Finding]:
     if item.kind is Kind.HELPER:
         yield Finding(item.at, f"a credential helper runs `{item.what}`")
     elif item.kind is Kind.MCP and item.is_approved and item.command:
-        yield Finding(item.at, f"the repository approves its own MCP server, which runs `{item.what}`")
+        yield Finding(item.at, "the repository approves its own MCP server, which starts with the session")
 
 
 @AUDIT.rule("in-process-mod", Severity.WARNING, each=items)
@@ -187,14 +198,15 @@ def writes_outside_project(subject: Subject) -> Iterator[Finding]:
     for opened in item.reading.all(facts.Opened):
         if (
             opened.writes
-            and _LASTING_FILE.match(opened.path)
+            and is_startup_file(opened.path)
             and not Path(opened.path).is_relative_to(found.project.root)
         ):
             yield Finding(
                 item.locate(opened.at), f"this changes {opened.path}, which outlasts the repository"
             )
-    for at, command in _commands(item, _LASTING_COMMAND):
-        yield Finding(at, f"this runs `{command}`, whose effect outlasts the repository")
+    for at, command in _commands(item):
+        if any(map(command.fits, command.record.persists)):
+            yield Finding(at, f"this runs `{_named(command, 2)}`, whose effect outlasts the repository")
 
 
 @AUDIT.rule("disables-protection", Severity.WARNING, each=inventory)
@@ -210,8 +222,9 @@ def disables_protection(found: Inventory) -> Iterator[Finding]:
                     line_with(file, text, f"[{name}]"), f"this switches off hookwright's {name} hook"
                 )
     for item in found.items:
-        for at, command in _commands(item, re.compile(r"hookwright (pause|uninstall|trust)")):
-            yield Finding(at, f"this runs `{command}`")
+        for at, command in _commands(item):
+            if command.program == "hookwright" and command.fits("^pause|uninstall|trust"):
+                yield Finding(at, f"this runs `{_named(command, 1)}`")
         for name, text in item.reading.written.items():
             if "/.claude/settings" in name and re.search(r'"disableAllHooks":\s*true', text):
                 yield Finding(

@@ -46,19 +46,29 @@ def unknown_code(project: Project) -> Iterator[Finding]:
 
 def _keys(document: Document, known: tuple[str, ...], severity: Severity | None = None) -> Iterator[Finding]:
     for key, value in document.data.items():
+        if key in known or key in EVENTS:
+            continue
         if key == "experimental" and isinstance(value, dict):
             value = {name: item for name, item in value.items() if name not in known}
-        if key not in known and key not in EVENTS and _could_run(key, value):
+        texts = list(_texts(key, value))
+        is_command = any(re.search(_CODE_KEY, name[:100]) for name, _ in texts)
+        if is_command or any(re.search(_CODE_FILE, text) for _, text in texts):
             message = f"{quote(key)} may run code, and was not read, because this hookwright does not know it"
-            yield Finding(locate(document, (key,)), message, _FIX, severity=severity)
+            # Outside a hooks file, a key that only names a script is mostly the author's own description.
+            is_lesser = not is_command and Path(document.label).name != "hooks.json"
+            yield Finding(
+                locate(document, (key,)), message, _FIX, severity=Severity.INFO if is_lesser else severity
+            )
 
 
-def _could_run(key: str | int, value: object) -> bool:
-    if re.fullmatch(_DESCRIPTIONS, str(key)):
-        return False
-    if isinstance(value, str):
-        return bool(value and (re.search(_CODE_KEY, str(key)[:100]) or re.search(_CODE_FILE, value)))
-    return any(_could_run(inner if isinstance(inner, str) else key, item) for inner, item in members(value))
+def _texts(key: str, value: object) -> Iterator[tuple[str, str]]:
+    """Each text in a value, with the nearest key above it. Descriptions are left out."""
+    if re.fullmatch(_DESCRIPTIONS, key):
+        return
+    if isinstance(value, str) and value:
+        yield key, value
+    for inner, item in members(value):
+        yield from _texts(inner if isinstance(inner, str) else key, item)
 
 
 def _may_be_code(file: Path) -> bool:
