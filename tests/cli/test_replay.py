@@ -154,6 +154,42 @@ def test_an_example_shows_the_stopped_part_with_its_date_and_session(sandbox):
     assert replay()["groups"][0]["examples"][0]["session"] == "0a1b2c3d"
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "for a in b; do echo FILLER; npm ci; done",
+        "if true; then echo FILLER; else npm ci; fi",
+        "(echo FILLER && npm ci)",
+        'bash -c "echo FILLER; npm ci"',
+        "echo FILLER | npm ci",
+        "echo FILLER $(npm ci)",
+        "echo 'FILLER; npm ci --not-run'; npm ci",
+    ],
+)
+def test_an_example_starts_at_the_stopped_part_inside_a_compound_command(sandbox, line):
+    sandbox.write(CONFIG, PNPM)
+    line = line.replace("FILLER", "x" * 600)
+    session(sandbox, line)
+    assert replay()["groups"][0]["examples"][0]["part"] == line[line.rindex("npm ci") :]
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        (".claude/settings.json", on("PreToolUse", command("touch ran"))),
+        (CONFIG, '[python]\nhooks = ["team.py"]'),
+    ],
+)
+def test_trust_is_needed_only_to_start_another_hook(sandbox, file, content):
+    session(sandbox, "ls")
+    sandbox.write("team.py", "open('ran', 'w')")
+    assert "1 call" in verb("replay", "--with", "all")
+    sandbox.write(file, content)
+    assert "1 call" in verb("replay")
+    assert "not trusted" in verb("replay", "--with", "all", status=2)
+    assert not (sandbox.project / "ran").exists()
+
+
 def test_a_candidate_shows_only_what_would_change(sandbox):
     sandbox.write(CONFIG, PNPM + ASK)
     candidate = sandbox.write(
@@ -277,7 +313,6 @@ def test_wrong_use_is_named(sandbox):
     assert "no transcript" in verb("replay", "--trust", status=2)
     assert "0 calls in 1 transcript" in verb("replay", "--trust", sandbox.write("empty.jsonl"))
     session(sandbox, "ls")
-    assert "not trusted" in verb("replay", "--with", "all", status=2)
     assert "1 call in" in verb("replay")
     assert "bad.toml:1" in verb(
         "replay", "--trust", "--config", sandbox.write("bad.toml", "[gaurd]"), status=2

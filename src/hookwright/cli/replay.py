@@ -16,7 +16,7 @@ from hookwright.cli._trust import require_trust, trust_option
 from hookwright.hosts.common import transcripts
 from hookwright.workbench.folders import project_around
 from hookwright.workbench.relocation import relocated
-from hookwright.workbench.replay.hooks import ReplayError
+from hookwright.workbench.replay.hooks import ReplayError, starts_others
 from hookwright.workbench.replay.run import Replay, replay
 from hookwright.workbench.replay.tally import Example, Tally
 
@@ -71,7 +71,7 @@ def command(
     if not files:
         where = ", ".join(map(str, paths or [project])) + (" from that time" if since else "")
         raise WrongUseError(f"There is no transcript of {where}. Name a .jsonl file, or a folder of them.")
-    if included:  # the project's settings can steer any program that is started, also one of the user's
+    if included and starts_others(project, included, candidate):
         require_trust(project, trust)
     size = sum(map(os.path.getsize, files))
     bar = click.progressbar(

@@ -111,6 +111,14 @@ class Others:
             self._engine.close()
 
 
+def starts_others(project: Path, included: Sequence[str], candidate: Path | None) -> bool:
+    """Whether `included` names any Python file or handler. The project's files can steer each of them."""
+    files = [None, str(candidate)] if candidate else [None]
+    configs = (configuration.load(str(project), candidate=file) for file in files)
+    has_python = any(_is_included(path, included) for config in configs for path in config.python)
+    return has_python or bool(Others(project, included).chosen)
+
+
 def unmatched(included: Sequence[str], names: Sequence[str]) -> Iterator[str]:
     """The words of `included` that are in no hook's name."""
     return (word for word in included if word != EVERY and not any(word in name for name in names))

@@ -1,9 +1,11 @@
 """Judges a recorded call on its recorded branch, and sets apart the verdicts that only hold today."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from hookwright.git.checkouts import assuming_branch, find_root, head_of
 from hookwright.protocol.events import Json
@@ -18,6 +20,8 @@ STATE_RULES = (
 """The guard's rules that go by which files and commits are unsaved. No transcript records that."""
 
 _MAX_PARTS = 100
+# The text between operators, less the keywords before it. Quotes hide no operator, as `sh -c` runs them.
+_PIECE = re.compile(r"""(?:(?:if|then|else|do|\{)\s+)*([^\s;&|()"'](?:[^;&|()\n"']|["'][^;&|\n"']*["'])*)""")
 
 
 class Judge:
@@ -53,17 +57,21 @@ class Judge:
         line = payload["tool_input"].get("command")
         if payload["tool_name"] != "Bash" or not isinstance(line, str):
             return ""
-        try:
-            commands = list(_in_sequence(parse(line).body))[:_MAX_PARTS]
-        except ShellError:
-            return ""
+        commands = _commands(line)
+
+        def is_stopped(text: str) -> bool:
+            shortened = {**payload, "tool_input": {**payload["tool_input"], "command": text}}
+            results = self._on(self.call.branch, hooks, shortened)
+            return any(name == hook and (not rule or said == rule) for name, said in _speakers(results))
+
         for command in commands:
             # A here-document's text comes after the command that it belongs to.
-            end = max(node.end for node in tree.walk(command))
-            shortened = {**payload, "tool_input": {**payload["tool_input"], "command": line[:end]}}
-            results = self._on(self.call.branch, hooks, shortened)
-            if any(name == hook and (not rule or said == rule) for name, said in _speakers(results)):
-                return line[command.start :] if command is not commands[0] else ""
+            if is_stopped(line[: max(node.end for node in tree.walk(command))]):
+                # Inside a loop, a group or `sh -c`, the part is a piece that is stopped by itself too.
+                pieces = islice(_PIECE.finditer(line, command.start, command.end), _MAX_PARTS)
+                stopped = (piece for piece in pieces if _commands(piece[1]) and is_stopped(piece[1]))
+                start = next((piece.start(1) for piece in stopped), command.start)
+                return line[start:] if start > commands[0].start else ""
         return ""
 
     def _on(self, branch: str, hooks: HookSet, payload: Json) -> list[Result]:
@@ -73,6 +81,14 @@ class Judge:
 
 def _speakers(results: list[Result]) -> set[tuple[str, str | None]]:
     return {(result.hook, verdict.rule) for result in results for verdict in result.verdicts}
+
+
+def _commands(line: str) -> list[tree.Node]:
+    """A line's first commands, or none if it does not parse."""
+    try:
+        return list(islice(_in_sequence(parse(line).body), _MAX_PARTS))
+    except ShellError:
+        return []
 
 
 def _in_sequence(node: tree.Node) -> Iterator[tree.Node]:
