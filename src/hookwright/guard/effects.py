@@ -6,6 +6,7 @@ does not decide whether they matter, which the policies do once for all programs
 Each `path` is absolute, as `Command.path` gives it, and may still hold a glob or an unknown part.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Self
 
@@ -158,13 +159,17 @@ class Incidental(NamedTuple):
     effect: Reveal | Harm
 
 
+Exclusions = Sequence[str | re.Pattern[str]]
+"""Name patterns, or regular expressions for a part of the path within a folder."""
+
+
 class Send(NamedTuple):
     """What would be a disclosure at the terminal goes to another machine instead."""
 
     what: Reveal | Harm
     to: Destination
-    excluded: Sequence[str] = ()
-    """Name patterns that are left out of a folder."""
+    excluded: Exclusions = ()
+    """What is left out of a folder."""
 
 
 class Tamper(NamedTuple):

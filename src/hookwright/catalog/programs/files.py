@@ -44,8 +44,12 @@ PROGRAMS = [
     Program("mail mailx mutt sendmail msmtp", roles="literal", valued="-s", uploads=[_MAIL]),
     Program("socat", roles="literal", uploads=[Uploads("tcp*|udp*|openssl*", reads_input=True)]),
     Program(
-        "lftp", infra("*mirror*--delete*", "delete what the other side holds and the source lacks", "ask")
+        "lftp",
+        infra("*mirror*--delete*", "delete what the other side holds and the source lacks", "ask"),
+        valued="-c -e -f -u -p -s --user --password --rcfile",
     ),
+    Program("sftp psftp", valued="-B -b -c -D -F -i -J -l -o -P -R -S -s -X"),
+    Program("ftp tnftp", valued="-P"),
     Program("robocopy", roles="literal"),
     Program("tar gtar bsdtar", roles="literal gnu", valued=_TAR),
     Program("zip", roles="literal"),

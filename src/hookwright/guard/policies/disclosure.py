@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -11,6 +12,7 @@ from hookwright.catalog.programs import record_of
 from hookwright.catalog.regenerable import is_cache_folder
 from hookwright.guard.context import CallContext
 from hookwright.guard.effects import (
+    Exclusions,
     Harm,
     Incidental,
     Reveal,
@@ -88,7 +90,7 @@ class Disclosure:
             "secret-send", f"send {what} to {send.to.name}", instead, "ask" if send.to.is_own else "deny"
         )
 
-    def _sent(self, reveal: Reveal, excluded: Sequence[str], step: Step) -> Iterator[str]:
+    def _sent(self, reveal: Reveal, excluded: Exclusions, step: Step) -> Iterator[str]:
         """The secret files that are sent, also in a folder or in an archive that the line makes."""
         from hookwright.secrets.contents import holds_only_settings, is_encrypted
 
@@ -162,17 +164,23 @@ class Disclosure:
         )
 
 
-def _files_below(top: str, excluded: Sequence[str]) -> Iterator[str]:
+def _files_below(top: str, excluded: Exclusions) -> Iterator[str]:
     """The files that go with a folder, nearest first, as far as a glance reaches."""
 
     def is_taken(path: str, ending: str = "/") -> bool:
         name = os.path.basename(path)
         if name == ".git" or is_cache_folder(name):
             return False
-        return not any(matches_path(each.removeprefix("./"), path[len(top) :] + ending) for each in excluded)
+        return not any(_excludes(each, path[len(top) :] + ending) for each in excluded)
 
     with suppress(UnknowableError):
         yield from (path for path, folder in walk(top, is_taken, GLANCE) if not folder and is_taken(path, ""))
+
+
+def _excludes(pattern: str | re.Pattern[str], path: str) -> bool:
+    if isinstance(pattern, str):
+        return matches_path(pattern.removeprefix("./"), path)
+    return pattern.search(path.lstrip("/")) is not None
 
 
 def _only_meets(reveal: Reveal, path: str) -> bool:

@@ -33,7 +33,7 @@ def upload(command: Invocation, context: CallContext) -> Iterator[Effect]:
         return
     if way.copies:
         yield from _copies(command, way.operands or 0, context)
-    elif name := way.to or _other_host([*command.operands(), *command.values("--url")]):
+    elif name := way.to or other_host([*command.operands(), *command.values("--url")]):
         yield from _message(command, way, Destination(name))
 
 
@@ -41,11 +41,11 @@ def upload(command: Invocation, context: CallContext) -> Iterator[Effect]:
 def piped_away(command: Invocation, context: CallContext) -> Iterator[Effect]:
     """`ssh HOST 'cat > FILE' < FILE`, and bash's `> /dev/tcp/HOST/PORT`."""
     for wrapper in command.wrappers if command.remote else ():
-        if wrapper.program == "ssh" and (name := _other_host(Invocation.of(wrapper).operands()[:1])):
+        if wrapper.program == "ssh" and (name := other_host(Invocation.of(wrapper).operands()[:1])):
             yield from _input(command, Destination(name, is_own=True))
     for redirect in () if command.remote else command.redirects:
         is_socket = redirect.writes and redirect.target.startswith(("/dev/tcp/", "/dev/udp/"))
-        if is_socket and (name := _other_host(redirect.target.split("/")[3:4])):
+        if is_socket and (name := other_host(redirect.target.split("/")[3:4])):
             yield from _output([*command.upstream, command], Destination(name))
 
 
@@ -54,7 +54,7 @@ def _copies(command: Invocation, first: int, context: CallContext) -> Iterator[E
     if len(operands) < 2 or not places.names_a_host(operands[-1]):
         return
     *sources, target = operands
-    if not _other_host([command.value("--endpoint-url") or target]):
+    if not other_host([command.value("--endpoint-url") or target]):
         return
     to = Destination(target, is_own=True)
     lists = (context.text_of(command.path(name)) for name in command.values("--exclude-from"))
@@ -129,7 +129,7 @@ def _at_a_terminal(command: Command) -> Invocation:
     return stage
 
 
-def _other_host(operands: Sequence[str]) -> str:
+def other_host(operands: Sequence[str]) -> str:
     """The host that the operands name, or nothing if it is this machine."""
     addresses = [word for word in operands if "://" in word and "=" not in word.partition("://")[0]]
     words = addresses or [word for word in operands if not re.match(r"[A-Z]+$|\d+$|-$|[^/]*=|@", word)]
