@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.support.agent import need
 from tests.support.undoing import Session, git_state, outline, steps, tree, verb
 
 
@@ -167,3 +168,43 @@ def test_in_a_linked_worktree_only_its_own_branch_is_the_agents(agent, project, 
 def test_a_session_in_a_subfolder_has_the_whole_repository_kept(agent, project, sandbox):
     Session(type(sandbox)(project, "src")).run("rm -rf ../notes.md ../.git")
     assert outline() == [("agent", {".git": "deleted", "notes.md": "deleted"})]
+
+
+@pytest.mark.parametrize(
+    ("setting", "line"),
+    [
+        ("", "rm -rf .git"),
+        ("", "rm -rf .git; git init -q -b main; git add run.sh; git commit -qm Fresh"),
+        ("", "git reflog expire --expire=now --all; git gc -q --prune=now"),
+        ("", "rm -rf .git/logs"),
+        ("git branch -m side; git switch -qc main; rm .git/logs/HEAD", "git branch -qD side"),
+    ],
+)
+def test_a_commit_that_only_a_reflog_reaches_comes_back(either, project, sandbox, setting, line):
+    either.prompt()
+    sh(sandbox, f"git commit -qam Forgotten; git reset -q HEAD~; {setting}")
+    either.run(line)
+    verb("undo", steps()[-1]["step"])
+    sandbox.git("gc", "--prune=now")
+    assert "the user's edit" in sandbox.git("log", "--patch", "--reflog")
+    sandbox.git("fsck")
+
+
+def test_a_reflog_that_comes_back_keeps_its_later_lines(agent, project, sandbox):
+    agent.run("git reflog expire --expire=now --all")
+    sh(sandbox, "git commit -qam Later")
+    assert "git: the reflogs" in verb("undo")
+    assert ["(initial)" in line for line in sandbox.git("reflog").splitlines()] == [False, True]
+
+
+@pytest.mark.parametrize("line", ["rm -rf .git", "rm -rf .git/lfs", "rm -rf .git/lfs/objects"])
+def test_an_old_version_that_only_lfs_has_comes_back(either, project, sandbox, line):
+    need("git-lfs")
+    either.prompt()
+    sh(sandbox, "git lfs install --local; git lfs track '*.psd'")
+    for version in ("first", "second"):
+        either.run(f"echo {version} > logo.psd; git add logo.psd; git commit -qm {version}")
+    either.run(line)
+    verb("undo")
+    sandbox.git("checkout", "HEAD~", "logo.psd")
+    assert (project / "logo.psd").read_text() == "first\n"

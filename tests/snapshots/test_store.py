@@ -136,6 +136,20 @@ def test_across_disks_gits_objects_are_copied(agent, project, sandbox, monkeypat
     assert sandbox.git("status", "--porcelain") == " M src/util.py\n?? notes.md\n"
 
 
+@pytest.mark.parametrize(
+    ("line", "is_freed"), [("rm .git/lfs/objects/ab/cd/*", True), ("rm -rf .git", False)]
+)
+def test_past_max_size_only_lfs_objects_that_were_pruned_go(
+    agent, project, sandbox, store, at_once, line, is_freed
+):
+    configure(sandbox, max_size="2 MB")
+    sandbox.write(".git/lfs/objects/ab/cd/abcd", "x" * 3_000_000)
+    agent.run(line)
+    assert retention.size_of(store) > 3_000_000
+    trim(store)
+    assert (retention.size_of(store) < 2_000_000) == is_freed
+
+
 def test_the_store_is_private_versioned_and_out_of_the_agents_reach(agent, project, store):
     agent.prompt()
     assert Path(store.folder).stat().st_mode & 0o077 == Path(store.file).stat().st_mode & 0o077 == 0

@@ -10,7 +10,7 @@ from hookwright.cli._shared import one_line, printable
 from hookwright.cli._steps import name_of, size_in_words
 from hookwright.cli._stored_secrets import StoredSecrets
 from hookwright.snapshots.contents import Contents
-from hookwright.snapshots.model import GAPS, INDEX, Difference, Entry, same_content
+from hookwright.snapshots.model import GAPS, INDEX, REFLOGS, Difference, Entry, same_content
 from hookwright.snapshots.store import Store
 
 _LARGEST = 1_000_000
@@ -36,7 +36,7 @@ class Differ:
             yield f"mode {stat.filemode(before.mode)} became {stat.filemode(after.mode)}"
         if difference.is_folder or (before and after and same_content(before, after)):
             return
-        if (after or before or Entry(0)).mode == INDEX:
+        if (after or before or Entry(0)).mode in (INDEX, REFLOGS):
             return
         old, new = self._text(before), self._text(after)
         if old is None or new is None:

@@ -12,12 +12,18 @@ from hookwright.cli._shared import FailureError, WrongUseError
 from hookwright.snapshots import losses
 from hookwright.snapshots.checkpoint import take_whole
 from hookwright.snapshots.ledger import Ledger
-from hookwright.snapshots.model import INDEX, REF, REMOTES, STASH, Difference, Step, parent_of, shown
+from hookwright.snapshots.model import INDEX, REFLOGS, REMOTES, STASH, Difference, Step, parent_of, shown
 from hookwright.snapshots.scope import saved_scope, store_around
 from hookwright.snapshots.store import Store, StoreError
 
 PATIENCE = 60
 MARKS = {"created": ("+", "green"), "modified": ("~", "yellow"), "deleted": ("-", "red")}
+_GIT_STATE = {
+    INDEX: "the index",
+    STASH: "the stashes",
+    REMOTES: "the remotes' branches",
+    REFLOGS: "the reflogs",
+}
 
 path_option = click.option(
     "--path", "paths", multiple=True, metavar="PATH", help="Only this file or folder. May be repeated."
@@ -87,11 +93,9 @@ def name_of(difference: Difference) -> str:
     entry = difference.after or difference.before
     if entry is None or not entry.is_git_state:
         return f"{key}/" if difference.is_folder else key
-    folder, _, ref = key.rpartition("/index" if entry.mode == INDEX else "/refs/")
+    folder, _, ref = key.rpartition("/" if entry.mode in (INDEX, REFLOGS) else "/refs/")
     branch = ref.replace("heads/", "branch ", 1).replace("tags/", "tag ", 1)
-    words = {INDEX: "the index", STASH: "the stashes", REMOTES: "the remotes' branches", REF: branch}[
-        entry.mode
-    ]
+    words = _GIT_STATE.get(entry.mode, branch)
     return f"git: {words}" if folder == ".git" else f"git: {words} of {folder.removesuffix('/.git')}"
 
 

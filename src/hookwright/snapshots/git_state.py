@@ -30,7 +30,7 @@ def is_kept(name: str) -> bool:
 
 def is_noise(name: str) -> bool:
     """Whether a write to this name in a git folder changes nothing that is kept."""
-    return not is_kept(name) and name not in ("packed-refs", "reftable", "logs")
+    return not is_kept(name) and name not in ("packed-refs", "reftable", "logs", "lfs")
 
 
 def is_derived(key: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 ROOT = "."
 
 # Git's state is recorded like files, under modes that no file has.
-REF, STASH, REMOTES, INDEX = 1, 2, 3, 4
+REF, STASH, REMOTES, INDEX, REFLOGS = 1, 2, 3, 4, 5
 
 Gap = Literal["", "output", "skip", "large", "no room", "unreadable", "pending", "git"]
 """Why there is no copy of a file, or of what is in a folder."""

@@ -1,6 +1,6 @@
 """Hard links to a repository's object files, which keep its commits alive at no cost in space.
 
-Git never changes an object file. Where a link is impossible, as across disks, the file is copied.
+Git and Git LFS never change an object file. Where a link is impossible, as across disks, the file is copied.
 """
 
 import contextlib
@@ -13,6 +13,8 @@ from hookwright.git.runner import Git
 from hookwright.snapshots import stamps
 from hookwright.snapshots.store import Store
 from hookwright.system.walk import names_in_folder
+
+LFS = "lfs/objects"
 
 _DRAFT = "tmp_hookwright"
 _COPIED_PER_SECOND = 100_000_000
@@ -30,52 +32,57 @@ def repositories(store: Store) -> list[str]:
 
 def link(store: Store, key: str, deadline: float, room: int) -> bool:
     """Mirror the objects that are new, copying at most `room` bytes. False if time ran out."""
-    source, mirror = f"{store.path(key)}/objects", mirror_of(store, key)
-    for part in _parts(source):
-        seen, status = stamps.now(), stamps.status_of(f"{source}/{part}")
+    for source, mirror in _folders(store, key, mirrored=False):
+        seen, status = stamps.now(), stamps.status_of(source)
         # A mirrored folder takes its source's time once it is complete.
-        known = stamps.status_of(f"{mirror}/{part}")
+        known = stamps.status_of(mirror)
         if status is None or (known and known.st_mtime_ns == status.st_mtime_ns):
             continue
-        os.makedirs(f"{mirror}/{part}", exist_ok=True)
-        for name in _missing(f"{source}/{part}", f"{mirror}/{part}"):
+        os.makedirs(mirror, exist_ok=True)
+        for name in _missing(source, mirror):
             if time.monotonic() > deadline:
                 return False
             with contextlib.suppress(FileNotFoundError):  # `git gc` may be running
                 try:
-                    os.link(f"{source}/{part}/{name}", f"{mirror}/{part}/{name}")
+                    os.link(f"{source}/{name}", f"{mirror}/{name}")
                 except OSError:
-                    size = os.path.getsize(f"{source}/{part}/{name}")
+                    size = os.path.getsize(f"{source}/{name}")
                     if size > room:
                         store.set("history not kept", os.fsencode(key))
                     elif time.monotonic() + size / _COPIED_PER_SECOND > deadline:
                         return False
                     else:
-                        _copy(f"{source}/{part}/{name}", f"{mirror}/{part}/{name}")
+                        _copy(f"{source}/{name}", f"{mirror}/{name}")
                         room -= size
         if stamps.is_settled([status], seen):
-            os.utime(f"{mirror}/{part}", ns=(status.st_atime_ns, status.st_mtime_ns))
+            os.utime(mirror, ns=(status.st_atime_ns, status.st_mtime_ns))
     return True
 
 
 def put_back(store: Store, key: str) -> None:
     """Give a repository the object files that it has lost."""
-    target, mirror = f"{store.path(key)}/objects", mirror_of(store, key)
-    for part in _parts(mirror):
-        os.makedirs(f"{target}/{part}", exist_ok=True)
-        for name in _missing(f"{mirror}/{part}", f"{target}/{part}"):
+    for target, mirror in _folders(store, key, mirrored=True):
+        os.makedirs(target, exist_ok=True)
+        for name in _missing(mirror, target):
             try:
-                os.link(f"{mirror}/{part}/{name}", f"{target}/{part}/{name}")
+                os.link(f"{mirror}/{name}", f"{target}/{name}")
             except OSError:
-                _copy(f"{mirror}/{part}/{name}", f"{target}/{part}/{name}")
+                _copy(f"{mirror}/{name}", f"{target}/{name}")
 
 
 def orphans(store: Store, key: str) -> Iterator[tuple[str, os.stat_result]]:
     """The mirrored files that the repository itself no longer has."""
-    source, mirror = f"{store.path(key)}/objects", mirror_of(store, key)
-    for part in _parts(mirror):
-        for name in _missing(f"{mirror}/{part}", f"{source}/{part}"):
-            yield f"{mirror}/{part}/{name}", os.lstat(f"{mirror}/{part}/{name}")
+    for source, mirror in _folders(store, key, mirrored=True):
+        for name in _missing(mirror, source):
+            yield f"{mirror}/{name}", os.lstat(f"{mirror}/{name}")
+
+
+def pruned_from_lfs(store: Store) -> Iterator[tuple[str, os.stat_result]]:
+    """The mirrored files that LFS has let go of, in repositories that still have their LFS folder."""
+    for key in repositories(store):
+        if os.path.isdir(f"{store.path(key)}/{LFS}"):
+            top = f"{mirror_of(store, key)}/lfs/"
+            yield from (each for each in orphans(store, key) if each[0].startswith(top))
 
 
 def read(store: Store, ids: Sequence[bytes]) -> dict[bytes, bytes]:
@@ -127,8 +134,17 @@ def _lines(ids: Sequence[bytes]) -> bytes:
     return "".join(f"{id_.hex()}\n" for id_ in ids).encode()
 
 
-def _parts(objects: str) -> list[str]:
-    return [name for name in names_in_folder(objects) if len(name) == 2 or name in ("pack", "info")]
+def _folders(store: Store, key: str, *, mirrored: bool) -> Iterator[tuple[str, str]]:
+    """Each folder of object files that the mirror has, or else the repository, with its path in both."""
+    git, mirror = store.path(key), mirror_of(store, key)
+    for name in names_in_folder(mirror if mirrored else f"{git}/objects"):
+        if len(name) == 2 or name in ("pack", "info"):
+            yield f"{git}/objects/{name}", f"{mirror}/{name}"
+    lfs = f"{mirror}/lfs" if mirrored else f"{git}/{LFS}"
+    for first in names_in_folder(lfs):
+        for second in names_in_folder(f"{lfs}/{first}"):
+            if len(first) == len(second) == 2:
+                yield f"{git}/{LFS}/{first}/{second}", f"{mirror}/lfs/{first}/{second}"
 
 
 def _missing(source: str, target: str) -> list[str]:

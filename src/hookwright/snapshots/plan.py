@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from hookwright.catalog import regenerable
 from hookwright.git.runner import GitError
-from hookwright.snapshots import git_state, objects
+from hookwright.snapshots import git_state, objects, reflogs
 from hookwright.snapshots.contents import Contents
 from hookwright.snapshots.ledger import Ledger
 from hookwright.snapshots.manifest import Manifest
 from hookwright.snapshots.model import (
     GAPS,
+    REFLOGS,
     REMOTES,
     STASH,
     Difference,
@@ -93,7 +94,9 @@ class _Planner:
         now = self._actions[key].after
         if same(now, before):
             return
-        if _is_by_product(difference, now) and not self._force:
+        if before and before.mode == REFLOGS:
+            self._set(key, self._merge_reflogs(before, now))
+        elif _is_by_product(difference, now) and not self._force:
             self._left[key] = Left(key, "a program writes it as it runs", harmless=True)
         elif same(now, after) or self._force or (before and before.mode == REMOTES):
             self._set(key, before)
@@ -194,12 +197,24 @@ class _Planner:
         data = b"\n".join([*newer, *(line for line in before if line in kept or line not in after)])
         return Entry(STASH, self._contents.add(data), len(data))
 
+    def _merge_reflogs(self, before: Entry, now: Entry | None) -> Entry:
+        if now is None:
+            return before
+        data = reflogs.merged(*(self._contents.read(each.content) or b"" for each in (before, now)))
+        return Entry(REFLOGS, self._contents.add(data), len(data))
+
     def _is_git_folder(self, action: Difference) -> bool:
         return bool(action.before and action.before.is_folder) and self._scope.is_git_folder(action.key)
 
     def _keep_repository_in_use(self, folder: str) -> None:
         """A repository that a step made goes as a whole, and only if nothing has happened in it since."""
-        inside = (key for key, entry in self._manifest.below(folder).items() if entry.mode != REMOTES)
+        entries = self._manifest.below(folder).items()
+        # These come without a step.
+        inside = (
+            k
+            for k, e in entries
+            if e.mode not in (REMOTES, REFLOGS) and not (e.gap == "git" and k.endswith("/lfs"))
+        )
         is_unused = all(key in self._actions and self._actions[key].after is None for key in inside)
         if is_unused and self._store.get("history not kept") != os.fsencode(folder):
             return

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from hookwright.git.runner import GitError
-from hookwright.snapshots import databases, objects, restore_git, stamps
+from hookwright.snapshots import databases, objects, reflogs, restore_git, stamps
 from hookwright.snapshots.contents import IN_GIT, Contents, UnreadableError
-from hookwright.snapshots.model import INDEX, Difference, Entry, parent_of
+from hookwright.snapshots.model import INDEX, REFLOGS, Difference, Entry, parent_of
 from hookwright.snapshots.plan import Left
 from hookwright.snapshots.reading import is_as_recorded
 from hookwright.snapshots.scope import Scope
@@ -53,8 +53,8 @@ class Restorer:
         for folder in objects.repositories(self._store):
             if any(action.after and is_within(action.key, folder) for action in actions):
                 self._attempt(self._put_back_objects, Difference(f"{folder}/objects", None, None))
-        # Deletions come first, since git cannot have the branches `a` and `a/b` at once.
-        for action in sorted(git, key=lambda action: action.after is not None):
+        # Deletions come first, since git cannot have the branches `a` and `a/b` at once. Reflogs come last.
+        for action in sorted(git, key=lambda action: action.after.mode if action.after else 0):
             self._attempt(self._write_git_state, action)
         for action in reversed(files):
             if action.after and action.after.is_folder:
@@ -110,7 +110,7 @@ class Restorer:
                 os.unlink(path + ending)
 
     def _hand_over(self, actions: Sequence[Difference], path: str, dropped: Difference) -> None:
-        """A repository that is moved back takes along what has no copy, such as its LFS objects."""
+        """A repository that is moved back takes along what has no copy, such as its annex."""
         returning = (a for a in actions if a.key.endswith("/objects") and not a.before and a.is_in_git)
         for folder in (parent_of(action.key) for action in returning):
             branches = (a.after for a in actions if a.key.startswith(f"{folder}/refs/heads/"))
@@ -179,6 +179,9 @@ class Restorer:
             raise _RefusedError("its copy is missing or damaged")
         if mode == INDEX:
             restore_git.write_index(os.path.dirname(path), wanted or None)
+            return
+        if mode == REFLOGS:
+            reflogs.put_back(os.path.dirname(path), wanted)
             return
         folder = max(
             (key for key in objects.repositories(self._store) if is_within(action.key, key)), key=len

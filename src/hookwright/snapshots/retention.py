@@ -50,6 +50,7 @@ def trim(store: Store, limits: Limits) -> None:
     stages = (
         (_drop_large_versions, [*others, store]),
         (_drop_large_files, idle),
+        (_drop_pruned_lfs_objects, [store]),
         (_drop_ordinary_steps, [*others, store]),
         (_drop_all_steps, [*others, store]),
     )
@@ -183,6 +184,14 @@ def _drop_large_files(store: Store, excess: int) -> None:
         store.run("UPDATE folders SET signature = 0")
         store.set("watcher", None)
     _collect(store)
+
+
+def _drop_pruned_lfs_objects(store: Store, excess: int) -> None:
+    """`git lfs prune` frees no space while the mirror holds its files."""
+    for path, status in sorted(objects.pruned_from_lfs(store), key=lambda each: each[1].st_ctime):
+        if excess > 0:
+            _remove(path)
+            excess -= status.st_size
 
 
 def _drop_ordinary_steps(store: Store, excess: int) -> None:

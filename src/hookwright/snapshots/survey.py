@@ -13,13 +13,14 @@ from collections.abc import Callable
 from typing import Literal
 
 from hookwright.git.runner import GitError
-from hookwright.snapshots import databases, git_state, objects, stamps
+from hookwright.snapshots import databases, git_state, objects, reflogs, stamps
 from hookwright.snapshots.manifest import Folder, Manifest
-from hookwright.snapshots.model import ROOT, Difference, Entry, Gap, parent_of, same
+from hookwright.snapshots.model import REFLOGS, ROOT, Difference, Entry, Gap, parent_of, same
 from hookwright.snapshots.reading import Reader, is_as_recorded
 from hookwright.snapshots.scope import Scope
 from hookwright.snapshots.store import Store
 from hookwright.system.resident import before_slow_work
+from hookwright.system.walk import is_folder
 
 DRAFT = ".hookwright-undo-"
 """Starts the name of a file that an undo is about to move into place."""
@@ -250,21 +251,27 @@ class Survey:
         self._watch(key)
         seen = stamps.now()
         try:
-            listed = stamps.list_folder(path).items()
+            listed = stamps.list_folder(path)
         except OSError:
             return
-        found = {name: status for name, status in listed if git_state.is_kept(name)}
+        found = {name: status for name, status in listed.items() if git_state.is_kept(name)}
         known = self._manifest.children(key)
         self._manifest.put_folder(key, Folder())
         earlier = len(self.differences)
         with contextlib.suppress(GitError, FileNotFoundError):  # The last state that git could read stays.
             if index := found.pop("index", None):
                 self._compare_index(key, index, known.pop("index", None), mode, seen)
+        ref_files = []
         with contextlib.suppress(GitError):
             if refs := found.pop("refs", None):
                 old = known.pop("refs", None)
                 if "commondir" not in found:
-                    self._compare_refs(key, refs, old, mode, seen)
+                    ref_files = git_state.ref_files(path, lambda folder: self._watch(self._store.key(folder)))
+                    self._compare_refs(key, refs, ref_files, old, mode, seen)
+        with contextlib.suppress(OSError):
+            self._compare_reflogs(key, ref_files, known.pop("logs", None), mode, seen)
+        if "lfs" in listed or "lfs" in known:
+            self._compare_lfs(key, known.pop("lfs", None), mode)
         if pool := found.pop("objects", None):
             old = known.pop("objects", None)
             self._record(f"{key}/objects", old, Entry(pool.st_mode, gap="git"), mode)
@@ -285,10 +292,15 @@ class Survey:
             self._record(f"{key}/index", old, entry, mode)
 
     def _compare_refs(
-        self, key: str, status: os.stat_result, old: Entry | None, mode: Mode, seen: int
+        self,
+        key: str,
+        status: os.stat_result,
+        files: list[os.stat_result],
+        old: Entry | None,
+        mode: Mode,
+        seen: int,
     ) -> None:
         path = self._store.path(key)
-        files = git_state.ref_files(path, lambda folder: self._watch(self._store.key(folder)))
         stamp = stamps.stamp(files)
         if old and old.stamp == stamp:
             return
@@ -303,6 +315,38 @@ class Survey:
             )
         stamp = stamp if stamps.is_settled(files, seen) else 0
         self._record(f"{key}/refs", old, Entry(status.st_mode, stamp=stamp, gap="git"), mode)
+
+    def _compare_reflogs(
+        self, key: str, ref_files: list[os.stat_result], old: Entry | None, mode: Mode, seen: int
+    ) -> None:
+        """A reflog that grows makes no step. One that loses lines does."""
+        path, contents = self._store.path(key), self._reader.contents
+        self._watch(f"{key}/logs")
+        files = [*ref_files, *filter(None, [stamps.status_of(f"{path}/logs/HEAD")])]
+        stamp = stamps.stamp(files)
+        if not self._scope.limits.copies or (old and old.stamp == stamp):
+            return
+        data = reflogs.read(path)
+        stamp = stamp if stamps.is_settled(files, seen) else 0
+        new = Entry(REFLOGS, contents.add(data), len(data), stamp) if data else None
+        has_shrunk = (
+            old and not same(old, new) and reflogs.has_lost_lines(contents.read(old.content) or b"", data)
+        )
+        self._record(f"{key}/logs", old, new, mode if has_shrunk else "baseline")
+
+    def _compare_lfs(self, key: str, old: Entry | None, mode: Mode) -> None:
+        """Even `git status` may make LFS's folder of objects, so only its loss is a step."""
+        self._watch(f"{key}/lfs")
+        if not is_folder(f"{self._store.path(key)}/{objects.LFS}"):
+            self._record(f"{key}/lfs", old, None, mode)
+        elif old is None:
+            self._record(
+                f"{key}/lfs",
+                old,
+                Entry(os.lstat(f"{self._store.path(key)}/lfs").st_mode, gap="git"),
+                "baseline",
+            )
+            self._to_link.add(key)
 
     def _link(self, key: str, deadline: float) -> None:
         before_slow_work()

@@ -72,6 +72,8 @@ def undo(
         planned = _with_copies(store, scope, planned)
         numbers = ", ".join(str(step.number) for step in steps[:20]) + ", ..." * (len(steps) > 20)
         files = tuple(action.key for action in planned.actions)
+        if files:  # Git deletes a branch's reflog along with it.
+            files += tuple(f"{key}/logs" for key in repositories)
         call = Call(
             "", os.urandom(8).hex(), "undo", f"step {numbers}", "", files, places, "undo", started=time.time()
         )

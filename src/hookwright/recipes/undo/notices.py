@@ -13,7 +13,7 @@ from hookwright.secrets.files import is_secret
 from hookwright.snapshots import losses
 from hookwright.snapshots.attribution import OVERLAP
 from hookwright.snapshots.ledger import Ledger
-from hookwright.snapshots.model import GAPS, Difference, Step, same_content, shown
+from hookwright.snapshots.model import GAPS, REFLOGS, Difference, Step, same_content, shown
 from hookwright.snapshots.store import Store
 from hookwright.system.folders import config_folder, state_folder
 from hookwright.system.paths import posix
@@ -119,7 +119,7 @@ def _protected(event: Event, store: Store, differences: Sequence[Difference]) ->
     options = event._surroundings.options("protect")
     if options is None:
         return
-    moved_head = any(each.is_in_git and each.after for each in differences)
+    moved_head = any(each.is_in_git and each.after and each.after.mode != REFLOGS for each in differences)
     home = posix(os.path.expanduser("~"))
     removed = (each.key for each in differences if each.key.endswith("/.git") and not each.after)
     other_checkouts = tuple(key.removesuffix(".git") for key in removed if key != "./.git")
