@@ -48,7 +48,7 @@ def scripted_upload(command: Invocation, context: CallContext) -> Iterator[Send]
                 yield Send(Reveal(path), Destination(host, is_own=True), () if is_deep else _EVERYTHING)
         elif verb == "mirror" and host and line.fits("-R|--reverse !--dry-run|--just-print|--script*"):
             named = line.values("-f", "--file", "-F", "--directory") or line.operands()[:1]
-            for path in map(line.path, named or ["."]):
+            for path in [line.path(name) for name in named] or [folder]:
                 yield Send(Reveal(path), Destination(host, is_own=True), _left_out(line, context))
 
 
