@@ -4,6 +4,7 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
+from hookwright.runtime.server import control
 from tests.support.sandbox import Sandbox
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
@@ -27,6 +28,18 @@ def _time_for_checkpoints():
     """In this process a checkpoint has all the time it needs, however busy the machine is."""
     with mock.patch("hookwright.recipes.undo.recording.BUDGET", 60):
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_server_is_left(tmp_path_factory):
+    """Stops the servers that tests have left running, and fails with their folders."""
+    yield
+    left = []
+    for folder in tmp_path_factory.getbasetemp().glob("*/run"):
+        with mock.patch.dict(os.environ, XDG_RUNTIME_DIR=str(folder)):
+            left += control.running()
+            control.stop()
+    assert not left
 
 
 @pytest.fixture

@@ -34,6 +34,8 @@ def start(caller: Caller) -> None:
         _make_private_run_folder()
         os.makedirs(folder_of(caller.project), exist_ok=True)
         with locked_folder(folder_of(caller.project), wait=False) as lock:
+            with contextlib.suppress(FileNotFoundError):  # a killed server's id may be another's by now
+                os.unlink(PID_FILE, dir_fd=lock)
             if os.fork() == 0:
                 _become_server(caller, lock)
 
@@ -86,7 +88,11 @@ def remove(folder: str) -> None:
     """Remove a server's folder, and those above it that only led there."""
     import shutil
 
-    shutil.rmtree(folder, ignore_errors=True)
+    # A server that is starting would refill a folder that was emptied in place, and so keep it.
+    moved = f"{folder}.{os.urandom(4).hex()}"
+    with contextlib.suppress(OSError):
+        os.rename(folder, moved)
+    shutil.rmtree(moved, ignore_errors=True)
     with contextlib.suppress(OSError):
         while (folder := os.path.dirname(folder)).startswith(run_folder()):
             os.rmdir(folder)
