@@ -3,6 +3,8 @@
 import os
 from collections.abc import Collection
 
+from hookwright.system.resident import before_slow_work
+
 _LARGEST = 20_000_000
 _LARGEST_IN_LFS = 500_000_000
 
@@ -11,6 +13,7 @@ def is_blob(path: str, object_ids: Collection[str]) -> bool:
     """Whether the file has the content of one of the blobs, line endings aside. A large one is not read."""
     if not object_ids or not os.path.isfile(path) or os.path.getsize(path) > _LARGEST:
         return False
+    before_slow_work()
     with open(path, "rb") as file:
         content = file.read()
     import hashlib  # it loads OpenSSL, and most calls compare no file
@@ -26,5 +29,6 @@ def is_lfs_object(path: str, sha256: str) -> bool:
         return False
     import hashlib
 
+    before_slow_work()
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest() == sha256

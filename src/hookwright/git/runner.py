@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hookwright.git.checkouts import find_root
 from hookwright.system.cache import cached
@@ -95,32 +95,33 @@ class Git:
     def run(self, subcommand: str, *args: str, accept: tuple[int, ...] = (0,)) -> str:
         """Run a read-only subcommand and return its output. A status outside `accept` raises `GitError`."""
         question = (self.folder, subcommand, args, accept)
-        return cached(
-            "git", question, lambda: os.fsdecode(self.call(subcommand, *args, accept=accept)), keep=2000
-        )
+        return cached("git", question, lambda: os.fsdecode(self._output(subcommand, args, accept)), keep=2000)
 
     def call(self, subcommand: str, *args: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
         """Like `run`, but in bytes and never cached. Use it to write, in repositories of our own only."""
-        import subprocess
-
         before_slow_work()
+        return self._output(subcommand, args, accept, stdin)
+
+    def _output(
+        self, subcommand: str, args: Sequence[str], accept: tuple[int, ...], stdin: bytes = b""
+    ) -> bytes:
+        from hookwright.system.queries import Query, ask
+
         env = self._environment(filters=not self._trusted and subcommand not in _NEVER_FILTER)
         program = find_program("git", os.get_exec_path(env))
         if program is None:
             raise GitError("git is not on PATH")
-        argv = [program, "-C", self.folder, "--no-pager", subcommand, *_FLAGS.get(subcommand, ())]
+        argv = (program, "-C", self.folder, "--no-pager", subcommand, *_FLAGS.get(subcommand, ()), *args)
         try:
-            done = subprocess.run(
-                [*argv, *args], env=env, input=stdin, capture_output=True, timeout=self._timeout
-            )
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {subcommand} did not answer within {self._timeout:g} s") from None
+            answer = ask(Query(argv, tuple(sorted(env.items())), self._timeout), stdin)
         except (OSError, ValueError) as error:
             raise GitError(f"git could not be started: {error}") from None
-        if done.returncode not in accept:
-            cause = os.fsdecode(done.stderr).strip().partition("\n")[0]
+        if answer.status is None:
+            raise GitError(f"git {subcommand} did not answer within {self._timeout:g} s")
+        if answer.status not in accept:
+            cause = os.fsdecode(answer.stderr).strip().partition("\n")[0]
             raise GitError(f"git {subcommand} failed: {cause}")
-        return done.stdout
+        return answer.stdout
 
     def _environment(self, filters: bool) -> dict[str, str]:
         settings = dict(_SETTINGS)

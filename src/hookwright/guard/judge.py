@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from hookwright.git.runner import GitError
@@ -14,6 +15,7 @@ from hookwright.guard.reduce import reduce_call
 from hookwright.guard.ruleset import RULES, Hook
 from hookwright.hosts import host_named
 from hookwright.sdk.base import ToolEvent
+from hookwright.system.resident import repeatable
 
 # HEAD stands for the remote's default branch, whatever it is called.
 PROTECTED_BRANCHES = ("HEAD", "main", "master", "trunk")
@@ -23,8 +25,18 @@ _PROTECTS_OWN = (Reveal, Incidental, Send, Record, Change)
 _OF_SERVICES = ("database", "infra", "destructive-verb")
 
 
+@contextmanager
+def reading(event: ToolEvent) -> Iterator[tuple[list[Step], CallContext]]:
+    """The event's steps, and the context that they happen in, for a block that only weighs them."""
+    try:
+        with repeatable():
+            yield read(event)
+    except BaseException:
+        vars(event).pop("_guard", None)  # A context that was cut short may hold half an answer.
+        raise
+
+
 def read(event: ToolEvent) -> tuple[list[Step], CallContext]:
-    """The event's steps, and the context that they happen in."""
     # Kept on the event, as its own cached properties are, so that it goes when the event does.
     kept: dict[str, tuple[list[Step], CallContext]] = vars(event)
     if "_guard" not in kept:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from hookwright.git import checkouts
 from hookwright.git.blobs import is_blob, is_lfs_object
+from hookwright.git.index import Index
 from hookwright.git.runner import Git
 from hookwright.git.status import PathStatus, status
 from hookwright.guard.effects import RefChange, Save
 from hookwright.system.files import read_start
 from hookwright.system.paths import composed, is_within, posix
-from hookwright.system.walk import names_in_folder
 
 # More paths than this are asked about through the folder that they share.
 _MAX_PATHSPECS = 100
@@ -75,7 +75,6 @@ class Repository:
         self._asked: set[str] = set()
         self._flagged: dict[str, Entry | None] = {}
         self._listed = 0
-        self._signs: dict[str, bool] = {}
         self._entries: dict[str, Entry] = {}
 
     @cached_property
@@ -163,25 +162,15 @@ class Repository:
 
     def may_track(self, sign: str) -> bool:
         """False if no tracked path holds this text. The index is searched, which starts no process."""
-        if sign not in self._signs:
-            text = os.fsencode(sign.removeprefix(f"{self.root}/"))
-            self._signs[sign] = self._index is None or not text.isascii() or self._index.find(text) >= 0
-        return self._signs[sign]
+        return self._index.may_hold(sign.removeprefix(f"{self.root}/"))
 
     @cached_property
-    def _index(self) -> bytes | None:
-        """The index, unless it is of a kind that does not spell out every path."""
-        try:
-            with open(f"{self.git_folder}/index", "rb") as file:
-                index = file.read()
-        except OSError as error:
-            return b"" if isinstance(error, FileNotFoundError) else None
-        is_split = any(name.startswith("sharedindex.") for name in names_in_folder(self.git_folder))
-        return None if is_split or index[7:8] == b"\4" else index
+    def _index(self) -> Index:
+        return Index(self.git_folder)
 
     def overlooked(self, path: str) -> Iterator[Entry]:
         """The changed files at or below `path` that git was told not to look at. No save takes them."""
-        if path != self.root and not self.may_track(path):
+        if not self._index.may_overlook(path[len(self.root) :].lstrip("/")):
             return
         self.look_at([path])
         if self._listed != len(self._asked):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NamedTuple
 
 from hookwright.guard.findings import verdicts
-from hookwright.guard.judge import PROTECTED_BRANCHES, SHARED_BRANCHES, guard_harms, read
+from hookwright.guard.judge import PROTECTED_BRANCHES, SHARED_BRANCHES, guard_harms, reading
 from hookwright.guard.ruleset import Level
 from hookwright.sdk.events import PreSkillShellCommand, PreToolUse
 from hookwright.sdk.hooks import Hook, hook
@@ -29,13 +29,15 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
     @hook(name="guard", timeout=10, needs_files=True)
     def guard(event: PreToolUse | PreSkillShellCommand) -> list[Verdict]:
         """Refuse what would surely lose something, and ask where that cannot be known."""
-        harms = guard_harms(
-            *read(event),
-            protected_branches=options.protected_branches,
-            shared_branches=options.shared_branches,
-            disposable=options.disposable,
-            allow=options.allow,
-        )
+        with reading(event) as (steps, context):
+            harms = guard_harms(
+                steps,
+                context,
+                protected_branches=options.protected_branches,
+                shared_branches=options.shared_branches,
+                disposable=options.disposable,
+                allow=options.allow,
+            )
         return verdicts(harms, event, options.rules)
 
     yield guard

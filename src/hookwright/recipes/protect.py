@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NamedTuple
 
 from hookwright.guard.findings import verdicts
-from hookwright.guard.judge import protect_harms, read
+from hookwright.guard.judge import protect_harms, reading
 from hookwright.guard.ruleset import Level
 from hookwright.sdk.events import PreSkillShellCommand, PreToolUse
 from hookwright.sdk.hooks import Hook, hook
@@ -25,13 +25,15 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
     def protect(event: PreToolUse | PreSkillShellCommand) -> list[Verdict]:
         """Deny a change to a protected file or a look at a secret, and ask about the hooks' own settings."""
         is_masked = event._surroundings.is_masked if _has_maskable_result(event) else bool
-        harms = protect_harms(
-            *read(event),
-            paths=options.paths,
-            secrets=options.secrets,
-            allow=options.allow,
-            is_masked=is_masked,
-        )
+        with reading(event) as (steps, context):
+            harms = protect_harms(
+                steps,
+                context,
+                paths=options.paths,
+                secrets=options.secrets,
+                allow=options.allow,
+                is_masked=is_masked,
+            )
         return verdicts(harms, event, options.rules)
 
     yield protect

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
@@ -77,6 +78,7 @@ class Call:
         self._registry = Registry([], [], [])
         self._waiting: Queue | None = None
         self._observers: Queue = deque()
+        self._hook_began: float | None = None
         self._fault = self._sync_fault = ""
         self.is_wanted = True
         self.config = configuration.Config(caller.project)
@@ -110,7 +112,7 @@ class Call:
 
     def finish(self, pace: Pace = lambda seconds: None) -> None:
         """Run the hooks that only look on, such as the log."""
-        _run(self._observers, pace)
+        self._run(self._observers, pace)
 
     def skip_untrusted_code(self) -> list[str]:
         """Before `reply`: leave out the Python files of a project that is not trusted, and return them.
@@ -217,7 +219,7 @@ class Call:
         if self._waiting is None:
             self._waiting = self._plan(pace)
         self._apply_consent()
-        _run(self._waiting, pace, after_each=self._apply_consent)
+        self._run(self._waiting, pace, after_each=self._apply_consent)
         first = self._events[0]
         way_forward = self._consent.conclude() if self._is_stopped() else []
         results = [result for event in self._events for result in event.results]
@@ -234,6 +236,21 @@ class Call:
             if not verdict.once or sessions.is_news(first, verdict.text)
         ]
         return build_reply(first.hook_event_name, first.raw, verdicts + way_forward)
+
+    def _run(self, queue: Queue, pace: Pace, after_each: Callable[[], None] = lambda: None) -> None:
+        """Empty the queue. A hook that is cut short stays at its head, and its clock keeps running."""
+        while queue:
+            event, hook = queue[0]
+            if hook.timeout > QUICK:
+                before_slow_work()
+            pace(hook.timeout)
+            self._hook_began = self._hook_began or time.perf_counter()
+            earlier = len(event.results)
+            if len(run_hooks([hook], event)) > earlier:
+                event.results[-1] = event.results[-1]._replace(seconds=time.perf_counter() - self._hook_began)
+            self._hook_began = None
+            queue.popleft()
+            after_each()
 
     def _apply_consent(self) -> None:
         """Later hooks, such as `undo`, go by what will happen to the call."""
@@ -368,18 +385,6 @@ def _folder(*payloads: Json) -> str:
 def _origin(hook: AnyHook) -> str:
     """What tells a hook from another file's hook of the same name."""
     return str(getattr(hook.function, "__globals__", {}).get("__file__"))
-
-
-def _run(queue: Queue, pace: Pace, after_each: Callable[[], None] = lambda: None) -> None:
-    """Empty the queue. A hook that is cut short stays at its head."""
-    while queue:
-        event, hook = queue[0]
-        if hook.timeout > QUICK:
-            before_slow_work()
-        pace(hook.timeout)
-        run_hooks([hook], event)
-        queue.popleft()
-        after_each()
 
 
 def _crash(error: Exception) -> str:

@@ -4,6 +4,7 @@ The server answers calls one after another, so no call may wait there. Code that
 to work for long calls `before_slow_work`. The server then unwinds the present hook, forks, and runs
 that hook again from its start in the child. No lock, transaction or open file crosses the fork.
 A hook with a timeout of over 10 s is forked before it starts, and so is a call with users' Python.
+A `repeatable` block is spared the fork when it only waits for a program's output (see `queries`).
 
 A module's globals live as long as the server, and each child starts with a copy of them. A child
 changes the server's own with `tell_server`.
@@ -18,6 +19,7 @@ Arguments = ParamSpec("Arguments")
 Message = tuple[Callable[..., object], tuple[object, ...], dict[str, object]]
 
 _must_not_wait = False
+_is_repeatable = False
 _is_server = False
 _send: Callable[[Message], None] | None = None
 
@@ -30,6 +32,26 @@ def before_slow_work() -> None:
     """Leave the server. What the hook did before this point must be safe to do a second time."""
     if _must_not_wait:
         raise SlowWork
+
+
+def must_not_wait() -> bool:
+    """Whether `before_slow_work` would unwind the hook."""
+    return _must_not_wait
+
+
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """Declare that the block changes nothing, so that it may be cut short and run again many times."""
+    global _is_repeatable
+    _is_repeatable = True
+    try:
+        yield
+    finally:
+        _is_repeatable = False
+
+
+def is_repeatable() -> bool:
+    return _is_repeatable
 
 
 def is_server() -> bool:

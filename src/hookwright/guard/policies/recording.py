@@ -18,6 +18,7 @@ from hookwright.secrets.known import read_secret_file
 from hookwright.secrets.masking import Masker
 from hookwright.secrets.scope import Scope
 from hookwright.snapshots.old_secrets import masker_for
+from hookwright.system.resident import before_slow_work
 
 MAX_COMMITS = 200
 # Past this, further new files are known by their names only.
@@ -111,6 +112,8 @@ class Recording:
         for path in filter(pathspec_test(paths), written):
             if record.reach == "ignored" or not git.run("check-ignore", path, accept=(0, 1)):
                 names.append(path[len(root) + 1 :])
+        if names:
+            before_slow_work()
         room = MAX_NEW_TEXT
         for name in names:
             path = f"{root}/{name}"

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 from hookwright.protocol.events import Json
 from hookwright.system.folders import config_folder
 from hookwright.system.paths import is_within
+from hookwright.system.resident import before_slow_work
 
 MAX_LINE = 32_000_000
 MAX_NAME = 200  # the client cuts a longer folder name here and adds a hash
@@ -177,6 +178,8 @@ def finished_calls(transcript: str) -> list[ToolCall]:
 def _session_lines(transcript: str) -> list[bytes]:
     paths = [path for path in at([transcript]) if path.endswith(".jsonl") and os.path.isfile(path)]
     lines: list[bytes] = []
+    if paths:
+        before_slow_work()
     try:
         if sum(map(os.path.getsize, paths)) <= _MAX_SESSION:
             for path in paths:

@@ -4,13 +4,18 @@ import _thread
 import contextlib
 import os
 import signal
+import time
 
 from hookwright.runtime.dispatch import Call, Caller, Install, Pace, install_in, project_of
 from hookwright.runtime.server import rehearsal
 from hookwright.runtime.server.slots import HEADER_FIELDS, Slot
+from hookwright.system import queries
 from hookwright.system.resident import SlowWork, before_slow_work, tell_server, without_waiting
 
 _LARGE = 500_000  # bytes of payload, which take longer to read and judge than a fork does
+_LONG_ANSWERS = 16_000  # bytes from git, of which the same holds
+# After this long a fork costs little beside the wait so far, and it puts the hook under one deadline.
+_QUERYING_SECONDS = 0.1
 
 
 class Exchange:
@@ -26,21 +31,32 @@ class Exchange:
                 self._install = install_in(project_of(self._caller, cwd=""), self._caller)
         self._call: Call | None = None
         self._answered = False
+        self._first_query: float | None = None
+        self.answers: dict[queries.Query, queries.Answer] = {}
 
     @property
     def runs_python(self) -> bool:
         return bool(self._call and self._call.config.python)
 
+    def start(self, query: queries.Query) -> queries.Running | None:
+        """Start a query that has cut `run` short, or return None if the call should go on in a fork."""
+        self._first_query = self._first_query or time.monotonic()
+        if time.monotonic() - self._first_query < _QUERYING_SECONDS:
+            with contextlib.suppress(OSError, ValueError):  # the fork meets the same, and reports it
+                return queries.Running(query)
+        return None
+
     def run(self, pace: Pace) -> None:
         data = self.slot.fields[HEADER_FIELDS]
-        if len(data) > _LARGE:
+        if len(data) > _LARGE or sum(len(answer.stdout) for answer in self.answers.values()) > _LONG_ANSWERS:
             before_slow_work()
         if self._call is None:
             self._call = Call(data, self._caller, self._install)
         if self.runs_python:  # users' code must leave nothing behind in the server
             before_slow_work()
         if not self._answered:
-            reply = self._call.reply(pace)
+            with queries.knowing(self.answers):
+                reply = self._call.reply(pace)
             self._answered = True
             self.slot.answer(reply)
             if self.runs_python and self._call.can_rehearse and len(data) <= _LARGE:

@@ -1,7 +1,8 @@
 """Runs the server's main loop, which answers calls until the server is no longer needed.
 
 Ready-made hooks run here until they reach slow work (see `system.resident`). From there on a call gets
-a forked process. With users' own Python each call gets one, which is forked ahead of time: the spare.
+a forked process, unless it only waits for a query, such as the guard's to git (see `system.queries`).
+With users' own Python each call gets a process, which is forked ahead of time: the spare.
 The server has one way to fail: it closes the slot, and the launcher runs `hookwright run`.
 """
 
@@ -26,6 +27,7 @@ from hookwright.runtime.server.slots import HEADER_FIELDS, Slot
 from hookwright.runtime.server.watchdog import Watchdog
 from hookwright.system import resident
 from hookwright.system.files import replace_file
+from hookwright.system.queries import Running, Unanswered
 
 # A call that finds none free starts Python, and many such would starve the server.
 SLOTS = 64
@@ -41,6 +43,7 @@ class Server:
         self._folder = control.folder_of(caller.project)
         self._slots: dict[int, Slot] = {}
         self._exchanges: dict[Slot, Exchange] = {}
+        self._queries: dict[Slot, Running] = {}
         self._silent: set[Slot] = set()
         self._children: set[int] = set()
         self._inboxes: dict[int, Connection] = {}
@@ -59,8 +62,11 @@ class Server:
             self._wait_for_calls()
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            if resident.is_server() and self._owns_folder():
-                control.remove(self._folder)
+            if resident.is_server():
+                if self._owns_folder():
+                    control.remove(self._folder)
+                for running in self._queries.values():
+                    running.end()
 
     def _prepare(self) -> None:
         self._watchdog.allow(QUICK * 6)
@@ -78,8 +84,7 @@ class Server:
             os.chdir("/")  # so as to keep no folder busy
             self._watchdog.allow(TICK_SECONDS)
             self._add_slots()
-            patience = _SPARE_DELAY if self._wants_spare else TICK_SECONDS
-            ready, _, _ = select.select([*self._inboxes, *self._slots], [], [], patience)
+            ready = self._select()
             if self._wants_spare and not ready:
                 self._add_spare()
             calls = [descriptor for descriptor in ready if descriptor in self._slots]
@@ -89,11 +94,22 @@ class Server:
                 last_call = time.monotonic()
                 if not self._attend(self._slots[descriptor]):
                     return
+            for slot in list(self._queries):
+                self._resume(slot)
             if time.monotonic() - last_tick >= TICK_SECONDS:
                 last_tick = time.monotonic()
                 if not (self._owns_folder() and self._is_installed()):
                     return
                 self._sweep()
+
+    def _select(self) -> list[int]:
+        """Wait for a launcher, a forked call or a query, or until something else is due."""
+        descriptors = [*self._inboxes, *self._slots]
+        patience = _SPARE_DELAY if self._wants_spare else TICK_SECONDS
+        for running in self._queries.values():
+            descriptors += running.pipes
+            patience = min(patience, max(0, running.deadline - time.monotonic()))
+        return select.select(descriptors, [], [], patience)[0]
 
     def _add_slots(self) -> None:
         while len(self._slots) < SLOTS:
@@ -127,12 +143,25 @@ class Server:
                     self._exchanges[slot] = Exchange(slot)
                 if len(slot.fields) == HEADER_FIELDS:
                     return True
-                self._answer(self._exchanges[slot])
+                if not self._answer(self._exchanges[slot]):
+                    return True
         except OSError:
             pass
         self._drop(slot)
-        self._preloader.watch_new_modules()
         return True
+
+    def _resume(self, slot: Slot) -> None:
+        """Read from the query that a call waits for, and go on with the call once it is answered."""
+        running, exchange = self._queries[slot], self._exchanges[slot]
+        if (answer := running.poll()) is None:
+            return
+        self._queries.pop(slot).end()
+        exchange.answers[running.query] = answer
+        with contextlib.suppress(OSError):
+            self._enter(slot)
+            if not self._answer(exchange):
+                return
+        self._drop(slot)
 
     def _enter(self, slot: Slot) -> None:
         os.chdir(slot.cwd)
@@ -140,13 +169,22 @@ class Server:
             environment.adopt(slot.exports)
             self._environment_of = slot
 
-    def _answer(self, exchange: Exchange) -> None:
+    def _answer(self, exchange: Exchange) -> bool:
+        """Answer a call, or leave it to a fork. False if it waits for a query instead."""
         self._watchdog.allow(QUICK)
-        with contextlib.suppress(resident.SlowWork), resident.without_waiting():
-            exchange.run(self._watchdog.allow)
-            return
+        try:
+            with resident.without_waiting():
+                exchange.run(self._watchdog.allow)
+            return True
+        except Unanswered as unanswered:
+            if running := exchange.start(unanswered.query):
+                self._queries[exchange.slot] = running
+                return False
+        except resident.SlowWork:
+            pass
         self._fork(partial(forked.go_on, exchange), keep=exchange.slot)
         self._has_python |= exchange.runs_python  # of another install than the one that started the server
+        return True
 
     def _hand_over(self, slot: Slot) -> None:
         spare = self._spare or self._fork(forked.stand_by)
@@ -162,6 +200,8 @@ class Server:
                 os.close(control.LOCK_DESCRIPTOR)
                 for inbox in self._inboxes.values():
                     inbox.close()
+                for running in self._queries.values():
+                    running.close()
                 for slot in self._slots.values():
                     if slot is not keep:
                         slot.close()
@@ -192,8 +232,11 @@ class Server:
     def _drop(self, slot: Slot) -> None:
         del self._slots[slot.request]
         self._exchanges.pop(slot, None)
+        if running := self._queries.pop(slot, None):
+            running.end()
         slot.withdraw()
         slot.close()
+        self._preloader.watch_new_modules()
 
     def _sweep(self) -> None:
         """Drop the slots of launchers that claimed one and then said nothing, and bury ended children."""
