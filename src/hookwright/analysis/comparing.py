@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 
-from hookwright.analysis.facts import PathTest
+from hookwright.analysis.facts import FieldTest, PathTest
 from hookwright.analysis.machine import Machine, Variable
 from hookwright.analysis.values import (
     PAYLOAD,
@@ -67,6 +67,8 @@ def compare(machine: Machine, subject: Value, pattern: Value, how: Match) -> Val
     # Whether a field is there at all says nothing of the call that it describes.
     if all(not one or one == "null" for one in patterns):
         return Symbol(presence(machine, subject))
+    for field in (one for one in subjects if isinstance(one, Field)):
+        machine.note(FieldTest(field.path))
     return machine.derived(subject, pattern)
 
 

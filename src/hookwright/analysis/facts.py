@@ -76,6 +76,12 @@ class FieldRead(NamedTuple):
     path: tuple[str, ...]
 
 
+class FieldTest(NamedTuple):
+    """A field is compared with something, so its value decides what the hook does."""
+
+    path: tuple[str, ...]
+
+
 class VariableRead(NamedTuple):
     """A read of an environment variable that the hook has not set."""
 
@@ -259,7 +265,14 @@ class Reading:
 
     def mentions(self, word: str) -> bool:
         """Whether any of the code has the word outside a comment."""
-        return any(word in text and word in _uncommented(file, text) for file, text in self.code.items())
+        return self.matches(re.escape(word))
+
+    def matches(self, pattern: str) -> bool:
+        """Whether a pattern is found in any of the code, outside a comment."""
+        return any(
+            re.search(pattern, text) and re.search(pattern, _uncommented(file, text))
+            for file, text in self.code.items()
+        )
 
 
 def _uncommented(file: Path | None, text: str) -> str:

@@ -37,7 +37,9 @@ def run_jq(machine: Machine, args: list[str]) -> Value:
     rest, words = [], iter(args)
     for word in words:
         if word in _NAMED:
-            name, value = next(words, ""), next(words, "")
+            name, value = next(words, ""), next(words, None)
+            if value is None:
+                return UNKNOWN  # jq prints its usage, and reads nothing
             variables[f"${name}"] = value if word == "--arg" else _parsed(machine, value)
         else:
             rest.append(word)

@@ -209,8 +209,8 @@ class Symbols:
         options = list(distinct.values())
         if len(options) <= 1:
             return options[0] if options else UNKNOWN
-        if PAYLOAD in options:
-            return PAYLOAD  # the other options are what a script falls back on when stdin is empty
+        if PAYLOAD in options:  # what is not a part of it is a fallback for an empty stdin
+            options = [option for option in options if isinstance(option, Field)]
         filled = [option for option in options if option]
         if len(filled) == 1 and isinstance(filled[0], Field):
             return filled[0]

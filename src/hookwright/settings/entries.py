@@ -202,7 +202,7 @@ class _HooksReader:
                 yield from stray_hooks(self.document, value, (*path, key), self.fatal)
             elif key not in known:
                 cause = f"{quote(key)} is not a field of {owner}"
-                fix = _field_advice(str(key), known)
+                fix = _field_advice(str(key), value, known)
                 yield Problem(self.document, (*path, key), Fault.FIELD, Drop.NOTHING, cause, fix)
 
     def _problem(
@@ -212,10 +212,12 @@ class _HooksReader:
         return Problem(self.document, path, fault, self.fatal if is_fatal else drops, cause, fix)
 
 
-def _field_advice(key: str, known: Iterable[str]) -> str:
+def _field_advice(key: str, value: Any, known: Iterable[str]) -> str:
     types = [name for name, shape in HANDLERS.items() if key in shape.fields]
     if key == "matcher":
         return 'move it to the group, beside "hooks"'
+    if key == "once":
+        return "remove it; it counts only on a handler in a skill's frontmatter"
     if types and "hooks" in known:
         return "move it into each handler of the group"
     if types:
@@ -225,4 +227,7 @@ def _field_advice(key: str, known: Iterable[str]) -> str:
     meant = closest(key, known)
     if meant == "timeout":
         return 'rename it to "timeout", which is in seconds'
-    return f'rename it to "{meant}"' if meant else "remove it"
+    shapes = (shape.fields[meant] for shape in HANDLERS.values() if meant and meant in shape.fields)
+    # A wrong value under the right name would drop the handler, or the whole file.
+    fits = not any(any(misfits(value, shape, ())) for shape in shapes)
+    return f'rename it to "{meant}"' if meant and fits else "remove it"

@@ -63,7 +63,8 @@ def _start(call: Call) -> Value:
     words = command if isinstance(command, list) else [command, *(rest if isinstance(rest, list) else [])]
     if call.name.startswith("os.exec"):
         del words[1:2]
-    if call.option("shell") or re.search(r"system|popen|getoutput|process\.exec$", call.name):
+    has_shell = is_known(call.option("shell")) and call.option("shell")
+    if has_shell or re.search(r"system|popen|getoutput|process\.exec$", call.name):
         return launch.run_code(machine, machine.join(words, " "), Language.SH, ["sh"])
     return launch.run(machine, [machine.text(word) for word in words]) if words else UNKNOWN
 

@@ -24,6 +24,7 @@ from hookwright.analysis.values import UNKNOWN, Origin, Symbol, Value
 from hookwright.shell import ParseError, ShellError, parse, tree
 
 _CHECK_SCRIPT = re.compile(r"^(?:(?:ba)?sh |python3? |node )?\S*/([\w.-]*(?:test|lint|check|verify)[\w.-]*)")
+_LEAVES = r"(?m)^(: *; *)?(exit\b|exec [^\s\d<>&])"
 _MASKING_FILTERS = ("tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq", "tr")
 
 
@@ -65,7 +66,10 @@ class ShellReader(Shell):
         try:
             script = self.machine.situation.sources.once(parse, code.text)
         except ParseError as error:
-            return launch.reject(self.machine, code, error.line, error.reason)
+            # A shell parses as it goes, so what follows an `exit` may be for another interpreter.
+            before = "\n".join(code.text.split("\n")[: error.line - 1])
+            is_reached = not re.search(_LEAVES, before)
+            return launch.reject(self.machine, code, error.line, error.reason, is_sure=is_reached)
         except ShellError as error:
             return launch.reject(self.machine, code, 1, str(error), is_sure=False)
         with self.setting(code=code, function=Frame() if code.path else self.function):

@@ -19,7 +19,7 @@ Judge = Callable[[Subject], Iterable["Finding"]]
 
 
 class Severity(StrEnum):
-    """An error or a warning fails the run; `info` is advice."""
+    """An error or a warning fails the run; `info` is advice, or a fault that is in doubt."""
 
     ERROR = "error"
     WARNING = "warning"
@@ -85,6 +85,7 @@ class Finding:
     fix: str = ""
     repair: Repair | None = field(default=None, compare=False)  # only if it cannot change the intent
     severity: Severity | None = None  # the rule's own, unless this finding differs
+    doubt: str = ""  # why the code may be right after all, which makes this a note
     rule: str = ""  # filled in by the rule set
     also: tuple[Location, ...] = ()  # the other places of a note that repeats
 
@@ -136,7 +137,7 @@ class RuleSet:
     def run(self, project: Project, ignore: Collection[str] = ()) -> list[Finding]:
         """The findings in file order, without secrets. One that several hooks lead to is given once."""
         findings = [
-            replace(finding, rule=rule.id, severity=finding.severity or rule.severity)
+            _rated(finding, rule)
             for rule in self.rules.values()
             if rule.id not in ignore
             for subject in project.subjects(rule.each)
@@ -144,6 +145,13 @@ class RuleSet:
         ]
         grouped = _grouped(sorted(dict.fromkeys(findings), key=lambda finding: finding.at))
         return [replace(one, message=scrub_code(one.message), fix=scrub_code(one.fix)) for one in grouped]
+
+
+def _rated(finding: Finding, rule: Rule) -> Finding:
+    if finding.doubt:
+        message = f"{finding.message} ({finding.doubt})"
+        return replace(finding, rule=rule.id, message=message, severity=Severity.INFO)
+    return replace(finding, rule=rule.id, severity=finding.severity or rule.severity)
 
 
 def _grouped(findings: list[Finding]) -> list[Finding]:

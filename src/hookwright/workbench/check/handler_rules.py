@@ -69,7 +69,8 @@ def prompt_wrong_answer(handler: Handler) -> Iterator[Finding]:
     Ask for `{"ok": true}`, or `{"ok": false, "reason": "..."}`.
     """
     prompt = handler.fields.get("prompt", "")
-    if re.search(r'"(decision|permissionDecision)"\s*:', prompt) and '"ok"' not in prompt:
+    asks_for_decision = re.search(r'"(decision|permissionDecision)"\s*:', prompt) and '"ok"' not in prompt
+    if asks_for_decision and re.search(r"""["'`](block|deny|ask)\\?["'`]""", prompt):
         message = 'the model must answer with "ok", so an answer in the form asked for here blocks nothing'
         yield Finding(locate_field(handler, "prompt"), message, 'ask for {"ok": false, "reason": "..."}')
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -30,10 +31,13 @@ _FORMER_VALUES = ("bypass_permissions_disabled",)
 class Group:
     """A matcher that filters, and one of its handlers."""
 
-    def __init__(self, handler: Handler, text: str, own_servers: tuple[str, ...]) -> None:
+    def __init__(
+        self, handler: Handler, text: str, own_servers: tuple[str, ...], *, is_repeated: bool
+    ) -> None:
         self.handler = handler
         self.text = text
         self.own_servers = own_servers  # the MCP servers that the handler's plugin brings
+        self.is_repeated = is_repeated  # the same handler is in another group of the event
         self.event = EVENTS[handler.event]
         self.matcher = parse_matcher(text, handler.event)
 
@@ -54,6 +58,7 @@ class Group:
 
 def groups(project: Project) -> Iterator[Group]:
     """Each group whose matcher does not match everything and is quick to evaluate."""
+    uses = Counter((each.event, each.summary) for each in project.subjects(handlers))
     for handler in {
         (each.document, matcher_path(each)): each for each in project.subjects(handlers)
     }.values():
@@ -63,7 +68,12 @@ def groups(project: Project) -> Iterator[Group]:
             expression = re.match(r'[\w. ]+== ?"\w+"', text[:100])
             text = expression[0] if expression else "*"
         if not re.fullmatch(_MATCH_ALL, text):
-            yield Group(handler, text, own_servers(project, handler))
+            yield Group(
+                handler,
+                text,
+                own_servers(project, handler),
+                is_repeated=uses[handler.event, handler.summary] > 1,
+            )
 
 
 def is_quick(matcher: str | None) -> bool:
@@ -142,16 +152,17 @@ def matcher_unknown_tool(group: Group) -> Iterator[Finding]:
         return
     parts = [part for part in group.dead_parts if not _is_permission_rule(part) and "mcp" not in part]
     nothing_matches = parts == group.dead_parts and not _matches_any(group.text, TOOLS)
+    # A group for the retired tool is harmless where another runs the same command.
+    has_twin = group.text == "MultiEdit" and group.is_repeated
     for part in parts:
-        meant = closest(part, TOOLS)
+        meant = closest(part, TOOLS, likeness=0.8)
         words = re.findall(r"\w+", part.lower())
         wrong_case = meant is not None and meant.lower() in words and not group.matcher.matches(meant)
         # A pattern that is open at its start may be meant for the tools of some MCP server.
         is_closed = is_list or part.startswith("^") or part[:1].isupper()
         if (wrong_case and not part.startswith(".")) or (nothing_matches and is_closed):
-            yield group.finding(
-                f"no tool is called {quote(part)}, so these hooks never run for it", _tool_advice(part, meant)
-            )
+            message = f"no tool is called {quote(part)}, so these hooks never run for it"
+            yield group.finding(message, _tool_advice(part, meant), Severity.INFO if has_twin else None)
 
 
 def _tool_advice(part: str, meant: str | None) -> str:

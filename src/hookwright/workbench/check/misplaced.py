@@ -10,7 +10,6 @@ from hookwright.catalog import hosts
 from hookwright.protocol.events import EVENTS
 from hookwright.settings.model import Document, Drop, Fault, Level, Problem
 from hookwright.settings.positions import Position
-from hookwright.system.files import UnreadableError
 from hookwright.workbench.check.project import Project
 
 _SUFFIXES = (".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml")
@@ -26,6 +25,7 @@ _NOT_MEANT_TO_LOAD = (
 # A repository of dotfiles is cloned or copied to the user's own folder.
 _USER_FOLDER = r'(~|HOME\}?|/(home|Users)/[^/]+)(\\")?/\.claude/'
 _EVENT_KEY = rf'(?m)(?:"|^ *|\[hooks\.)({"|".join(EVENTS)})(?:"?\s*:\s*[-\[{{]|\]\])'
+_EVENT_FIELD = rf'"event"\s*:\s*"({"|".join(EVENTS)})"'
 _HANDLER_FIELD = r'\b(?:command|prompt|url|server)"?\s*[:=]\s*(\S.*)'
 
 
@@ -38,7 +38,7 @@ def misplaced_hooks(project: Project) -> Iterator[Problem]:
         text = "" if path in read else _settings_text(project, path)
         if not any(name in text for name in EVENTS) or _is_for_elsewhere(project, path, text):
             continue
-        events = list(re.finditer(_EVENT_KEY, text))
+        events = [*re.finditer(_EVENT_KEY, text), *re.finditer(_EVENT_FIELD, text)]
         targets = [_last_word(value) for value in re.findall(_HANDLER_FIELD, text)]
         is_a_copy = all(event[1] in in_use for event in events) and all(name in written for name in targets)
         if events and targets and not is_a_copy:
@@ -55,10 +55,7 @@ def misplaced_hooks(project: Project) -> Iterator[Problem]:
 
 def _settings_text(project: Project, path: Path) -> str:
     """The file's text; of Markdown, only the frontmatter."""
-    try:
-        text = project.reader.read(path) or ""
-    except UnreadableError:
-        return ""
+    text = project.text(path)
     if path.suffix == ".md":
         return text.partition("\n---")[0] if text.startswith("---") else ""
     return text
@@ -69,8 +66,8 @@ def _is_for_elsewhere(project: Project, path: Path, text: str) -> bool:
         project.settings.config
     )
     is_dotfile = not in_clients_folder and re.search(_USER_FOLDER, text)
-    # Beside settings that work, such a file is a variant to start the client with.
-    is_variant = bool(project.handlers) and re.fullmatch(r"settings\.(?!local|hooks)\w+\.json", path.name)
+    # Beside hooks that work, a file with a name of its own is a variant, or what they are made from.
+    is_variant = project.handlers and path.suffix != ".md" and not re.fullmatch(_LOOKALIKE, path.name.lower())
     return bool(is_dotfile or is_variant or re.search(_NOT_MEANT_TO_LOAD, path.name.lower()))
 
 

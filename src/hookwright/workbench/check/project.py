@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from hookwright.catalog import hosts
 from hookwright.protocol.events import EVENTS
 from hookwright.settings.components import components_in
 from hookwright.settings.documents import read_json
@@ -29,6 +30,8 @@ from hookwright.system.files import UnreadableError
 from hookwright.workbench.mods import Mod, mods_of
 
 Subject = TypeVar("Subject")
+
+_OTHER_AGENTS_FOLDERS = [f".{name}" for name in hosts.OTHER_AGENTS]
 
 
 class Project:
@@ -73,6 +76,13 @@ class Project:
         if each not in self._subjects:
             self._subjects[each] = list(each(self))
         return self._subjects[each]
+
+    def text(self, name: str | Path) -> str:
+        """The text of a file that only adds to what is known, or nothing if it cannot be read."""
+        try:
+            return self.reader.read(self.root / name) or ""
+        except UnreadableError:
+            return ""
 
     @cached_property
     def plugins(self) -> tuple[LoadedPlugin, ...]:
@@ -127,7 +137,8 @@ class Project:
         nearby = [self.root, *self.reader.children(self.root), *self.reader.children(self.root / "plugins")]
         known = {loaded.plugin.root for loaded in listed}
         for folder in nearby:
-            if folder not in known and self._is_plugin(folder):
+            is_installed_for_another = folder != self.root and folder.name in _OTHER_AGENTS_FOLDERS
+            if folder not in known and not is_installed_for_another and self._is_plugin(folder):
                 yield plugins.read(folder)
 
     def _is_plugin(self, folder: Path) -> bool:
@@ -136,10 +147,7 @@ class Project:
         if folder != self.root or folder.name == ".claude":
             return False
         # A manifest is optional, but other agents keep a hooks/hooks.json too.
-        try:
-            text = self.reader.read(folder / HOOKS_FILE) or ""
-        except UnreadableError:
-            return False
+        text = self.text(HOOKS_FILE)
         has_parts = "CLAUDE_PLUGIN_ROOT" in text or any(
             (folder / name).is_dir() for name in ("skills", "commands", "agents")
         )

@@ -415,7 +415,7 @@ def test_a_fix_does_not_repeat_a_secret(sandbox):
         ),
         (
             "unknown-input-field",
-            python('open("/tmp/n", "a").write(os.environ.get("§") or event.get("team"))'),
+            python('open("/tmp/n", "a").write(os.environ.get("§") or event.get("session"))'),
             "SHOP_TEAM",
             "CLAUDE_TEAM",
         ),

@@ -174,7 +174,7 @@ def test_a_path_that_is_named_twice_is_left_to_its_author(sandbox):
 def test_a_path_after_a_relative_cd_is_not_anchored_at_the_root(sandbox):
     lay_out(sandbox, "SessionStart", "cd tools && ./a.sh", {"tools/a.sh": "#!/bin/sh\n"})
     (finding,) = checked(sandbox)
-    assert (finding.fix, finding.repair) == ('write "${CLAUDE_PROJECT_DIR}"/tools/a.sh', None)
+    assert (finding.fix, finding.repair) == ('write "${CLAUDE_PROJECT_DIR}"/tools', None)
 
 
 def test_the_folder_of_whoever_checks_is_personal_too(sandbox):

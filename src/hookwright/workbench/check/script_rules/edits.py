@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from hookwright.analysis import facts
 from hookwright.protocol.matchers import parse_matcher
-from hookwright.system.files import UnreadableError
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.matcher_rules import is_quick
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, keeps_count, quoted
@@ -46,19 +44,11 @@ def fix_strips_imports(hook: Hook) -> Iterator[Finding]:
         if (
             re.match(_RUFF_FIX, line)
             and "--config" not in line
-            and _removes_imports(line, _ruff_settings(hook))
+            and _removes_imports(line, "\n".join(map(hook.project.text, _RUFF_FILES)))
         ):
             message = "ruff --fix removes a new import before the next edit can use it"
-            yield Finding(hook.locate(run.at), message, "add --unfixable F401")
+            yield Finding(hook.locate(hook.nearest(run.at, ["--fix"])), message, "add --unfixable F401")
             return
-
-
-def _ruff_settings(hook: Hook) -> str:
-    texts = []
-    for name in _RUFF_FILES:
-        with suppress(UnreadableError):
-            texts.append(hook.project.reader.read(hook.project.root / name) or "")
-    return "\n".join(texts)
 
 
 def _removes_imports(line: str, settings: str) -> bool:

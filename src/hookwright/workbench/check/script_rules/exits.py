@@ -13,7 +13,9 @@ from hookwright.analysis.values import Origin
 from hookwright.protocol.events import Effect, EventSpec, Form
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field
 from hookwright.workbench.check.script_rules.intent import (
+    halts,
     is_verdict,
+    may_be_error,
     own_prints,
     refuses,
     reports_trouble,
@@ -55,9 +57,11 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
             message = f"after exit {exit.status} Claude is told nothing, and carries on"
         else:
             continue
-        yield Finding(
-            hook.locate(exit.at), message, "exit 2" if event.on_exit_2 in _HEEDED else _decision_fix(event)
-        )
+        fix = "exit 2" if event.on_exit_2 in _HEEDED else _decision_fix(event)
+        # Helpers and dispatchers have failures of their own, which are rightly exit 1.
+        is_far = not hook.is_entry(exit.at) or hook.reading.has(facts.Unread)
+        doubt = "it may only report an error" if is_far and may_be_error(exit) else ""
+        yield Finding(hook.locate(exit.at), message, fix, doubt=doubt)
 
 
 def _decision_fix(event: EventSpec) -> str:
@@ -73,7 +77,10 @@ def async_cannot_block(hook: Hook) -> Iterator[Finding]:
     Remove `async`. `asyncRewake` is right only where Claude can act on the answer later, as on Stop.
     """
     key = "asyncRewake" if hook.handler.fields.get("asyncRewake") else "async"
-    may_wait = key == "asyncRewake" and (hook.event.name in _STOPS or not hook.event.can_block)
+    is_meant_for_later = "rewakeMessage" in hook.handler.fields
+    may_wait = key == "asyncRewake" and (
+        hook.event.name in _STOPS or not hook.event.can_block or is_meant_for_later
+    )
     if not hook.handler.is_async or may_wait or not (hook.event.can_block or hook.event.on_exit_2 in _HEEDED):
         return
     stated = {said for one in hook.reading.all(Print) for reply in one.replies for said in decisions(reply)}
@@ -110,8 +117,12 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if event.form is None and refuses(one) and not any(other.form for other in hook.other_events(one.at)):
             message = f"{event.name} takes no decision, so nothing is blocked"
             yield Finding(hook.locate(one.at), message, _decision_fix(event))
-        halts = any(reply.get("continue") == [False] for reply in one.replies) and not refuses(one)
-        if halts and not any(other.halts for other in (event, *hook.other_events(one.at))):
+        is_blocked = refuses(one) or any(exit.status == 2 and one in exit.printed for exit in _exits(hook))
+        if (
+            halts(one)
+            and not is_blocked
+            and not any(other.halts for other in (event, *hook.other_events(one.at)))
+        ):
             message = f'{event.name} ignores "continue": false, so nothing is stopped'
             yield Finding(hook.locate(one.at), message, _decision_fix(event))
 
@@ -139,13 +150,18 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
     Write the reason to stderr.
     """
     for exit in _exits(hook):
-        if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or any(map(refuses, exit.printed)):
+        is_answered = any(refuses(one) or halts(one) for one in exit.printed)
+        if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or is_answered:
             continue
         own = own_prints(exit) or [one for one in exit.printed if one.arm.leads_to(exit.arm)]
         said = [one for one in own if one.stream is Stream.STDOUT and not one.may_be_empty]
         errors = (one for one in exit.printed if one.stream is Stream.STDERR)
         if said and not any(one in own or _may_explain(one, exit, said[0]) for one in errors):
+            # What a failed check has printed is the reason, and a line before it only announces it.
+            reports = (one for one in reversed(exit.printed) if one.program and Origin.CHECK in one.origins)
             first = next((one for one in said if not one.program), said[0])
+            if not own_prints(exit):
+                first = next((one for one in reports if one in said), first)
             what = f"the output of {quoted(first.program)}" if first.program else "the reason"
             message = f"{what} goes to stdout, but after exit 2 only stderr is passed on"
             yield Finding(hook.locate(first.at), message, "write it to stderr")

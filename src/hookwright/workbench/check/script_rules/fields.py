@@ -43,6 +43,7 @@ _ASSIGNED = r"(?:^|[;&|)]|\bthen|\b(?:const|let|local)|:)\s*(\w+) ?=(?!=)"
 _MAY_LACK = r"(?i)\b(absent|todo|not yet|future|(if|when) (available|present)|may not|not always)\b"
 _TYPE_TEST = r"\s*if \(?(Array\.isArray|isinstance)\("
 _CLIENT_LIKE = r"CLAUDE_|TOOL_|HOOK_"
+_KINDS = ("type", "reason", "trigger", "source", "matcher")
 _MISNAMED_INPUTS = ("cmd", "filePath", "filepath")
 _NOT_IN_SHELL_RESPONSE = ("exit_code", "exitCode", "returncode", "code", "status", "output")
 
@@ -98,7 +99,16 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
                 if all(name in payload_fields(EVENTS[one]) for one in lacking)
             ]
             fix = f"they have {', '.join(shared)}"
-        yield Finding(hook.locate(place), message, fix)
+        is_needed = any(_is_needed(hook, path) for path in paths)
+        doubt = hook.other_agent_doubt if is_needed else "it may be optional"
+        yield Finding(hook.locate(place), message, fix, doubt=doubt)
+
+
+def _is_needed(hook: Hook, path: FieldPath) -> bool:
+    """Whether the field is a misnamed one, or decides something. Any other may be an optional extra."""
+    tested = (test.path[: len(path)] for test in hook.reading.all(facts.FieldTest))
+    is_real_elsewhere = len(path) > 1 or path[0] in ("tool_input", "tool_response")
+    return bool(_meant_field(hook, path)) or is_real_elsewhere or path in tested
 
 
 def of_another_caller(hook: Hook) -> list[FieldPath]:
@@ -113,8 +123,9 @@ def of_another_caller(hook: Hook) -> list[FieldPath]:
 
 def _is_unused(hook: Hook, read: facts.FieldRead) -> bool:
     """Whether the field only goes into a variable that nothing reads, or the right one is read as well."""
-    meant, line = _meant_field(hook, read.path), hook.reading.line(read.at)
-    if meant and reads(hook, meant):
+    meant = _meant_field(hook, read.path) or (meaning(read.path[0]) if len(read.path) == 1 else None)
+    line = hook.reading.line(read.at)
+    if meant and meant != ".".join(read.path) and reads(hook, meant):
         return True
     assigned = re.match(r"\s*(?:const |let |local )?(\w+) ?=(?!.*;.)", line)
     others = hook.reading.code[read.at.file].replace(line, "")
@@ -134,7 +145,7 @@ def _is_second_try(hook: Hook, read: facts.FieldRead) -> bool:
     """Whether a field that exists is read instead: into the same variable, or by another way to its name."""
     line = hook.reading.line(read.at)
     names = assigned_at(hook, read.at)
-    ends = {path[-1] for path in hook.fields_read if path[: len(read.path)] == read.path != path}
+    ends = {path[-1] for path in hook.fields_read if path[: len(read.path)] == read.path}
     for other in islice(hook.fields_read.values(), _MAX_FIELDS) if read.at.file else ():
         is_whole = not any(path[:-1] == other.path for path in hook.fields_read)
         if (
@@ -207,6 +218,9 @@ def _is_excused(hook: Hook, read: facts.FieldRead) -> bool:
 
 
 def _meant_field(hook: Hook, path: FieldPath) -> str | None:
+    # On such events, a field that names a kind is most often the one that matchers are held against.
+    if path[0] in _KINDS and len(path) == 1 and hook.event.matches in _KINDS[1:]:
+        return hook.event.matches
     meant = meaning(path[-1])
     if (
         meant

@@ -17,7 +17,7 @@ from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, 
 
 _LOOKS_LIKE_CODE = r"(?m)^(import \w|from [\w.]+ import |const \w.*=|def \w+\()"
 _AFTER_SYNTAX_ERROR: dict[str, str] = {
-    **dict.fromkeys((Language.SH, Language.BASH), "the hook exits 2, which counts as a refusal"),
+    **dict.fromkeys((Language.SH, Language.BASH), "the hook exits 2"),
     "jq": "jq fails and prints nothing",
     "a test": "it never succeeds",
 }
@@ -120,8 +120,11 @@ def script_syntax_error(hook: Hook) -> Iterator[Finding]:
     """
     for fault in hook.reading.all(facts.SyntaxFault):
         outcome = _AFTER_SYNTAX_ERROR.get(fault.language, "the hook exits 1 before it has done anything")
-        if fault.language in (Language.SH, Language.BASH) and not hook.language_at(fault.at).is_shell:
-            outcome = "the command that is started here fails"
+        if fault.language in (Language.SH, Language.BASH):
+            if not hook.language_at(fault.at).is_shell:
+                outcome = "the command that is started here fails"
+            elif hook.event.can_block:
+                outcome += ", which counts as a refusal"
         message = f"this does not parse as {fault.language} ({fault.reason}), so {outcome}"
         yield Finding(hook.locate(fault.at), message, "correct the syntax")
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from hookwright.analysis import facts
 from hookwright.analysis.facts import Place
 from hookwright.analysis.flow import Way
+from hookwright.analysis.values import GROUNDS
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
@@ -83,15 +84,10 @@ def _may_be_alternative(hook: Hook, first: facts.StdinRead, second: facts.StdinR
     starts = [launch for launch in hook.reading.all(facts.Launch) if launch.source.path == second.at.file]
     if len(starts) > 1 and starts[0].may_fail:  # as in `python3 hook.py || python hook.py`
         return True
-    if (
-        starts
-        and second.at.file != first.at.file
-        and any(arm.way is Way.TEST and not arm.holds(starts[-1].arm) for arm in second.arm.trail)
-    ):
-        return True  # a program that takes its input in several ways
-    between = [arm for arm in second.arm.trail if not arm.holds(first.arm)]
-    is_prompt = re.search(r"\binput\(|\bread .*-\w*p", hook.reading.line(second.at))
-    return bool(is_prompt) and any(arm.way is Way.TEST and not arm.about for arm in between)
+    # A test in the reader's own script may be one of whether the input is still needed.
+    before = (first.arm, *(start.arm for start in starts[-1:]))
+    tests = [arm for arm in second.arm.trail if arm.way is Way.TEST and not any(map(arm.holds, before))]
+    return any(second.at.file != first.at.file or not arm.about & GROUNDS for arm in tests)
 
 
 @lint("payload-in-code", Severity.WARNING, each=command_hooks)

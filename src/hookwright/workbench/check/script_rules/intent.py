@@ -21,7 +21,7 @@ _BREAKDOWN = (
 )
 _BAD_INPUT = (
     r"(?i)(valid|bad|malformed|no|empty|unexpected|missing|expected|read) (\w+ )?(json|input|payload)"
-    r"|pars(e|ing)|stdin|not (found|installed)|failed to"
+    r"|pars(e|ing)|stdin|not (found|installed)|failed to|\bhook\b.* failed"
 )
 _ON_PURPOSE = r"(?i)advisory|non-?blocking|not block(ing|ed)"
 
@@ -29,6 +29,11 @@ _ON_PURPOSE = r"(?i)advisory|non-?blocking|not block(ing|ed)"
 def refuses(one: Print) -> bool:
     """Whether a print may be a JSON refusal."""
     return any({"deny", "block"} & decisions(reply) for reply in one.replies)
+
+
+def halts(one: Print) -> bool:
+    """Whether a print may be the reply that ends the turn."""
+    return any(reply.get("continue") == [False] for reply in one.replies)
 
 
 def own_prints(exit: Exit) -> list[Print]:
@@ -49,6 +54,12 @@ def says_no(exit: Exit) -> bool:
 def reports_trouble(exit: Exit) -> bool:
     """Whether the message tells of something that the hook lacks or could not do."""
     return re.search(_BREAKDOWN, _words(exit)) is not None and not says_no(exit)
+
+
+def may_be_error(exit: Exit) -> bool:
+    """Whether an exit has no message, or one that would also suit a failure of the hook."""
+    words = _words(exit)
+    return not says_no(exit) and (not words or re.search(r"(?i)error|fail", words) is not None)
 
 
 def _is_raised(exit: Exit) -> bool:

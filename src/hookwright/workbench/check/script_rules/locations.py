@@ -8,9 +8,12 @@ from collections.abc import Iterator
 
 from hookwright.analysis.facts import Launch, Place, Run
 from hookwright.analysis.sources import Language, language_run_by
+from hookwright.git.patterns import fits_relative, selects
+from hookwright.protocol.matchers import parse_matcher
 from hookwright.settings.model import Level
 from hookwright.shell import tree, walk
 from hookwright.workbench.check.framework import EditString, Finding, Severity, lint
+from hookwright.workbench.check.matcher_rules import is_quick
 from hookwright.workbench.check.project import Project, whole
 from hookwright.workbench.check.script_rules.command_line import exec_form_misuse, placeholder_unavailable
 from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, Hook, command_hooks
@@ -30,6 +33,8 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
 
     Start the path with `"$CLAUDE_PROJECT_DIR"/`, or in a plugin with `"${CLAUDE_PLUGIN_ROOT}"/`.
     """
+    if hook.root == "CLAUDE_PROJECT_DIR" and _runs_before_any_cd(hook):
+        return
     for launch in hook.reading.all(Launch):
         if launch.is_relative and (name := anchor(hook, launch)):
             if launch.written in hook.handler.summary:  # it is handed to a wrapper, which starts it
@@ -40,16 +45,23 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
                 else "wherever the agent last ran `cd`"
             )
             prefix = f"${{{name}}}/" if hook.is_exec_form else f'"${{{name}}}"/'
-            fix = f"write {prefix}{_from_root(hook, launch)}"
+            written, whole_path = launch.written, _from_root(hook, launch)
+            if whole_path != os.path.normpath(written):  # the hook has entered a folder first
+                written = whole_path = whole_path.removesuffix(os.path.normpath(written)).rstrip("/") or "."
+            fix = f"write {prefix}{whole_path}"
             if not hook.language_at(launch.at).is_shell:
                 fix = f"start the path with {hook.spelled(name, launch.at)}"
-            message = f"{launch.written} is looked for in {place}, so the hook can fail to find it"
+            message = f"{written} is looked for in {place}, so the hook can fail to find it"
             yield Finding(hook.locate(launch.at), message, fix, _anchoring(hook, launch, prefix))
-        elif written := _current_folder_before(hook, launch):
-            message = (
-                f"{written} is wherever the agent last ran `cd`, so the hook can fail to find its script"
-            )
+        elif folder := _current_folder_before(hook, launch):
+            message = f"{folder} is wherever the agent last ran `cd`, so the hook can fail to find its script"
             yield Finding(hook.locate(launch.at), message, f'start the path with "${hook.root}"')
+
+
+def _runs_before_any_cd(hook: Hook) -> bool:
+    if hook.event.name == "SessionStart" and is_quick(hook.handler.matcher):
+        return not any(map(parse_matcher(hook.handler.matcher, "SessionStart").matches, ("clear", "compact")))
+    return hook.event.name == "Setup"
 
 
 def _from_root(hook: Hook, launch: Launch) -> str:
@@ -178,13 +190,21 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
         # A plugin is installed as it is, and nothing builds it.
         made = INSTALLED_FOLDERS if hook.handler.plugin else INSTALLED_FOLDERS | _BUILT_FOLDERS
         is_built = source.is_inside and not made.isdisjoint(name.split("/"))
-        fix = "install or build the project" if is_built else _nearest(launch)
+        is_built |= source.is_inside and not hook.handler.plugin and _is_ignored(hook.project, name)
+        fix = "install, build or set up the project" if is_built else _nearest(launch)
         severity = (
             Severity.INFO
             if is_built or (launch.at.file and (launch.may_fail or launch.arm.is_doubtful))
             else None
         )
         yield Finding(hook.locate(launch.at), f"{name} does not exist, so {outcome}", fix, severity=severity)
+
+
+def _is_ignored(project: Project, name: str) -> bool:
+    """Whether the top .gitignore lists a file, which each user then has to make."""
+    patterns = [line.strip() for line in project.text(".gitignore").splitlines()]
+    patterns = [pattern for pattern in patterns if pattern[:1] not in ("", "#")]
+    return selects(patterns, lambda pattern: fits_relative(pattern, name, str(project.root)))
 
 
 @lint("script-not-installed", Severity.WARNING, each=whole)

@@ -9,12 +9,17 @@ from hookwright.analysis import facts
 from hookwright.analysis.facts import Exit, Print, Stream
 from hookwright.analysis.replies import Reply
 from hookwright.analysis.sources import language_run_by
-from hookwright.analysis.values import GAP, Origin
+from hookwright.analysis.values import GAP, GROUNDS, Origin
 from hookwright.protocol.events import Audience, EventSpec
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.fields import of_another_caller
 from hookwright.workbench.check.script_rules.outputs import INVENTED, has_effect
-from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks, quoted
+from hookwright.workbench.check.script_rules.subjects import (
+    PLAIN_PROGRAMS,
+    Hook,
+    command_hooks,
+    quoted,
+)
 
 _MESSAGE_KEYS = ("message", "feedback", "context", "warning", "error")
 _ADVICE = (
@@ -28,6 +33,7 @@ _DEBUG = (
     r"(?i)^\W*(\w+\W+)?(debug|dbg|trace)\b|\bhook (was )?(triggered|fired|called|invoked|started|running)\b"
 )
 _STATUS = r"(?i)\b(saved|loaded|logged|successfully|completed?|done)\W*$"
+_PROGRESS = r"^(\W*\[[^]]*\])?\W*(?!Warning|Missing)[A-Z][a-z]+ing\b|\b(created|linked|updated)(:| ->)"
 _HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
 _OWN_TROUBLE = (
     r"(?i)skipping|not (found|installed|available)|could not|failed to|unable to|continuing (anyway|without)"
@@ -58,15 +64,24 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
             continue
         lost = next(filter(None, map(_lost_key, one.replies)), None)
         if lost and not of_another_caller(hook):
-            yield Finding(
-                hook.locate(one.at), f'Claude Code ignores "{lost}", so nobody sees it', _how_to_tell(event)
-            )
+            message = f'Claude Code ignores "{lost}", so nobody sees it'
+            yield Finding(hook.locate(one.at), message, _how_to_tell(event), doubt=hook.other_agent_doubt)
             return
         if not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
             what = f"the output of {quoted(one.program)}" if one.program else quoted(one.text)
             message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
-            yield Finding(hook.locate(one.at), message, _how_to_tell(event))
+            doubt = "it may be meant for that log" if _may_be_log(hook, one) else ""
+            yield Finding(hook.locate(one.at), message, _how_to_tell(event), doubt=doubt)
             return
+
+
+def _may_be_log(hook: Hook, one: Print) -> bool:
+    """Whether the text may be meant for the debug log, or for whoever runs the script by hand."""
+    reading = hook.reading
+    knows_how = any(map(has_effect, reading.all(Print))) or any(e.status == 2 for e in reading.all(Exit))
+    is_about_the_work = one.arm.reason & GROUNDS or not one.arm.is_conditional
+    writes = any(opened.writes for opened in reading.all(facts.Opened))
+    return not is_about_the_work and (writes or (knows_how and one.stream is Stream.STDERR))
 
 
 def _passes_text_on(exit: Exit) -> bool:
@@ -97,6 +112,7 @@ def _is_advice(hook: Hook, one: Print) -> bool:
     reading = hook.reading
     return (
         (one.program in ("cat", "git") or len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3)
+        and not re.search(_PROGRESS, one.text)
         and not reading.has(facts.Request, facts.Unread)
         and not any(opened.writes for opened in reading.all(facts.Opened))
         and all(

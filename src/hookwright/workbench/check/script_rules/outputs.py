@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import product
 from typing import NamedTuple
 
 from hookwright.analysis.facts import Exit, Place, Print, Stream
@@ -30,13 +29,15 @@ class Fault(NamedTuple):
 
 _INNER = "hookSpecificOutput"
 _BEHAVIOR: Fields = {"behavior": ("allow", "deny")}
-_REFUSING = ("deny", "denied", "block", "blocked", "reject", "rejected", "ask")
+_REFUSING = r"(deny|denied|block|blocked|reject|rejected|ask)(_\w+)?"
+_OTHER_EVENT = "give context on an event that takes it, such as SessionStart, which also follows a compaction"
 # Keys that people invent for a decision, and whether a value of theirs is meant to refuse.
 INVENTED: dict[str, Callable[[object], bool]] = {
     **dict.fromkeys("block blocked deny denied reject abort cancel stop halt prevent".split(), bool),
     **dict.fromkeys("allow allowed approve approved ok proceed".split(), lambda value: value is False),
     **dict.fromkeys(
-        "action permission result status verdict outcome behavior".split(), _REFUSING.__contains__
+        "action permission result status verdict outcome behavior type".split(),
+        lambda value: re.fullmatch(_REFUSING, str(value)) is not None,
     ),
 }
 _CAMEL_KEYS = {key.lower(): key for fields in (TOP_LEVEL, *SPECIFIC.values()) for key in fields}
@@ -50,23 +51,21 @@ def _reply_findings(hook: Hook, faults: Callable[[EventSpec, Reply], Iterator[Fa
             is_conditional = len(one.arm.trail) > 1 or len(one.replies) > 1
             found = list(faults(hook.event, reply))
             others = hook.other_events(one.at) if is_conditional else []
-            if (
-                found
-                and not any(_fits(event, reply) for event in others)
-                and not (is_conditional and _is_for_another_agent(hook, one))
-            ):
-                yield from (
-                    Finding(hook.locate(_written_at(hook, one, fault)), fault.message, fault.fix)
-                    for fault in found
+            if not found or any(_fits(event, reply) for event in others):
+                continue
+            if is_conditional and _is_for_another_agent(hook, one):
+                continue
+            doubt = hook.other_agent_doubt if is_conditional else ""
+            for fault in found:
+                yield Finding(
+                    hook.locate(_written_at(hook, one, fault)), fault.message, fault.fix, doubt=doubt
                 )
 
 
 def _is_for_another_agent(hook: Hook, one: Print) -> bool:
-    """Whether a script reads another agent's variable, or tells agents apart and also answers ours."""
-    if hook.reads_other_agents_variable:
-        return True
+    """Whether a script may tell agents apart, and answers ours elsewhere."""
     by_variable = one.arm.way is Way.TEST and one.arm.about == Origin.ENVIRONMENT
-    if not (by_variable or hook.serves_other_agents):
+    if not (by_variable or hook.other_agent_doubt):
         return False
     replies = (reply for other in hook.reading.all(Print) if has_effect(other) for reply in other.replies)
     refuses = any(exit.status == 2 and one not in exit.printed for exit in hook.reading.all(Exit))
@@ -76,21 +75,10 @@ def _is_for_another_agent(hook: Hook, one: Print) -> bool:
 
 
 def _written_at(hook: Hook, one: Print, fault: Fault) -> Place:
-    """The line with the faulty key and value that is nearest to the print, which may be in a helper."""
-    if one.at.file is None:
-        return one.at
-    key = rf"""\b{re.escape(fault.key)}\\?["']?\]? ?(:|=(?!=))"""
+    """The line with the faulty key and value."""
+    key = rf"""\b{re.escape(fault.key)}(\\?["']?\]? ?(:|=(?!=))| ?[,}}])"""
     value = rf"""["' ]{re.escape(fault.value)}(\\?["']| ["'$])""" if isinstance(fault.value, str) else ""
-    files = [one.at.file, *(file for file in hook.reading.code if file and file != one.at.file)]
-    for file, patterns in product(files, ([key, value], [value or key], [key])):
-        found = [
-            number
-            for number, line in enumerate(hook.reading.code[file].split("\n"), 1)
-            if all(re.search(each, line) for each in patterns) and not re.match(r"\s*(#|//|\*)", line)
-        ]
-        if found:
-            return Place(file, min(found, key=lambda number: abs(number - one.at.line)))
-    return one.at
+    return hook.nearest(one.at, [key, value], [value or key], [key])
 
 
 def _fits(event: EventSpec, reply: Reply) -> bool:
@@ -108,6 +96,8 @@ def output_wrong_level(hook: Hook) -> Iterator[Finding]:
 
 
 def _misplaced(event: EventSpec, reply: Reply) -> Iterator[Fault]:
+    # An empty text loses nothing where it is ignored.
+    reply = {key: values for key, values in reply.items() if values != [""]}
     inners, accepted = objects(reply, _INNER), SPECIFIC.get(event.name, {})
     inner_keys = {key for inner in inners for key in inner}
     belongs_inside = [
@@ -146,7 +136,7 @@ def _misplaced(event: EventSpec, reply: Reply) -> Iterator[Fault]:
     if "additionalContext" in reply and "additionalContext" not in accepted:
         yield Fault(
             f"{event.name} takes no additionalContext, so it is ignored",
-            "use an event that does, such as SessionStart",
+            _OTHER_EVENT,
             "additionalContext",
         )
 
@@ -176,7 +166,8 @@ def _misnamed(event: EventSpec, reply: Reply) -> Iterator[Fault]:
     for inner in objects(reply, _INNER):
         names, fix = inner.get("hookEventName"), f'write "hookEventName": "{event.name}"'
         if event.name not in SPECIFIC:
-            yield Fault(f"{event.name} takes no {_INNER}, {void}", "leave it out", _INNER)
+            fix = _OTHER_EVENT if "additionalContext" in inner else "leave it out"
+            yield Fault(f"{event.name} takes no {_INNER}, {void}", fix, _INNER)
         elif names is None and GAP not in inner:
             yield Fault(f"{_INNER} has no hookEventName, {void}", fix, _INNER)
         elif names and event.name not in names and ... not in names:

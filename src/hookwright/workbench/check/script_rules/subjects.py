@@ -6,10 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Probe, Reading, VariableRead
+from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Probe, Reading
 from hookwright.analysis.machine import Situation
 from hookwright.analysis.reading import read_command
 from hookwright.analysis.sources import Language, Sources, language_named_by
@@ -19,7 +20,6 @@ from hookwright.protocol.events import EVENTS, EventSpec
 from hookwright.protocol.matchers import parse_matcher
 from hookwright.protocol.tools import ALIASES, TOOLS
 from hookwright.runtime.entries import is_ours
-from hookwright.secrets.names import is_secret_name
 from hookwright.secrets.scrub import scrub_code
 from hookwright.settings.model import Handler, Level
 from hookwright.shell import ShellError, parse, tree
@@ -33,7 +33,7 @@ PLAIN_PROGRAMS = ("jq", "grep", "cat", "git", "date", "basename", "head", "wc")
 INSTALLED_FOLDERS = {*DEPENDENCY_FOLDERS, "vendor"}
 _COLOUR = r"(\x1b|\\(033|e|x1b))\[[\d;]*m"
 _MAX_SCRUBBED = 1000
-_OTHER_AGENT = rf"(?i)(?<![a-z.])({'|'.join(hosts.OTHER_AGENTS)})(?![a-z])"
+_OTHER_AGENT = rf"(?i)(?<![a-z])(?<!(?<!env)\.)({'|'.join(hosts.OTHER_AGENTS)})(?![a-z]|_api)"
 BRACED = r"\$\{([\w.]+)\}"
 
 
@@ -90,15 +90,14 @@ class Hook:
         return "start the program with a list of arguments, and no shell"
 
     @cached_property
-    def serves_other_agents(self) -> bool:
-        """Whether the code names another agent, and so may have branches for it."""
-        return any(re.search(_OTHER_AGENT, text) for text in self.reading.code.values())
+    def other_agent_doubt(self) -> str:
+        """The doubt about fields and replies in code that names another agent. Otherwise it is empty."""
+        return "this may be for another agent" if self.reading.matches(_OTHER_AGENT) else ""
 
-    @cached_property
-    def reads_other_agents_variable(self) -> bool:
-        """Whether the code reads a variable such as `COPILOT_CLI`, as it would to tell who runs it."""
-        variables = (read.name for read in self.reading.all(VariableRead))
-        return any(re.match(_OTHER_AGENT, name) and not is_secret_name(name) for name in variables)
+    def is_entry(self, place: Place) -> bool:
+        """Whether a place is in the command or a script that it names. Other code may have other uses."""
+        named = (launch.source.path for launch in self.reading.all(Launch) if launch.at.file is None)
+        return place.file is None or place.file in named
 
     @property
     def is_exec_form(self) -> bool:
@@ -132,6 +131,19 @@ class Hook:
 
     def locate(self, place: Place) -> Location:
         return Location(place.file, place.line) if place.file else locate_field(self.handler, "command")
+
+    def nearest(self, place: Place, *ways: list[str]) -> Place:
+        """The closest line with all patterns of one of the ways. A fact's own place may be in a helper."""
+        files = [place.file, *(file for file in self.reading.code if file != place.file)]
+        for file, patterns in product(filter(None, files), ways) if place.file else ():
+            found = [
+                number
+                for number, line in enumerate(self.reading.code[file].split("\n"), 1)
+                if all(re.search(each, line) for each in patterns) and not re.match(r"\s*(#|//|\*)", line)
+            ]
+            if found:
+                return Place(file, min(found, key=lambda number: abs(number - place.line)))
+        return place
 
     def edit(self, start: int, end: int, new: str) -> EditString:
         """A repair of the command's text."""

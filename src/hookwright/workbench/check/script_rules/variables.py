@@ -62,14 +62,19 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
         )
         if has_fallback or is_optional_root or variable in names or (field and reads(hook, field)):
             continue
-        if (field == "tool_input" and hook.reading.has(facts.StdinRead)) or _backs_up_stdin(hook, read):
+        if hook.reading.has(facts.StdinRead) and _is_extra(hook, read, field):
             continue
         fix = f"use {variable}" if variable else f"read {field or 'it'} from the JSON on stdin"
-        yield Finding(hook.locate(read.at), f"Claude Code never sets {name}, so the hook finds it empty", fix)
+        message = f"Claude Code never sets {name}, so the hook finds it empty"
+        # A script that reads the payload knows the protocol.
+        doubt = "it may be optional" if any(hook.fields_read) else hook.other_agent_doubt
+        yield Finding(hook.locate(read.at), message, fix, doubt=doubt if read.at.file else "")
 
 
-def _backs_up_stdin(hook: Hook, read: facts.VariableRead) -> bool:
-    """Whether a script puts it into the variable that it fills from stdin on another line."""
+def _is_extra(hook: Hook, read: facts.VariableRead, field: str | None) -> bool:
+    """Whether a hook that reads stdin takes the variable only as another way to get the same."""
+    if field == "tool_input" or (field and hook.reading.matches(rf"""["']{field.split(".")[-1]}\\?["']""")):
+        return True
     places = (one.at for one in hook.reading.all(facts.StdinRead) if one.at != read.at)
     return any(
         place.file == read.at.file and assigned_at(hook, place) & assigned_at(hook, read.at)

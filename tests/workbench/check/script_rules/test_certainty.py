@@ -1,0 +1,149 @@
+"""How sure a rule is: the same code with one word changed is a fault, a note, or nothing."""
+
+# ruff: noqa: E501
+
+import pytest
+
+from tests.support.hook_code import Script, bash, checked, lay_out, node, python
+
+BASH, EDITED = "PreToolUse:Bash", "PostToolUse:Edit|Write"
+FAULT, NOTE, NOTHING = "fault", "note", "nothing"
+LOG = 'open("/tmp/n", "a").write'
+HELPER = '. "$(dirname "$0")/lib.sh"\n'
+
+# Each row: the rule, the event, code and further files with a § in them, and what each word for § gives.
+# fmt: off
+ROWS = [
+    ("unknown-input-field", EDITED, python(f'given = event.get("§", event)\n{LOG}(given.get("file_path"))'), {},
+     {"tool_input": NOTHING, "call": FAULT}),
+    ("unknown-input-field", "PostToolUse", python(f'given = event\nif "x" in event["cwd"]: given = event["§"]\n{LOG}(given["skill"])'), {},
+     {"tool_input": NOTHING, "call": NOTE}),
+    ("unknown-input-field", "Stop", python('why = event.get("stop_reason")\n§'), {},
+     {f"{LOG}(why)": NOTE, 'if why == "done": sys.exit()': FAULT}),
+    ("unknown-input-field", BASH, python(f'if "§" in os.environ: {LOG}(event["toolName"])'), {},
+     {"COPILOT_CLI": NOTE, "SHOP_CLI": FAULT}),
+    ("unknown-input-field", "PreToolUse, PostToolUse", python(f'out = event.get("§")\nif out is None: out = event.get("tool_output")\n{LOG}(out)'), {},
+     {"tool_response": NOTHING, "tool_result": FAULT}),
+    ("unknown-env-var", "Stop", bash('id=$CLAUDE_SESSION_ID\n[ -n "$id" ] || id=$(grep -o \'"§"[^,]*\' <<<"$input")\nlogger "$id"', "input=$(cat)\n"), {},
+     {"session_id": NOTHING, "other": FAULT}),
+    ("unknown-env-var", BASH, bash('logger "$CLAUDE_SESSION_ID" "§"', ""), {},
+     {"$(jq -r .tool_input.command)": NOTE, "ran": FAULT}),
+    ("stdin-read-twice", BASH, bash('load() { § text=$(cat); }\ntext=""\nload\nload', ""), {},
+     {'[ -z "$text" ] &&': NOTHING, "": FAULT}),
+    ("stdin-read-twice", BASH, bash("jq --arg § >/tmp/n"), {},
+     {"state.json": NOTHING, "name value .cwd": FAULT}),
+    ("exit-1-does-not-block", BASH, bash(f'{HELPER}if [[ $cmd == *x* ]]; then die; fi'), {"lib.sh": 'die() { echo "§" >&2; exit 1; }'},
+     {"ERROR: no state": NOTE, "Use the staging database": FAULT}),
+    ("exit-1-does-not-block", BASH, node('if (cp.spawnSync("policy", {input: event.tool_input.command}).error) { console.error("§"); process.exit(1); }'), {},
+     {"Hook policy failed": NOTHING, "Against the policy": FAULT}),
+    ("message-goes-nowhere", BASH, bash('if [[ $cmd == npm* ]]; then echo "§"; fi'), {},
+     {"📦 Installing the packages now": NOTHING, "[hook] Review created: see the page": NOTHING, "The lock file is old": FAULT}),
+    ("message-goes-nowhere", BASH, bash('date >>/tmp/n\nif [ § ]; then echo "⚠ Two charts share a name" >&2; fi'), {},
+     {"-e /tmp/chart": NOTE, '"$cmd" = draw': FAULT}),
+    ("output-wrong-level", "SessionStart", python('print(json.dumps({"additionalContext": "§"}))'), {},
+     {"": NOTHING, "Hello": FAULT}),
+    ("output-invalid-value", BASH, python('if "x" in event["tool_input"]["command"]: print(json.dumps({"type": "§"}))'), {},
+     {"note": NOTHING, "deny_tool": FAULT}),
+    ("event-cannot-block", "TaskCompleted", bash("echo '{\"continue\": false}'; echo No. >&2; exit §", ""), {},
+     {"2": NOTHING, "0": FAULT}),
+    ("reason-on-stdout", BASH, bash("echo '{\"continue\": §, \"stopReason\": \"No.\"}'; exit 2"), {},
+     {"false": NOTHING, "true": FAULT}),
+    ("path-word-split", EDITED, node('cp.execFileSync("ruff", [event.tool_input.file_path], {shell: §});'), {},
+     {'process.platform === "win32"': NOTHING, "true": FAULT}),
+    ("script-syntax-error", "Stop", Script("run.cmd", "sh", ": ; true\n: ; §\n@echo off\nif 1==1 (\necho\n)\n"), {},
+     {"exit": NOTHING, "true": FAULT}),
+    ("script-missing", "Stop", Script("hook.sh", "sh", '. "$CLAUDE_PROJECT_DIR"/local.env'), {".gitignore": "# settings\r\n§\r\n"},
+     {"*.env": NOTE, "*.log": FAULT}),
+    ("relative-path", "SessionStart:§", "sh start.sh", {"start.sh": "true"},
+     {"startup|resume": NOTHING, "startup|compact": FAULT}),
+    ("async-cannot-block", BASH, {"command": "exit 2", "asyncRewake": True, "§": "Time is up."}, {},
+     {"rewakeMessage": NOTHING, "statusMessage": FAULT}),
+    ("prompt-wrong-answer", "UserPromptSubmit", {"type": "prompt", "prompt": 'Answer {"decision": "§"}.'}, {},
+     {"approve": NOTHING, "block": FAULT}),
+    ("matcher-unknown-tool", "PreToolUse:MultiEdit", "true", {".claude/settings.local.json": '{"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "§"}]}]}}'},
+     {"true": NOTE, "date": FAULT}),
+    ("wrong-location", "Stop", "true", {".claude/hooks/§.json": '{"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "date"}]}]}}'},
+     {"wiring-source": NOTHING, "hooks": FAULT}),
+    ("wrong-location", "Stop", "true", {".claude/hooks.json": '{"hooks": [{"event": "§", "hooks": [{"type": "command", "command": "date"}]}]}'},
+     {"OnSave": NOTHING, "SessionEnd": FAULT}),
+    ("unknown-event", "Stop", "true", {"§/.claude-plugin/plugin.json": '{"name": "kit"}', "§/hooks/hooks.json": '{"hooks": {"Stopp": [{"hooks": [{"type": "command", "command": "date"}]}]}}'},
+     {".cursor": NOTHING, "kit": FAULT}),
+]
+# fmt: on
+
+
+def filled(value, word):
+    if isinstance(value, Script):
+        return value._replace(text=filled(value.text, word))
+    if isinstance(value, dict):
+        return {filled(key, word): filled(item, word) for key, item in value.items()}
+    return value.replace("§", word) if isinstance(value, str) else value
+
+
+@pytest.mark.parametrize(
+    ("rule", "case", "word", "expected"),
+    [(rule, case, word, expected) for rule, *case, words in ROWS for word, expected in words.items()],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_finding_is_an_alarm_only_where_the_code_leaves_no_doubt(sandbox, rule, case, word, expected):
+    lay_out(sandbox, *(filled(part, word) for part in case))
+    severities = {finding.severity for finding in checked(sandbox) if finding.rule == rule}
+    assert (FAULT if severities - {"info"} else NOTE if severities else NOTHING) == expected
+
+
+def test_a_note_says_what_the_doubt_is(sandbox):
+    lay_out(sandbox, "Stop", python(f'{LOG}(event.get("stop_reason"))'))
+    (finding,) = checked(sandbox)
+    assert finding.message.endswith("always finds it empty (it may be optional)")
+
+
+@pytest.mark.parametrize(
+    ("on", "code", "advice"),
+    [
+        (BASH, "uv run --directory tools a.py", 'write "${CLAUDE_PROJECT_DIR}"/tools'),
+        ("SessionStart", python('if event.get("type") == "compact": print("Hi")'), "read source"),
+        (BASH, {"command": "true", "on_failure": "warn"}, "remove it"),
+        (BASH, {"command": "true", "on_failure": "block"}, 'rename it to "onFailure"'),
+        ("PreToolUse:Delete", "true", "name a tool"),
+        (
+            "PostCompact",
+            """echo '{"hookSpecificOutput": {"additionalContext": "Hi"}}'""",
+            "give context on an event",
+        ),
+    ],
+)
+def test_following_the_advice_mends_the_fault(sandbox, on, code, advice):
+    lay_out(sandbox, on, code, {"tools/a.py": "pass"})
+    (finding,) = checked(sandbox)
+    assert finding.fix.startswith(advice)
+
+
+@pytest.mark.parametrize(
+    ("on", "script"),
+    [
+        (
+            EDITED,
+            python(
+                'def run(argv):\n    subprocess.run(argv)\n\nrun(["ruff", "check", "--fix", "."])  # HERE'
+            ),
+        ),
+        (
+            BASH,
+            node(
+                'const additionalContext = "Hi";\n\nconsole.log(JSON.stringify({ additionalContext }));  // HERE'
+            ),
+        ),
+        (BASH, bash('echo "Types first."\ntsc --noEmit || exit 2  # HERE', "")),
+    ],
+)
+def test_a_finding_is_at_the_line_to_change(sandbox, on, script):
+    lay_out(sandbox, on, script)
+    (finding,) = (one for one in checked(sandbox) if one.rule != "program-missing")
+    assert "HERE" in script.text.splitlines()[finding.at.line - 1]
+
+
+@pytest.mark.parametrize(("on", "is_refusal"), [(BASH, True), ("Notification", False)])
+def test_a_syntax_error_is_a_refusal_only_on_an_event_that_can_block(sandbox, on, is_refusal):
+    lay_out(sandbox, on, "beep (twice)")
+    (finding,) = checked(sandbox)
+    assert ("refusal" in finding.message) == is_refusal
