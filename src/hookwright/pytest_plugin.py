@@ -28,6 +28,7 @@ def _hookwright_bench(pytestconfig: pytest.Config) -> Iterator[Bench]:
         pytest.fail(f"hookwright_project is {project}, which is not a folder", pytrace=False)
     with Bench(project) as bench:
         yield bench
+        bench.check_packages()
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from typing import Any
 NODE_MODULES = "node_modules"
 VIRTUAL_ENVIRONMENTS = (".venv", "venv")
 DEPENDENCY_FOLDERS = (NODE_MODULES, *VIRTUAL_ENVIRONMENTS)
+PACKAGE_CACHES = ("__pycache__", ".cache", ".tmp", ".vite", ".vite-temp")
 NEVER_SEARCHED = (".git", "__pycache__", *DEPENDENCY_FOLDERS)
 DEVELOPMENT_TOOLS = tuple(
     "prettier tsc tsx ts-node biome vitest jest lint-staged vite next playwright prisma".split()

@@ -56,7 +56,7 @@ def command(path: Path, wanted: str, junit: Path | None, verbose: bool, trust: b
     reports = []
     with Bench(project, rescans=False) as bench:
         for case in cases:
-            reports.append(run_case(case, bench))
+            reports.append(run_case(case, bench, is_last=case is cases[-1]))
             if not as_json:
                 print_trace([_verdict(reports[-1])])
     failed = sum(bool(report.failures) for report in reports)

@@ -197,11 +197,144 @@ def test_any_kind_of_checkout_is_copied_and_left_alone(unsaved, setup):
     assert "draft.txt" in run.answer.stdout, run.answer.stderr
 
 
-def test_without_landlock_a_change_to_a_real_file_fails_the_case(unsaved, monkeypatch):
+@pytest.mark.skipif(not landlock.version(), reason="the kernel has no Landlock")
+@pytest.mark.parametrize(
+    ("name", "code", "is_copied"),
+    [
+        (
+            "a.py",
+            'import json, re, sys\nif re.search("chmod|rm -rf", sys.stdin.read()): sys.stderr.write("No")',
+            False,
+        ),
+        ("a.py", "from pathlib import Path\nimport os.path, lib\nPath('notes.txt').read_text()", False),
+        ("a.js", 'const fs = require("node:fs"); /rm/.exec(fs.readFileSync(0, "utf8"));', False),
+        ("a.mjs", 'import { readFileSync } from "fs";\nimport path from "path"; readFileSync(0);', False),
+        ("a.py", "import os\nos.remove('notes.txt')", True),
+        ("a.py", "from os import chmod as change\nchange('notes.txt', 0o755)", True),
+        ("a.py", "from pathlib import Path\nPath('notes.txt').replace('b')", True),
+        ("a.py", "import json, sqlite3\nsqlite3.connect('a.db').execute('create table a (b)')", True),
+        ("a.py", "if True: import shutil; shutil.move('notes.txt', 'b')", True),
+        ("a.py", "import writer", True),
+        ("a.js", 'require("fs").chmodSync("notes.txt", 0o755);', True),
+        ("a.js", 'const { rmSync: drop } = require("fs"); drop("notes.txt");', True),
+        ("a.js", 'require("generator");', True),
+        ("a.mjs", 'import {\n  x } from "generator";', True),
+    ],
+)
+def test_so_does_a_python_or_node_hook(unsaved, name, code, is_copied):
+    unsaved.write("lib.py", "import re")
+    unsaved.write("writer.py", "import os\nos.mkdir('made')")
+    unsaved.write(name, code)
+    run = fire(unsaved, f"pwd; {'python3' if name.endswith('.py') else 'node'} {name}", bash="ls")
+    assert (run.answer.stdout.splitlines()[0] != str(unsaved.project)) == is_copied
+    assert is_copied or run.exit_code == 0
+
+
+@pytest.fixture
+def _without_landlock(monkeypatch):
     monkeypatch.setattr(landlock, "version", lambda: 0)
-    unsaved.write(SETTINGS, on("Stop", command("echo more >> ~/../project/notes.txt")))
-    unsaved.write(".claude/hookwright.test.toml", '[[case]]\nevent = "Stop"')
-    assert "the real notes.txt changed" in verb("test", "--trust", status=1)
+
+
+@pytest.fixture
+def packages(unsaved):
+    """A project with a package that writes beside itself, as a client generator does."""
+    generate = '#!/usr/bin/env node\nrequire("fs").appendFileSync(`${__dirname}/client.js`, "new");'
+    unsaved.write("node_modules/generator/index.js", generate)
+    unsaved.write("node_modules/generator/client.js", "old")
+    unsaved.write("package.json", {"scripts": {"generate": "generator"}})
+    (unsaved.project / "node_modules/.bin").mkdir()
+    (unsaved.project / "node_modules/.bin/generator").symlink_to("../generator/index.js")
+    return unsaved
+
+
+@pytest.mark.usefixtures("_without_landlock")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "printf new >> node_modules/generator/client.js",
+        "node_modules/.bin/generator",
+        "npm_config_cache=$TMPDIR npm_config_update_notifier=false npx --offline --no generator",
+        'PATH="$PWD/$(echo node)_modules/.bin:$PATH"; generator',
+        "node -e 'require(\"generator\")'",
+    ],
+)
+def test_without_landlock_a_hook_that_uses_packages_gets_copies_of_them(packages, line):
+    packages.write("hook.sh", line)
+    packages.write(SETTINGS, on("Stop", command("sh hook.sh")))
+    before = snapshot(packages.base)
+    with Bench(packages.project, rescans=False) as bench:
+        for _ in range(2):
+            assert bench.fire(Scenario("Stop")).file("node_modules/generator/client.js") == "oldnew"
+        bench.check_packages()
+    assert snapshot(packages.base) == before
+
+
+@pytest.mark.usefixtures("_without_landlock")
+@pytest.mark.parametrize(("line", "most_files"), [("date >> log; mkdir -p a", 1000), ("npm -v", 9)])
+def test_packages_stay_links_if_no_hook_uses_them_or_they_do_not_fit(packages, monkeypatch, line, most_files):
+    monkeypatch.setattr(scratch, "MAX_FILES", most_files + 2)
+    for number in range(10):
+        packages.write(f"node_modules/generator/{number}.js")
+    packages.write(SETTINGS, on("Stop", command(f"exit 0; {line}")))
+    with Bench(packages.project) as bench:
+        assert (bench.fire(Scenario("Stop")).folder / "node_modules/generator").is_symlink()
+
+
+@pytest.mark.usefixtures("_with_and_without_landlock")
+@pytest.mark.parametrize("spelling", ["{}/project", "~/project", "$HOME/project", '"${{HOME}}/project"'])
+@pytest.mark.parametrize("is_in_script", [True, False])
+def test_the_projects_path_in_a_hook_leads_to_the_copy(unsaved, monkeypatch, spelling, is_in_script):
+    monkeypatch.setenv("HOME", str(unsaved.base))
+    line = f"cd {spelling.format(unsaved.base)} && git diff --quiet hook.sh && {COMMIT} && git ls-files"
+    unsaved.write("hook.sh", line)
+    unsaved.git("add", "hook.sh")
+    assert "notes.txt" in fire(unsaved, "sh hook.sh" if is_in_script else line, "Stop").answer.stdout
+
+
+@pytest.mark.usefixtures("_without_landlock")
+@pytest.mark.parametrize(
+    ("line", "changed"),
+    [
+        ("echo more >> notes.txt", "notes.txt"),
+        ("rm notes.txt", "notes.txt"),
+        ("touch new.txt", "new.txt"),
+        ("echo A=1 >> .env", ".env"),
+        ("git add notes.txt", ".git/index"),
+        ("git commit -qm x --allow-empty", ".git/refs/heads"),
+        ("git checkout -q --detach", ".git/HEAD"),
+        ("git config a.b c", ".git/config"),
+        ("echo more >> node_modules/generator/client.js", "generator/client.js"),
+        ("rm node_modules/generator/client.js", "node_modules/generator"),
+        ("touch .venv/lib/new.py", ".venv/lib/new.py"),
+        # A server or an editor does the like at any time.
+        (
+            "echo more >> data/dev.db; touch server.log; git status; git update-ref refs/remotes/o/a HEAD",
+            None,
+        ),
+        ("mkdir node_modules/.vite .venv/lib/__pycache__", None),
+    ],
+)
+def test_without_landlock_a_change_to_the_real_project_fails_a_case(packages, line, changed):
+    for name in (".env", "data/dev.db", ".venv/pyvenv.cfg", ".venv/lib/old.py"):
+        packages.write(name)
+    packages.write(SETTINGS, on("Stop", command(f"cd ~/../project && {line}")))
+    packages.write(".claude/hookwright.test.toml", '[[case]]\nevent = "Stop"')
+    (case,) = verb_json("test", "--trust", status=1 if changed else 0)["cases"]
+    assert [f"{changed} changed" in failure for failure in case["failures"]] == [True] * bool(changed)
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_a_hook_that_is_called_directly_and_leaves_the_copy_is_noticed(sandbox, is_repository):
+    notes = sandbox.write("notes.txt")
+    if is_repository:
+        sandbox.commit_all()
+
+    @hook
+    def tidy(event: PreToolUse):
+        notes.unlink()
+
+    with Bench(sandbox.project) as bench, pytest.raises(scratch.ScratchError, match=r"real notes\.txt"):
+        bench.call(tidy, Scenario(bash="ls"))
 
 
 def test_a_question_sees_staged_and_ignored_files_and_remotes_but_cannot_push(unsaved):

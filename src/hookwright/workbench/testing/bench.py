@@ -6,7 +6,7 @@ import os
 import shutil
 import sysconfig
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from unittest import mock
 from hookwright.engine import Engine, Outcome
 from hookwright.engine.job import Embedder, HandlerError, Model
 from hookwright.engine.planning import Select
+from hookwright.git.runner import GitError
 from hookwright.protocol.events import EVENTS, Json
 from hookwright.protocol.merging import merge
 from hookwright.protocol.replies import Answer, read_answer
@@ -30,9 +31,9 @@ from hookwright.settings.trust import trust
 from hookwright.system import landlock
 from hookwright.workbench.activation import activate
 from hookwright.workbench.relocation import relocated
-from hookwright.workbench.testing import environments
+from hookwright.workbench.testing import environments, watch
 from hookwright.workbench.testing.clone import GIT_LOCATIONS
-from hookwright.workbench.testing.read_only import is_read_only
+from hookwright.workbench.testing.needs import Needs, needs_of
 from hookwright.workbench.testing.scenario import QUESTIONS, Scenario
 from hookwright.workbench.testing.scratch import Scratch, ScratchError, TooLargeError
 from hookwright.workbench.testing.trial import Trial
@@ -49,6 +50,10 @@ class Bench:
         self._temporary = tempfile.TemporaryDirectory(prefix="hookwright-test-", ignore_cleanup_errors=True)
         self._base = Path(self._temporary.name).resolve()
         self._scratch = Scratch(self.project, self._base, rescans=rescans)
+        self._rescans = rescans
+        self._known_needs: dict[str, Needs] = {}
+        self._started = self._base.stat().st_mtime
+        self._exposed: set[Path] = set()  # real folders of packages that hooks could have written to
 
     def __enter__(self) -> Self:
         return self
@@ -56,14 +61,12 @@ class Bench:
     def __exit__(self, *error: object) -> None:
         self._temporary.cleanup()
 
-    def fire(self, scenario: Scenario, *, watch: Iterable[str] = (), select: Select | None = None) -> Trial:
-        """Run the handlers of the settings, and wait for background ones. `watch` names files to keep.
+    def fire(self, scenario: Scenario, *, keep: Iterable[str] = (), select: Select | None = None) -> Trial:
+        """Run the handlers of the settings, and wait for background ones. `keep` names files to keep.
 
         Raises `PayloadError` or `ScratchError` if the scenario cannot be played.
         """
-        real_environments = {path.resolve() for path in environments.active(os.environ)}
-        if conda := os.environ.get("CONDA_PREFIX"):
-            real_environments.add(Path(conda).resolve())
+        real_environments = environments.real_paths(os.environ)
 
         def send(engine: Engine, payload: Json, folder: Path) -> Trial:
             landlock.forbid_writes(real_environments | self._scratch.real_places(), but=self._base)
@@ -82,14 +85,20 @@ class Bench:
         payload = scenario.build(self.project)
         event, cwd = payload["hook_event_name"], Path(payload["cwd"])
         lacks_cwd = cwd.is_relative_to(self.project) and not cwd.exists()
-        needs_files = bool(watch or scenario.files) or event not in QUESTIONS or lacks_cwd
-        try:
-            in_place = not needs_files and self._needs_no_copy(event, scenario, select)
-            return self._play(scenario, through_settings, list(watch), in_place=in_place)
-        except TooLargeError:
-            if needs_files or not landlock.version():
-                raise
-            return self._play(scenario, through_settings, [], in_place=True)  # which is read-only
+        needs_files = bool(keep or scenario.files) or event not in QUESTIONS or lacks_cwd
+        needs = self._needs(event, scenario, select)
+        is_confined = bool(landlock.version())
+        writes = any(each.writes for each in needs)
+        # Only the kernel makes it safe to run a hook of the user's in the real project.
+        if needs_files or writes or (needs and not is_confined):
+            try:
+                with self._watching(is_on=(writes or needs_files) and not is_confined):
+                    self._reset(event, needs, is_confined=is_confined)
+                    return self._play(scenario, through_settings, list(keep), in_place=False)
+            except TooLargeError:
+                if needs_files or not is_confined:
+                    raise
+        return self._play(scenario, through_settings, [], in_place=True)
 
     def call(self, hook: running.AnyHook, scenario: Scenario) -> Trial:
         """Call one SDK hook in this process, if its event and matcher fit. What it raises is raised."""
@@ -106,26 +115,59 @@ class Bench:
 
         if scenario.event is None and len(hook.events) == 1:
             scenario = scenario._replace(event=hook.events[0])
-        return self._play(scenario, directly, [], in_place=False)
+        with self._watching(is_on=True):  # Landlock would bind this thread for good
+            self._reset(scenario.build(self.project)["hook_event_name"], [], is_confined=False)
+            return self._play(scenario, directly, [], in_place=False)
 
-    def _needs_no_copy(self, event: str, scenario: Scenario, select: Select | None) -> bool:
-        """Whether only ready-made hooks and rules will answer, or hooks that read and cannot write."""
-        if scenario.skill or scenario.agent or configuration.load(str(self.project)).python:
-            return False
-        return all(
-            is_ours(handler.fields) or (landlock.version() and is_read_only(handler, self.project))
-            for handler in filter(select, loader.load(self.project).for_event(event))
-        )
+    def check_packages(self) -> None:
+        """Raise `ScratchError` if real packages have changed. That takes long, so it is asked once a run."""
+        if path := watch.modified_since(self._started, self._exposed):
+            raise ScratchError(f"the real {path} changed during the tests; a hook may have left the copy")
+
+    def _needs(self, event: str, scenario: Scenario, select: Select | None) -> list[Needs]:
+        """What each hook on the event needs, other than ready-made hooks and rules."""
+        if self._rescans:
+            self._known_needs.clear()
+        needs = [Needs()] if scenario.skill or scenario.agent else []
+        for handler in filter(select, loader.load(self.project).for_event(event)):
+            if not is_ours(handler.fields):
+                if handler.identity not in self._known_needs:
+                    self._known_needs[handler.identity] = needs_of(handler, self.project)
+                needs.append(self._known_needs[handler.identity])
+        if files := configuration.load(str(self.project)).python:
+            needs.append(Needs(scripts=tuple(self.project / file for file in files)))
+        return needs
+
+    def _reset(self, event: str, needs: list[Needs], *, is_confined: bool) -> None:
+        """Prepare the copy. Unless the kernel confines the hooks, they could write through its links."""
+        commands = "\n".join(handler.summary for handler in loader.load(self.project).handlers)
+        copy_packages = not is_confined and any(each.uses_packages for each in needs)
+        self._scratch.reset(commands, is_question=event in QUESTIONS, copy_packages=copy_packages)
+        self._scratch.redirect({script for each in needs for script in each.scripts})
+
+    @contextlib.contextmanager
+    def _watching(self, *, is_on: bool) -> Iterator[None]:
+        """Raise `ScratchError` if the real project or its repository changes meanwhile."""
+        if not is_on:
+            yield
+            return
+        try:
+            before = watch.state_of(self.project, but=self._base)
+            yield
+            name = watch.first_change(before, watch.state_of(self.project, but=self._base))
+        except GitError as error:
+            raise ScratchError(f"{self.project} cannot be watched for changes: {error}") from error
+        self._exposed |= self._scratch.installed() | environments.real_paths(os.environ)
+        if name:
+            raise ScratchError(f"the real {name} changed during this case; a hook may have left the copy")
 
     def _play(
-        self, scenario: Scenario, send: Callable[[Json, Path], Trial], watch: list[str], *, in_place: bool
+        self, scenario: Scenario, send: Callable[[Json, Path], Trial], keep: list[str], *, in_place: bool
     ) -> Trial:
         payload, folder, files = scenario.build(self.project), self.project, []
         if not in_place:
             folder = self._scratch.folder
-            commands = "\n".join(handler.summary for handler in loader.load(self.project).handlers)
-            self._scratch.reset(commands, is_question=payload["hook_event_name"] in QUESTIONS)
-            files = [*scenario.stage(payload, self.project, self._scratch), *map(self._scratch.own, watch)]
+            files = [*scenario.stage(payload, self.project, self._scratch), *map(self._scratch.own, keep)]
             payload = relocated(payload, str(self.project), str(folder))
         with (
             tempfile.TemporaryDirectory(dir=self._base) as state,
@@ -138,8 +180,6 @@ class Bench:
                 Path(payload["transcript_path"]).touch()
             trust(folder)  # for a user-level install, which looks it up
             trial = send(payload, folder)
-            if not (in_place or landlock.version()) and (name := self._scratch.changed_original()):
-                raise ScratchError(f"the real {name} changed during this case; a hook may have left the copy")
             kept = {file: file.read_bytes() for file in files if file.is_file()}
             results, remarks = test_mode.collect(state)
             return replace(trial, results=results, remarks=remarks, files=kept)
@@ -183,7 +223,7 @@ class Bench:
                 settings.env = {name: self._in_copy(value) for name, value in settings.env.items()}
                 for handler in settings.handlers:
                     fields = cast(Json, handler.fields)
-                    fields.update(relocated(fields, str(self.project), str(folder)))
+                    fields.update(self._scratch.moved(fields))
             return settings
 
         return Engine(load, environ, Embedder(_scripted(answer)))

@@ -57,6 +57,12 @@ def make_clone(clone: Path, root: Path, project: Path, unseen: Iterable[str]) ->
     (clone / ".git/info/exclude").write_text("\n".join(unseen), encoding="utf-8")
 
 
+def hide_changes(clone: Path, file: Path) -> None:
+    """Have git take a file of the clone for unchanged, if it tracks the file."""
+    git = Git(str(clone), timeout=_TIMEOUT, trusted=True)
+    git.call("update-index", "--assume-unchanged", "--", str(file), accept=(0, 128))
+
+
 def _remotes(root: Path) -> Iterator[str]:
     """The configuration of the remotes and of the branches' upstreams, with pushes sent nowhere."""
     for key, values in Git(str(root), timeout=_TIMEOUT).config.items():

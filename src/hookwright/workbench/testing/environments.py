@@ -41,3 +41,8 @@ def active(environ: Mapping[str, str]) -> list[Path]:
     return [
         Path(folder) for folder in dict.fromkeys(folders) if os.path.isabs(folder) and is_environment(folder)
     ]
+
+
+def real_paths(environ: Mapping[str, str]) -> set[Path]:
+    """The real paths of the active environments, conda's included."""
+    return {Path(path).resolve() for path in (*active(environ), environ.get("CONDA_PREFIX")) if path}

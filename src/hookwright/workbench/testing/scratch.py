@@ -1,23 +1,29 @@
 """A copy of the project for hooks that change files. The project itself is only ever read."""
 
+import contextlib
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from hookwright.catalog.dependencies import DEPENDENCY_FOLDERS, NODE_MODULES, VIRTUAL_ENVIRONMENTS
+from hookwright.catalog.dependencies import (
+    DEPENDENCY_FOLDERS,
+    NODE_MODULES,
+    PACKAGE_CACHES,
+    VIRTUAL_ENVIRONMENTS,
+)
 from hookwright.git.checkouts import checkouts, common_dir_of, find_root
 from hookwright.git.runner import GitError
+from hookwright.workbench.relocation import relocated
 from hookwright.workbench.testing import clone, environments
 
 MAX_FILES = 200_000
 MAX_BYTES = 2_000_000_000
 # Of each file or folder that git ignores, a hook that judges a call sees this much.
 _SAMPLE_FILES, _SAMPLE_BYTES = 100, 1_000_000
-_CACHES = (".cache", ".tmp", ".vite", ".vite-temp")
 
 _Stamp = tuple[int, int, int]
 
@@ -38,6 +44,10 @@ class _Original(NamedTuple):
     stamp: _Stamp | None = None  # of a file
 
 
+_Originals = Iterator[tuple[str, _Original]]
+_Lister = Callable[[os.DirEntry[str], str], _Originals]
+
+
 class Scratch:
     """One copy serves a whole run: `reset` undoes only what has changed."""
 
@@ -51,17 +61,21 @@ class Scratch:
         self._base = base
         self._originals: dict[str, _Original] = {}
         self._rescans = rescans
-        self._listings: dict[tuple[str, bool], dict[str, _Original]] = {}
+        self._listings: dict[tuple[str, bool, bool], dict[str, _Original]] = {}
+        self._copies_packages = False
 
-    def reset(self, commands: str, *, is_question: bool) -> None:
+    def reset(self, commands: str, *, is_question: bool, copy_packages: bool) -> None:
         """Make the copy equal to the project, less what git ignores and the hooks' `commands` do not name.
 
         For a question about a call or prompt, it also has the remotes and a sample of the ignored files.
+        Installed packages are links, until a call has `copy_packages` and they fit.
         """
+        self._copies_packages |= copy_packages
+        key = commands, is_question, self._copies_packages
         try:
-            if self._rescans or (commands, is_question) not in self._listings:
-                self._listings[commands, is_question] = self._listing(commands, samples=is_question)
-            self._originals = self._listings[commands, is_question]
+            if self._rescans or key not in self._listings:
+                self._listings[key] = self._listing(commands, samples=is_question)
+            self._originals = self._listings[key]
             self._mirror(self.folder, self._originals)
             if self._git_folder:
                 wanted = {
@@ -72,6 +86,32 @@ class Scratch:
                 self._mirror(self._git_folder, wanted)
         except (OSError, GitError) as error:
             raise ScratchError(f"{self._project} cannot be copied to {self._base.parent}: {error}") from error
+
+    def redirect(self, scripts: Iterable[Path]) -> None:
+        """In the copies of these scripts, make the project's own path lead to the copy."""
+        for script in scripts:
+            if not (script.is_relative_to(self._project) and script.is_file()):
+                continue
+            text = os.fsdecode(script.read_bytes())
+            if (new := self.moved(text)) == text:
+                continue
+            place = self.own(str(script))
+            mode = place.stat().st_mode
+            place.unlink()  # it may be read-only
+            place.write_bytes(os.fsencode(new))
+            place.chmod(mode)
+            if self._root:
+                clone.hide_changes(self.folder, place)
+
+    def moved(self, value: Any) -> Any:
+        """A JSON value in which the project's path, whole or from the home folder, is the copy's."""
+        spellings = [str(self._project)]
+        if (home := Path.home().resolve()) in self._project.parents:
+            below = self._project.relative_to(home).as_posix()
+            spellings += [f"{start}/{below}" for start in ("~", "$HOME", "${HOME}", '"$HOME"')]
+        for spelling in spellings:
+            value = relocated(value, spelling, str(self.folder))
+        return value
 
     def real_places(self) -> set[Path]:
         """The real paths of the project, its repository, and whatever its links lead to."""
@@ -86,13 +126,13 @@ class Scratch:
         ]
         return {Path(os.path.realpath(place)) for place in places}
 
-    def changed_original(self) -> str | None:
-        """The name of a real file that has changed since the last `reset`, if any has."""
-        for name, (entry, kind, stamp) in self._originals.items():
-            if kind == "file" and (not os.path.lexists(entry) or _stamp(os.lstat(entry)) != stamp):
-                self._listings.clear()
-                return name
-        return None
+    def installed(self) -> set[Path]:
+        """The real folders of the project's packages and virtual environments."""
+        return {
+            Path(entry)
+            for entry, kind, _ in self._originals.values()
+            if kind == "environment" or (kind == "folder" and _holds_dependencies(entry))
+        }
 
     def own(self, path: str) -> Path:
         """Where a file of the project is in the copy, with no link on the way that leads out of it."""
@@ -112,8 +152,15 @@ class Scratch:
         return place
 
     def _listing(self, commands: str, *, samples: bool) -> dict[str, _Original]:
+        limits = self._left_out(commands, samples=samples)
+        if self._copies_packages:
+            with contextlib.suppress(TooLargeError):
+                return self._within_limits(_walk(self._project, "", limits, _packages))
+        return self._within_limits(_walk(self._project, "", limits, _links))
+
+    def _within_limits(self, originals: _Originals) -> dict[str, _Original]:
         listing, size = {}, 0
-        for name, original in _walk(self._project, "", self._left_out(commands, samples=samples)):
+        for name, original in originals:
             listing[name] = original
             size += original.entry.stat(follow_symlinks=False).st_size * (original.kind == "file")
             if len(listing) > MAX_FILES or size > MAX_BYTES:
@@ -137,31 +184,33 @@ class Scratch:
     def _repository(self) -> dict[str, _Original]:
         assert self._root
         clone.make_clone(self._base / "clone", self._root, self._project, DEPENDENCY_FOLDERS)
-        return dict(_walk(self._base / "clone/.git", "", {}))
+        return dict(_walk(self._base / "clone/.git", "", {}, _links))
 
     def _mirror(self, folder: Path, wanted: Mapping[str, _Original]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        kept = set(self._remove_changed(folder, "", wanted))
+        kept = self._remove_changed(folder, wanted)
         for name, original in wanted.items():
             if name not in kept:
                 self._place(original, folder / name)
 
-    def _remove_changed(
-        self, folder: Path | str, prefix: str, wanted: Mapping[str, _Original]
-    ) -> Iterator[str]:
-        """Remove what differs from the original, and yield the names of what is left."""
-        for entry in _entries(folder):
-            original = wanted.get(name := prefix + entry.name)
-            if not entry.is_dir(follow_symlinks=False):
-                if original is None or entry.is_symlink() or _stamp(os.lstat(entry)) != original.stamp:
-                    os.unlink(entry)
-                else:
-                    yield name
-            elif original and original.kind == "folder":
-                yield name
-                yield from self._remove_changed(entry.path, f"{name}/", wanted)
-            elif Path(entry) != self._git_folder:
-                shutil.rmtree(entry)
+    def _remove_changed(self, top: Path, wanted: Mapping[str, _Original]) -> set[str]:
+        """Remove what differs from the original, and return the names of what is left."""
+        kept, pending = set(), [(str(top), "")]
+        while pending:
+            folder, prefix = pending.pop()
+            for entry in _entries(folder):
+                original = wanted.get(name := prefix + entry.name)
+                if not entry.is_dir(follow_symlinks=False):
+                    if original is None or entry.is_symlink() or _stamp(entry.stat()) != original.stamp:
+                        os.unlink(entry)
+                    else:
+                        kept.add(name)
+                elif original and original.kind == "folder":
+                    kept.add(name)
+                    pending.append((entry.path, f"{name}/"))
+                elif Path(entry) != self._git_folder:
+                    shutil.rmtree(entry)
+        return kept
 
     def _place(self, original: _Original, place: Path) -> None:
         entry = original.entry
@@ -179,27 +228,27 @@ class Scratch:
             shutil.copy2(entry, place)
 
 
-def _walk(folder: Path | str, prefix: str, limits: Mapping[str, int]) -> Iterator[tuple[str, _Original]]:
-    """Each original by its relative name, folders before their content."""
+def _walk(folder: Path | str, prefix: str, limits: Mapping[str, int], packages: _Lister) -> _Originals:
+    """Each original by its relative name, folders before their content. `packages` lists installed ones."""
     for entry in _entries(folder):
         name = prefix + entry.name
         if entry.is_dir() and environments.is_environment(entry.path):
             yield name, _Original(entry, "environment")
         elif _holds_dependencies(entry):
-            yield from _links(entry, name)
+            yield from packages(entry, name)
         elif entry.name == ".git" or not (entry.is_symlink() or os.access(entry, os.R_OK)):
             continue
         elif name in limits:
-            sample = islice(_tree(entry, name, limits), limits[name])
+            sample = islice(_tree(entry, name, limits, packages), limits[name])
             yield from (one for one in sample if not _is_large(one[1]))
         else:
-            yield from _tree(entry, name, limits)
+            yield from _tree(entry, name, limits, packages)
 
 
-def _tree(entry: os.DirEntry[str], name: str, limits: Mapping[str, int]) -> Iterator[tuple[str, _Original]]:
+def _tree(entry: os.DirEntry[str], name: str, limits: Mapping[str, int], packages: _Lister) -> _Originals:
     if entry.is_dir(follow_symlinks=False):
         yield name, _Original(entry, "folder")
-        yield from _walk(entry.path, f"{name}/", limits)
+        yield from _walk(entry.path, f"{name}/", limits, packages)
     else:
         yield name, _file(entry)
 
@@ -213,19 +262,25 @@ def _is_large(original: _Original) -> bool:
 
 
 def _holds_dependencies(entry: os.DirEntry[str]) -> bool:
-    """Whether this is a folder of installed packages, which hooks need and which is too large to copy."""
+    """Whether this is a folder of installed packages, which hooks need though git ignores it."""
     if entry.name in VIRTUAL_ENVIRONMENTS:  # a package of the project may have the same name
         return any(os.path.isdir(os.path.join(entry, programs)) for programs in ("bin", "Scripts"))
     return entry.name == NODE_MODULES and entry.is_dir()
 
 
-def _links(folder: os.DirEntry[str], name: str) -> Iterator[tuple[str, _Original]]:
+def _packages(folder: os.DirEntry[str], name: str) -> _Originals:
+    """A folder of installed packages with all its files but caches."""
+    yield name, _Original(folder, "folder")
+    yield from _walk(folder.path, f"{name}/", {f"{name}/{cache}": 0 for cache in PACKAGE_CACHES}, _packages)
+
+
+def _links(folder: os.DirEntry[str], name: str) -> _Originals:
     """A folder of links. Through one link to all of it, a hook's `npm ci` would empty the real one."""
     yield name, _Original(folder, "folder")
     for entry in _entries(folder.path):
         if folder.name == NODE_MODULES and entry.name.startswith(("@", ".bin")) and entry.is_dir():
             yield from _links(entry, f"{name}/{entry.name}")
-        elif entry.name not in _CACHES:
+        elif entry.name not in PACKAGE_CACHES:
             # A workspace's link to one of its own packages must lead into the copy.
             yield (
                 f"{name}/{entry.name}",

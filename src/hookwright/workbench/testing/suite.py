@@ -41,7 +41,7 @@ class Report(NamedTuple):
         }
 
 
-def run_case(case: Case, bench: Bench) -> Report:
+def run_case(case: Case, bench: Bench, *, is_last: bool) -> Report:
     """A hook that errors fails the case, whatever was expected."""
     started, expectation = time.perf_counter(), case.expectation
     try:
@@ -49,8 +49,10 @@ def run_case(case: Case, bench: Bench) -> Report:
             trial = bench.fire(case.scenario, select=_is_launcher)
             unmet = list(_against_example(expectation, trial))
         else:
-            trial = bench.fire(case.scenario, watch=expectation.after)
+            trial = bench.fire(case.scenario, keep=expectation.after)
             unmet = list(_against(expectation, trial, bench))
+        if is_last:
+            bench.check_packages()
     except (PayloadError, ScratchError, OSError) as error:
         return Report(case, [str(error)], None, time.perf_counter() - started)
     failures = [*unmet, *(trial.errors or (_causes(trial) if unmet else ()))]
