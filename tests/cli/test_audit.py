@@ -201,6 +201,12 @@ def test_a_warning_or_error_that_repeats_is_given_once(sandbox):
     }
 
 
+def test_scripts_that_are_unread_for_one_cause_make_one_warning(sandbox):
+    lay_out(sandbox, "Stop", "ruby a.rb; ruby b.rb", {"a.rb": "", "b.rb": ""})
+    (warning,) = json.loads(audit("--json").stdout)["findings"]
+    assert [place["file"] for place in (warning, *warning["also"])] == ["a.rb", "b.rb"]
+
+
 def test_large_hooks_do_not_hide_the_one_after_them(sandbox, monkeypatch):
     monkeypatch.setattr(sources, "MAX_STEPS_IN_ALL", 500)
     sandbox.write("large.sh", "echo filler\n" * 500)

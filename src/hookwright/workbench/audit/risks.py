@@ -251,7 +251,11 @@ def unread(found: Inventory) -> Iterator[Finding]:
         for one in unread_code(found, item):
             source = found.sources.get(str(one.file)) if one.file else None
             message = f"{one.what} was not read, because {one.why}"
-            if (source.is_inside and source.exists) if source else one.what == facts.INLINE:
+            if source and source.is_inside and source.exists:
+                # The place names the file, so that all those with one cause make one warning.
+                at = Location(source.path, one.at.line if one.at.file == source.path else 1)
+                yield Finding(at, f"this file was not read, because {one.why}", fix)
+            elif not source and one.what == facts.INLINE:
                 yield Finding(item.locate(one.at), message, fix)
             else:
                 elsewhere.append(Finding(item.locate(one.at), message, severity=Severity.INFO))
