@@ -126,6 +126,8 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
         elif option in valued or (language.is_shell and option.endswith("o")):
             _preload(machine, option, rest[:1], language)
             rest = rest[1:]
+    if args and not rest and machine.piped is None:
+        return programs.describe(machine, program, args)  # options alone, as in `php -m`
     if not rest or rest[0] in ("-", "/dev/stdin"):
         code = machine.read_stdin()
         with machine.setting(stdin="" if language.is_shell else SPENT_ON_CODE):

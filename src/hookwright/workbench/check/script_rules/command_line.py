@@ -46,9 +46,7 @@ def exec_form_misuse(hook: Hook) -> Iterator[Finding]:
         message = (
             f"with `args`, all of {quoted(hook.command)} is taken for the program, so the hook cannot start"
         )
-        yield Finding(
-            hook.locate(Place()), message, "keep only the program in `command`; move the rest to `args`"
-        )
+        yield hook.finding(Place(), message, "keep only the program in `command`; move the rest to `args`")
         return
     words = [hook.command, *hook.handler.fields["args"]]
     for index, word in enumerate(words):
@@ -84,9 +82,7 @@ def placeholder_unavailable(hook: Hook) -> Iterator[Finding]:
         if name not in hook.placeholders:
             owner = "a skill's text" if "SKILL" in name else "a plugin's hooks"
             message = f"{name} exists only in {owner}, so this hook cannot run"
-            yield Finding(
-                hook.locate(place), message, f"start the path with {hook.spelled(hook.root, place)}"
-            )
+            yield hook.finding(place, message, f"start the path with {hook.spelled(hook.root, place)}")
     for name in re.findall(_FOREIGN_PLACEHOLDER, text):
         if name not in hook.environment and f"{name}=" not in text:
             yield Finding(
@@ -100,7 +96,7 @@ def placeholder_unavailable(hook: Hook) -> Iterator[Finding]:
         if literal and literal[1] in hook.placeholders:
             message = f"{literal[1]} is not expanded as it is written here, so the path leads nowhere"
             fix = "read it from the environment" if place.file else f'write "${literal[1]}", in double quotes'
-            yield Finding(hook.locate(place), message, fix)
+            yield hook.finding(place, message, fix)
 
 
 def _relied_on(hook: Hook) -> Iterator[tuple[str, Place]]:
@@ -132,11 +128,11 @@ def unquoted_placeholder(hook: Hook) -> Iterator[Finding]:
         # Inside further quotes or backquotes, new quotes could change the meaning.
         is_plain = not re.search(r"""["'`~]""", written) and "`" not in hook.command
         repair = hook.edit(part.start, part.end, f'"{written}"') if is_plain else None
-        yield Finding(hook.locate(Place()), f"{written} {consequence}", f'write "{written}"', repair)
+        yield hook.finding(Place(), f"{written} {consequence}", f'write "{written}"', repair)
     for use in hook.reading.all(Unquoted):  # in scripts, and in the code for `bash -c`
         if use.name in hook.placeholders and (use.at.file or not in_command):
-            yield Finding(
-                hook.locate(use.at),
+            yield hook.finding(
+                use.at,
                 f"${use.name} {consequence}",
                 hook.how_to_quote(use.at, f'write "${use.name}"'),
             )

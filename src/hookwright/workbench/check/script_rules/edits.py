@@ -47,7 +47,9 @@ def fix_strips_imports(hook: Hook) -> Iterator[Finding]:
             and _removes_imports(line, "\n".join(map(hook.project.text, _RUFF_FILES)))
         ):
             message = "ruff --fix removes a new import before the next edit can use it"
-            yield Finding(hook.locate(hook.nearest(run.at, ["--fix"])), message, "add --unfixable F401")
+            yield hook.finding(
+                hook.nearest(run.at, ["ruff", "--fix"], ["--fix"]), message, "add --unfixable F401"
+            )
             return
 
 
@@ -72,5 +74,5 @@ def suite_after_each_edit(hook: Hook) -> Iterator[Finding]:
     for run in _runs_after_edits(hook):
         if re.fullmatch(_WHOLE_SUITE, line := " ".join(run.argv)):
             message = f"{quoted(line)} runs every test after each edit, and Claude waits for it each time"
-            yield Finding(hook.locate(run.at), message, "run it on Stop, or run only the edited file's tests")
+            yield hook.finding(run.at, message, "run it on Stop, or run only the edited file's tests")
             return

@@ -22,7 +22,7 @@ def no_terminal(hook: Hook) -> Iterator[Finding]:
     for opened in hook.reading.all(facts.Opened):
         if opened.path == "/dev/tty" and not hook.reading.mentions("terminalSequence"):
             fix = 'print {"terminalSequence": ...}' if opened.writes else 'answer with the decision "ask"'
-            yield Finding(hook.locate(opened.at), "a hook has no terminal, so /dev/tty cannot be opened", fix)
+            yield hook.finding(opened.at, "a hook has no terminal, so /dev/tty cannot be opened", fix)
 
 
 @lint("env-not-persisted", Severity.WARNING, each=command_hooks)
@@ -36,12 +36,12 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
     uses = [read for read in reading.all(facts.VariableRead) if read.name == "CLAUDE_ENV_FILE"]
     if uses and not any(event.env_file for event in (hook.event, *hook.other_events(uses[0].at))):
         message = f"{hook.event.name} hooks get no CLAUDE_ENV_FILE, so nothing that is written there lasts"
-        yield Finding(hook.locate(uses[0].at), message, fix)
+        yield hook.finding(uses[0].at, message, fix)
     if uses:
         return
     for one in reading.all(facts.Print):
         if hook.event.env_file and re.fullmatch(r"export \w+=\S+", one.text) and not one.earlier:
-            yield Finding(hook.locate(one.at), "nothing runs an `export` that is only printed", fix)
+            yield hook.finding(one.at, "nothing runs an `export` that is only printed", fix)
     # Where no variable can last, one that is set beside other work is most likely for that work.
     is_doubtful = not hook.event.env_file and reading.has(facts.Run)
     # An export that a later program can see has a use of its own.
@@ -53,7 +53,7 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
             if is_doubtful and sum(text.count(fact.name) for text in reading.code.values()) > 1:
                 return
             message = f"{fact.name} is set only for this hook's own process, so the agent never sees it"
-            yield Finding(hook.locate(fact.at), message, fix)
+            yield hook.finding(fact.at, message, fix)
             return
 
 

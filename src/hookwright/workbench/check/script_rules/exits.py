@@ -24,7 +24,8 @@ from hookwright.workbench.check.script_rules.intent import (
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, keeps_count, quoted
 
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
-_FAIL_WITH_2 = ("make", "tsc")
+_FAILS_WITH_2 = r"^(make|tsc)|type-?check"
+_MEANS_TO_LOOP = r"(?i)\bloop|keep(s)? (claude )?(working|going)|\bralph"
 _STOPS = ("Stop", "SubagentStop")
 
 
@@ -44,11 +45,11 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
         return
     for exit in _exits(hook):
         # Before a call, a bare check can only be meant as a gate.
-        if exit.check and event.name == "PreToolUse" and not exit.check.startswith(_FAIL_WITH_2):
+        if exit.check and event.name == "PreToolUse" and not re.search(_FAILS_WITH_2, exit.check):
             message = (
                 f"{quoted(exit.check)} fails with exit 1, which does not block, so the action goes ahead"
             )
-            yield Finding(hook.locate(exit.at), message, "add >&2 || exit 2")
+            yield hook.finding(exit.at, message, "add >&2 || exit 2")
         if exit.status in (None, 0, 2) or any(map(refuses, exit.printed)) or not is_verdict(exit):
             continue
         if event.can_block:
@@ -60,8 +61,10 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
         fix = "exit 2" if event.on_exit_2 in _HEEDED else _decision_fix(event)
         # Helpers and dispatchers have failures of their own, which are rightly exit 1.
         is_far = not hook.is_entry(exit.at) or hook.reading.has(facts.Unread)
-        doubt = "it may only report an error" if is_far and may_be_error(exit) else ""
-        yield Finding(hook.locate(exit.at), message, fix, doubt=doubt)
+        # Without a call or a prompt to refuse, a script that has a job to do may be giving that up.
+        has_own_job = not hook.has_subject and Origin.CHECK not in exit.arm.reason and hook.writes_files
+        doubt = "it may only report an error" if has_own_job or (is_far and may_be_error(exit)) else ""
+        yield hook.finding(exit.at, message, fix, doubt=doubt)
 
 
 def _decision_fix(event: EventSpec) -> str:
@@ -100,7 +103,7 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
     for exit in _exits(hook):
         if exit.status == 2 and event.name == "PostToolUse" and _is_guard(hook, exit):
             message = "PostToolUse comes after the call has run, so this refusal stops nothing"
-            yield Finding(hook.locate(exit.at), message, "move the hook to PreToolUse")
+            yield hook.finding(exit.at, message, "move the hook to PreToolUse")
         if exit.status != 2 or event.on_exit_2 in _HEEDED or exit.arm.handles_error:
             continue
         is_report = event.on_exit_2 is Effect.TELL_USER and (
@@ -112,19 +115,23 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if not (is_report or serves_another or (event.form and any(map(refuses, exit.printed)))):
             effect = "is ignored" if event.on_exit_2 is Effect.NOTHING else "only shows stderr to the user"
             message = f"on {event.name} exit 2 {effect}, so nothing is blocked"
-            yield Finding(hook.locate(exit.at), message, _decision_fix(event))
+            yield hook.finding(exit.at, message, _decision_fix(event))
     for one in hook.reading.all(Print):
         if event.form is None and refuses(one) and not any(other.form for other in hook.other_events(one.at)):
             message = f"{event.name} takes no decision, so nothing is blocked"
-            yield Finding(hook.locate(one.at), message, _decision_fix(event))
-        is_blocked = refuses(one) or any(exit.status == 2 and one in exit.printed for exit in _exits(hook))
+            yield hook.finding(one.at, message, _decision_fix(event))
+        is_over = (
+            event.name == "SessionEnd"
+            or refuses(one)
+            or any(exit.status == 2 and one in exit.printed for exit in _exits(hook))
+        )
         if (
             halts(one)
-            and not is_blocked
+            and not is_over
             and not any(other.halts for other in (event, *hook.other_events(one.at)))
         ):
             message = f'{event.name} ignores "continue": false, so nothing is stopped'
-            yield Finding(hook.locate(one.at), message, _decision_fix(event))
+            yield hook.finding(one.at, message, _decision_fix(event))
 
 
 def _is_guard(hook: Hook, exit: Exit) -> bool:
@@ -164,7 +171,7 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
                 first = next((one for one in reports if one in said), first)
             what = f"the output of {quoted(first.program)}" if first.program else "the reason"
             message = f"{what} goes to stdout, but after exit 2 only stderr is passed on"
-            yield Finding(hook.locate(first.at), message, "write it to stderr")
+            yield hook.finding(first.at, message, "write it to stderr")
 
 
 def _may_explain(error: Print, exit: Exit, reason: Print) -> bool:
@@ -192,7 +199,9 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     blocks += [one for one in reading.all(Print) if refuses(one) or _adds_context(one)]
     for block in [block for block in blocks if not block.arm.handles_error][:1]:
         message = "this blocks the stop without reading stop_hook_active, so it can repeat eight times"
-        yield Finding(hook.locate(block.at), message, "exit 0 when stop_hook_active is true")
+        is_meant = any(re.search(_MEANS_TO_LOOP, text) for text in reading.code.values())
+        doubt = "the script speaks of repeating" if is_meant else ""
+        yield hook.finding(block.at, message, "exit 0 when stop_hook_active is true", doubt=doubt)
 
 
 def _may_check(unread: facts.Unread) -> bool:
@@ -225,8 +234,8 @@ def status_masked(hook: Hook) -> Iterator[Finding]:
         message = (
             f"the pipeline has the status of {masked.filter}, so a failure of {quoted(masked.check)} is lost"
         )
-        yield Finding(
-            hook.locate(masked.at),
+        yield hook.finding(
+            masked.at,
             message,
             'capture first: out=$(CHECK 2>&1) || { echo "$out" >&2; exit 2; }',
         )

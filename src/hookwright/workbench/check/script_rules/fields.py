@@ -43,7 +43,7 @@ _ASSIGNED = r"(?:^|[;&|)]|\bthen|\b(?:const|let|local)|:)\s*(\w+) ?=(?!=)"
 _MAY_LACK = r"(?i)\b(absent|todo|not yet|future|(if|when) (available|present)|may not|not always)\b"
 _TYPE_TEST = r"\s*if \(?(Array\.isArray|isinstance)\("
 _CLIENT_LIKE = r"CLAUDE_|TOOL_|HOOK_"
-_KINDS = ("type", "reason", "trigger", "source", "matcher")
+_KINDS = ("type", "reason", "trigger", "source", "notification_type")
 _MISNAMED_INPUTS = ("cmd", "filePath", "filepath")
 _NOT_IN_SHELL_RESPONSE = ("exit_code", "exitCode", "returncode", "code", "status", "output")
 
@@ -101,14 +101,17 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
             fix = f"they have {', '.join(shared)}"
         is_needed = any(_is_needed(hook, path) for path in paths)
         doubt = hook.other_agent_doubt if is_needed else "it may be optional"
-        yield Finding(hook.locate(place), message, fix, doubt=doubt)
+        yield hook.finding(place, message, fix, doubt=doubt)
 
 
 def _is_needed(hook: Hook, path: FieldPath) -> bool:
     """Whether the field is a misnamed one, or decides something. Any other may be an optional extra."""
     tested = (test.path[: len(path)] for test in hook.reading.all(facts.FieldTest))
-    is_real_elsewhere = len(path) > 1 or path[0] in ("tool_input", "tool_response")
-    return bool(_meant_field(hook, path)) or is_real_elsewhere or path in tested
+    if _meant_field(hook, path) or path in tested:
+        return True
+    if path[0] == "tool_input" and path[1:]:  # unless it is one more guess beside those that work
+        return all(_is_absent(hook, other) for other in hook.fields_read if other[:-1] == path[:-1])
+    return path[0] in ("tool_input", "tool_response")
 
 
 def of_another_caller(hook: Hook) -> list[FieldPath]:
@@ -219,7 +222,7 @@ def _is_excused(hook: Hook, read: facts.FieldRead) -> bool:
 
 def _meant_field(hook: Hook, path: FieldPath) -> str | None:
     # On such events, a field that names a kind is most often the one that matchers are held against.
-    if path[0] in _KINDS and len(path) == 1 and hook.event.matches in _KINDS[1:]:
+    if path[0] in _KINDS and len(path) == 1 and hook.event.matches in _KINDS:
         return hook.event.matches
     meant = meaning(path[-1])
     if (

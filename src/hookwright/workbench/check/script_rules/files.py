@@ -109,7 +109,7 @@ def bashism_under_sh(hook: Hook) -> Iterator[Finding]:
         )
         with_bash = "run the script with bash" if found.at.file else "move the command to a bash script"
         fix = with_bash if found.instead == "bash" else f"use {found.instead}, or {with_bash}"
-        yield Finding(hook.locate(found.at), message, fix)
+        yield hook.finding(found.at, message, fix)
 
 
 @lint("script-syntax-error", Severity.ERROR, each=command_hooks)
@@ -126,7 +126,7 @@ def script_syntax_error(hook: Hook) -> Iterator[Finding]:
             elif hook.event.can_block:
                 outcome += ", which counts as a refusal"
         message = f"this does not parse as {fault.language} ({fault.reason}), so {outcome}"
-        yield Finding(hook.locate(fault.at), message, "correct the syntax")
+        yield hook.finding(fault.at, message, "correct the syntax")
 
 
 @lint("program-missing", Severity.WARNING, each=whole)

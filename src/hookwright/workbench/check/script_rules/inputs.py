@@ -41,9 +41,7 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
         not reading.has(facts.StdinRead) and re.search(_FORMAT_FIELD, fields)
     )
     if template and (hook.has_subject or re.search(rf"{_INPUT_WORDS}|[_.]|cwd|session", template[0])):
-        yield Finding(
-            hook.locate(Place()), f"nothing fills in {template[0]}, so it is passed as it stands", fix
-        )
+        yield hook.finding(Place(), f"nothing fills in {template[0]}, so it is passed as it stands", fix)
     if reading.has(facts.StdinRead, facts.Unread) or reading.mentions("stdin"):
         return
     for missing in reading.all(facts.MissingArgument):
@@ -52,9 +50,7 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
         if not re.search(_DEFAULT, line) and (
             re.search(_INPUT_WORDS, line) or (is_first and hook.has_subject)
         ):
-            yield Finding(
-                hook.locate(missing.at), f"the command passes no {missing.name}, so it is empty", fix
-            )
+            yield hook.finding(missing.at, f"the command passes no {missing.name}, so it is empty", fix)
             return
 
 
@@ -67,7 +63,7 @@ def stdin_read_twice(hook: Hook) -> Iterator[Finding]:
     for read in hook.reading.all(facts.StdinRead):
         if read.holds_code:
             message = "the code itself is on stdin, so this read gets nothing"
-            yield Finding(hook.locate(read.at), message, "pass the code with -c or -e, or put it in a file")
+            yield hook.finding(read.at, message, "pass the code with -c or -e, or put it in a file")
             return
         if read.drained and not _may_be_alternative(hook, read.drained, read):
             first = read.drained.at
@@ -75,7 +71,7 @@ def stdin_read_twice(hook: Hook) -> Iterator[Finding]:
                 f"line {first.line} of {first.file.name}" if first.file else "an earlier part of the command"
             )
             message = f"{where} has already read all of stdin, so this read gets nothing"
-            yield Finding(hook.locate(read.at), message, "read stdin once, into a variable")
+            yield hook.finding(read.at, message, "read stdin once, into a variable")
             return
 
 
@@ -101,4 +97,4 @@ def payload_in_code(hook: Hook) -> Iterator[Finding]:
         option, fix = _CODE_OPTIONS.get(program.rstrip("0123456789."), ("", ""))
         if option and any(run.argv[index - 1] == option for index in run.spliced):
             message = f"a quote in the payload breaks the code of {program} {option}, or injects into it"
-            yield Finding(hook.locate(run.at), message, f"pass the text as an argument, and read it {fix}")
+            yield hook.finding(run.at, message, f"pass the text as an argument, and read it {fix}")

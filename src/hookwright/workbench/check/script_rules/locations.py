@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from hookwright.analysis.facts import Launch, Place, Run
 from hookwright.analysis.sources import Language, language_run_by
@@ -24,6 +25,7 @@ PERSONAL_FOLDER = (
 )
 _CURRENT_FOLDER = r'(?<![-=])(\$PWD|\$\{PWD\}|\$\(pwd\))"?/'
 _SYSTEM_FOLDERS = [("usr",), ("opt",), ("Applications",), ("workspace",), ("workspaces",)]
+_CONTAINER_USERS = "user node vscode codespace gitpod runner claude agent app coder".split()
 _BUILT_FOLDERS = {"dist", "build", "target"}
 
 
@@ -33,7 +35,7 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
 
     Start the path with `"$CLAUDE_PROJECT_DIR"/`, or in a plugin with `"${CLAUDE_PLUGIN_ROOT}"/`.
     """
-    if hook.root == "CLAUDE_PROJECT_DIR" and _runs_before_any_cd(hook):
+    if hook.root == "CLAUDE_PROJECT_DIR" and _starts_in_project(hook):
         return
     for launch in hook.reading.all(Launch):
         if launch.is_relative and (name := anchor(hook, launch)):
@@ -52,13 +54,16 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
             if not hook.language_at(launch.at).is_shell:
                 fix = f"start the path with {hook.spelled(name, launch.at)}"
             message = f"{written} is looked for in {place}, so the hook can fail to find it"
-            yield Finding(hook.locate(launch.at), message, fix, _anchoring(hook, launch, prefix))
+            yield hook.finding(launch.at, message, fix, _anchoring(hook, launch, prefix))
         elif folder := _current_folder_before(hook, launch):
             message = f"{folder} is wherever the agent last ran `cd`, so the hook can fail to find its script"
-            yield Finding(hook.locate(launch.at), message, f'start the path with "${hook.root}"')
+            yield hook.finding(launch.at, message, f'start the path with "${hook.root}"')
 
 
-def _runs_before_any_cd(hook: Hook) -> bool:
+def _starts_in_project(hook: Hook) -> bool:
+    """Whether no `cd` can have happened yet, or the client takes each one back."""
+    if hook.project.settings.env.get("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", "").lower() in ("1", "true"):
+        return True
     if hook.event.name == "SessionStart" and is_quick(hook.handler.matcher):
         return not any(map(parse_matcher(hook.handler.matcher, "SessionStart").matches, ("clear", "compact")))
     return hook.event.name == "Setup"
@@ -147,7 +152,13 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
         if (match := re.search(PERSONAL_FOLDER, text)) and match[1] not in sought:
             message = f"{match[1]} exists on one machine only, so the hook fails for everyone else"
             fix = f"start the path with {hook.spelled(hook.root, place)} or {hook.spelled('HOME', place)}"
-            yield Finding(hook.locate(place), message, fix)
+            yield hook.finding(place, message, fix, doubt=_why_one_machine(hook, match[1]))
+
+
+def _why_one_machine(hook: Hook, folder: str) -> str:
+    if folder.removeprefix("/home/") in _CONTAINER_USERS:
+        return "it may be the home in a container that all use"
+    return "these may be one person's dotfiles" if "dotfiles" in hook.project.root.name.lower() else ""
 
 
 def _is_probed(hook: Hook, path: str) -> bool:
@@ -175,7 +186,7 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
         source = launch.source
         if source.is_inside and source.path.is_dir() and not launch.interpreter:
             message = f"{_from_root(hook, launch)} is a folder, so the hook cannot start"
-            yield Finding(hook.locate(launch.at), message, "name the script in it")
+            yield hook.finding(launch.at, message, "name the script in it")
         is_optional = any(source.path.name in (name, os.path.splitext(name)[0]) for name in hook.probed)
         is_optional |= _is_probed(hook, str(source.path)) and not source.path.parent.exists()
         if source.exists or is_optional or _is_explained(hook, launch) or _is_missing_only_here(hook, launch):
@@ -190,21 +201,24 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
         # A plugin is installed as it is, and nothing builds it.
         made = INSTALLED_FOLDERS if hook.handler.plugin else INSTALLED_FOLDERS | _BUILT_FOLDERS
         is_built = source.is_inside and not made.isdisjoint(name.split("/"))
-        is_built |= source.is_inside and not hook.handler.plugin and _is_ignored(hook.project, name)
+        is_built |= source.is_inside and not hook.handler.plugin and _is_left_out(hook.project, name)
         fix = "install, build or set up the project" if is_built else _nearest(launch)
         severity = (
             Severity.INFO
             if is_built or (launch.at.file and (launch.may_fail or launch.arm.is_doubtful))
             else None
         )
-        yield Finding(hook.locate(launch.at), f"{name} does not exist, so {outcome}", fix, severity=severity)
+        yield hook.finding(launch.at, f"{name} does not exist, so {outcome}", fix, severity=severity)
 
 
-def _is_ignored(project: Project, name: str) -> bool:
-    """Whether the top .gitignore lists a file, which each user then has to make."""
-    patterns = [line.strip() for line in project.text(".gitignore").splitlines()]
-    patterns = [pattern for pattern in patterns if pattern[:1] not in ("", "#")]
-    return selects(patterns, lambda pattern: fits_relative(pattern, name, str(project.root)))
+def _is_left_out(project: Project, name: str) -> bool:
+    """Whether a fresh clone lacks a file by design: it is ignored, in a submodule or behind a link."""
+    lines = [line.strip() for line in project.text(".gitignore").splitlines()]
+    patterns = [line for line in lines if line[:1] not in ("", "#")]
+    patterns += re.findall(r"(?m)^\s*path ?= ?(.*\S)", project.text(".gitmodules"))
+    path = PurePath(name)
+    is_linked = any((project.root / part).is_symlink() for part in (path, *path.parents[:-1]))
+    return is_linked or selects(patterns, lambda pattern: fits_relative(pattern, name, str(project.root)))
 
 
 @lint("script-not-installed", Severity.WARNING, each=whole)

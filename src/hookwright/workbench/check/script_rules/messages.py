@@ -23,12 +23,14 @@ from hookwright.workbench.check.script_rules.subjects import (
 
 _MESSAGE_KEYS = ("message", "feedback", "context", "warning", "error")
 _ADVICE = (
-    r"(?i)remind|remember|\bwarn|\b(should|must|please|consider|make sure|ensure"
+    r"(?i)remind|remember|\b(should|must|please|consider|make sure|ensure"
     r"|prefer|avoid|forget|recommend\w*|instead)\b"
-    r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|⚠|💡"
+    r"|\b(note|tip|hint|important|caution|suggestion)s?:|\b(don't|do not)\b|💡"
     r"|(^|[.:;,] |\b(now|also|then) )(run|update|add|use|check|review|read|fix|try|keep) "
     r"(`|(the|an?|your|it|this|these|them|again|tests)\b)"
 )
+_WARNING = r"(?i)\bwarn|⚠"
+_LOG_COMMENT = r"(?i)\s*(#|//).*\b(for|to the) (debug )?log"
 _DEBUG = (
     r"(?i)^\W*(\w+\W+)?(debug|dbg|trace)\b|\bhook (was )?(triggered|fired|called|invoked|started|running)\b"
 )
@@ -48,6 +50,10 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
 
     Print JSON with `hookSpecificOutput.additionalContext` for Claude, or `systemMessage` for the user.
     """
+    yield from sorted(_lost_messages(hook), key=lambda finding: bool(finding.doubt))[:1]
+
+
+def _lost_messages(hook: Hook) -> Iterator[Finding]:
     event, reading = hook.event, hook.reading
     exits = reading.all(Exit)
     may_be_heard = {one.number for exit in exits if _passes_text_on(exit) for one in exit.printed}
@@ -65,23 +71,28 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
         lost = next(filter(None, map(_lost_key, one.replies)), None)
         if lost and not of_another_caller(hook):
             message = f'Claude Code ignores "{lost}", so nobody sees it'
-            yield Finding(hook.locate(one.at), message, _how_to_tell(event), doubt=hook.other_agent_doubt)
-            return
-        if not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
+            yield hook.finding(one.at, message, _how_to_tell(event), doubt=hook.other_agent_doubt)
+        elif not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
             what = f"the output of {quoted(one.program)}" if one.program else quoted(one.text)
             message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
             doubt = "it may be meant for that log" if _may_be_log(hook, one) else ""
-            yield Finding(hook.locate(one.at), message, _how_to_tell(event), doubt=doubt)
-            return
+            yield hook.finding(one.at, message, _how_to_tell(event), doubt=doubt)
 
 
 def _may_be_log(hook: Hook, one: Print) -> bool:
     """Whether the text may be meant for the debug log, or for whoever runs the script by hand."""
     reading = hook.reading
+    above = [reading.line(one.at._replace(line=one.at.line - 1))] if one.at.file else []
+    if one.stream is Stream.STDERR and any(re.match(_LOG_COMMENT, line) for line in above):
+        return True
+    # A warning sign alone addresses nobody, and stderr is where logs go.
+    is_plain_warning = one.stream is Stream.STDERR and not re.search(_ADVICE, one.text)
     knows_how = any(map(has_effect, reading.all(Print))) or any(e.status == 2 for e in reading.all(Exit))
+    is_about_the_call = Origin.PAYLOAD in one.arm.reason | one.origins
+    if is_plain_warning and not is_about_the_call and not one.program and one.arm.is_conditional:
+        return True
     is_about_the_work = one.arm.reason & GROUNDS or not one.arm.is_conditional
-    writes = any(opened.writes for opened in reading.all(facts.Opened))
-    return not is_about_the_work and (writes or (knows_how and one.stream is Stream.STDERR))
+    return not is_about_the_work and (hook.writes_files or (knows_how and one.stream is Stream.STDERR))
 
 
 def _passes_text_on(exit: Exit) -> bool:
@@ -105,7 +116,7 @@ def _is_advice(hook: Hook, one: Print) -> bool:
     launched = (None, *(launch.source.path for launch in hook.reading.all(facts.Launch)))
     if one.stream is Stream.STDERR and one.at.file not in launched and re.search(r"(?i)\berror", one.text):
         return False  # a library's own diagnostics
-    if re.search(_ADVICE, one.text):
+    if re.search(_ADVICE, one.text) or re.search(_WARNING, one.text):
         # A warning about the hook's own settings or its own requests is for its log.
         return Origin.PAYLOAD in one.arm.reason or not one.arm.reason & (Origin.ENVIRONMENT | Origin.DOWNLOAD)
     # Otherwise it may be a log line, unless saying it is all that the hook does.
@@ -114,7 +125,7 @@ def _is_advice(hook: Hook, one: Print) -> bool:
         (one.program in ("cat", "git") or len(re.findall(r"[^\W\d]{2,}", one.text)) >= 3)
         and not re.search(_PROGRESS, one.text)
         and not reading.has(facts.Request, facts.Unread)
-        and not any(opened.writes for opened in reading.all(facts.Opened))
+        and not hook.writes_files
         and all(
             run.argv[0] in PLAIN_PROGRAMS or language_run_by(run.argv[0]) for run in reading.all(facts.Run)
         )
@@ -131,7 +142,7 @@ def _is_lost_report(hook: Hook, one: Print) -> bool:
         and Origin.CHECK in one.origins
         and all(exit.status == 0 for exit in reading.all(Exit))
         and not any(other.replies for other in reading.all(Print))
-        and not any(opened.writes for opened in reading.all(facts.Opened))
+        and not hook.writes_files
         and not any(re.search(_HAS_EFFECTS, " ".join(run.argv)) for run in reading.all(facts.Run))
     )
 

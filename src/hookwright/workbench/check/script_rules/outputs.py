@@ -57,9 +57,7 @@ def _reply_findings(hook: Hook, faults: Callable[[EventSpec, Reply], Iterator[Fa
                 continue
             doubt = hook.other_agent_doubt if is_conditional else ""
             for fault in found:
-                yield Finding(
-                    hook.locate(_written_at(hook, one, fault)), fault.message, fault.fix, doubt=doubt
-                )
+                yield hook.finding(_written_at(hook, one, fault), fault.message, fault.fix, doubt=doubt)
 
 
 def _is_for_another_agent(hook: Hook, one: Print) -> bool:
@@ -199,7 +197,7 @@ def _partial_inputs(hook: Hook) -> Iterator[Finding]:
                 message = (
                     f"updatedInput replaces the whole input and lacks {lacking[0][0]}, so the call fails"
                 )
-                yield Finding(hook.locate(one.at), message, "start from a copy of tool_input")
+                yield hook.finding(one.at, message, "start from a copy of tool_input")
 
 
 def _invalid(event: EventSpec, reply: Reply) -> Iterator[Fault]:
@@ -236,11 +234,10 @@ def _wrong_values(
         is_decision = isinstance(kind, tuple) or key == "decision"
         fix = "give it a value of the documented type, or leave it out"
         if is_decision:
-            fix = (
-                "leave it out to have no opinion"
-                if option in ("allow", "continue", None)
-                else _how_to_decide(event)
-            )
+            fix = _how_to_decide(event)
+            if option in ("allow", "continue", None):
+                can_approve = option == "allow" and "allow" in event.decisions
+                fix = "leave it out to have no opinion" + (f", or {fix}" if can_approve else "")
         yield Fault(f"{key} cannot be {shown}, so Claude Code rejects the whole reply", fix, key, option)
 
 
@@ -256,13 +253,13 @@ def output_not_json(hook: Hook) -> Iterator[Finding]:
     for one in prints:
         if one.is_malformed and any(key in one.text for key in (*TOP_LEVEL, GAP)):
             message = f"{quoted(one.text)} is not JSON, so it is not obeyed"
-            yield Finding(hook.locate(one.at), message, "build it with jq -n, json.dumps or JSON.stringify")
+            yield hook.finding(one.at, message, "build it with jq -n, json.dumps or JSON.stringify")
     for reply in filter(has_effect, prints):
         for other in prints:
             if _is_noise(other) and _come_together(reply, other):
                 what = f"the output of {other.program}" if other.program else quoted(other.text)
                 message = f"{what} is on stdout together with the JSON reply, so the reply is not obeyed"
-                yield Finding(hook.locate(other.at), message, "write it to stderr")
+                yield hook.finding(other.at, message, "write it to stderr")
                 return
 
 

@@ -22,9 +22,7 @@ def path_never_matches(hook: Hook) -> Iterator[Finding]:
         if test.start and test.start.rstrip("/") not in working and test.at not in reported:
             reported.add(test.at)
             message = f'file_path is absolute, so it never matches "{test.pattern}"'
-            yield Finding(
-                hook.locate(test.at), message, "strip the project root first, or match the path's end"
-            )
+            yield hook.finding(test.at, message, "strip the project root first, or match the path's end")
 
 
 @lint("path-word-split", Severity.WARNING, each=command_hooks)
@@ -40,6 +38,4 @@ def path_word_split(hook: Hook) -> Iterator[Finding]:
             if split.by == "split()"
             else hook.how_to_quote(split.at, fix)
         )
-        yield Finding(
-            hook.locate(split.at), f"{split.by} splits the file's path in two if it has a space", fix
-        )
+        yield hook.finding(split.at, f"{split.by} splits the file's path in two if it has a space", fix)

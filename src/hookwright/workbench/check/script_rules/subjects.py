@@ -23,7 +23,7 @@ from hookwright.runtime.entries import is_ours
 from hookwright.secrets.scrub import scrub_code
 from hookwright.settings.model import Handler, Level
 from hookwright.shell import ShellError, parse, tree
-from hookwright.workbench.check.framework import EditString, Location, locate_field
+from hookwright.workbench.check.framework import EditString, Finding, Location, Repair, Severity, locate_field
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.strays import handlers
 
@@ -108,6 +108,10 @@ class Hook:
         """Whether the event is about a call, a prompt or a message, which a hook will want to look at."""
         return self.event.is_tool_event or self.event.name in ("UserPromptSubmit", "Notification")
 
+    @property
+    def writes_files(self) -> bool:
+        return any(opened.writes for opened in self.reading.all(Opened))
+
     @cached_property
     def probed(self) -> set[str]:
         """The programs, files and variables whose presence the hook tests."""
@@ -131,6 +135,22 @@ class Hook:
 
     def locate(self, place: Place) -> Location:
         return Location(place.file, place.line) if place.file else locate_field(self.handler, "command")
+
+    def finding(
+        self,
+        place: Place,
+        message: str,
+        fix: str,
+        repair: Repair | None = None,
+        *,
+        severity: Severity | None = None,
+        doubt: str = "",
+    ) -> Finding:
+        """A fault at a place in the code. In a script that is run only at times, it is in doubt."""
+        starts = [launch for launch in self.reading.all(Launch) if launch.source.path == place.file]
+        if not doubt and starts and all(launch.at.file and launch.arm.is_doubtful for launch in starts):
+            doubt = "the hook runs this script only at times, and it may have other uses"
+        return Finding(self.locate(place), message, fix, repair, severity, doubt)
 
     def nearest(self, place: Place, *ways: list[str]) -> Place:
         """The closest line with all patterns of one of the ways. A fact's own place may be in a helper."""

@@ -29,6 +29,7 @@ _INVENTED = (
     r"CLAUDE_(CODE_)?(TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM|USE|EXIT)\w*|HOOK_(EVENT|INPUT|DATA|PAYLOAD)\w*"
     r"|STOP_\w*ACTIVE|MODEL)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG)\w*"
 )
+_DETAIL = r"SESSION|CWD|DIR|MODEL|AGENT|TRANSCRIPT|EVENT"
 # Words that are no field's own, but that people put into the names that they guess.
 _GUESSED_WORDS = "hook last current edited changed modified file path transcript reason".split()
 # In a script these could be settings of its own. In the command itself they are meant as the client's.
@@ -66,9 +67,11 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
             continue
         fix = f"use {variable}" if variable else f"read {field or 'it'} from the JSON on stdin"
         message = f"Claude Code never sets {name}, so the hook finds it empty"
-        # A script that reads the payload knows the protocol.
-        doubt = "it may be optional" if any(hook.fields_read) else hook.other_agent_doubt
-        yield Finding(hook.locate(read.at), message, fix, doubt=doubt if read.at.file else "")
+        # A script that reads the payload knows the protocol, and one that tests a detail can do without it.
+        is_tested = f"${name}" in hook.probed or any(name in one.variables for one in fallbacks)
+        may_do_without = any(hook.fields_read) or (is_tested and re.search(_DETAIL, name))
+        doubt = "it may be optional" if may_do_without else hook.other_agent_doubt
+        yield hook.finding(read.at, message, fix, doubt=doubt if read.at.file else "")
 
 
 def _is_extra(hook: Hook, read: facts.VariableRead, field: str | None) -> bool:
