@@ -1,6 +1,7 @@
 """Mods, as `audit`, `list`, `check` and `fire` see them."""
 
 import json
+import shutil
 
 import pytest
 
@@ -80,3 +81,16 @@ def test_check_finds_one_that_cannot_load(sandbox, fault):
     elif fault == "import":
         file.write_text(f'import "./gone.js";\n{file.read_text()}')
     assert alarms(checked(sandbox)) == {"mod-does-not-load"}
+
+
+@pytest.mark.parametrize("skill", [True, False])
+def test_without_a_manifest_neither_the_client_nor_we_load_it(sandbox, skill):
+    lay_out(sandbox, 'return {deny: "mod: no"}')
+    shutil.rmtree(sandbox.project / PLUGIN / ".claude-plugin")
+    if skill:
+        sandbox.write(f"{PLUGIN}/SKILL.md", "---\nname: guard\ndescription: Guards.\n---\n")
+    trusted = {"projects": {str(sandbox.project): {"hasTrustDialogAccepted": True}}}
+    sandbox.write(sandbox.home / ".claude/.claude.json", trusted)
+    run = converse(["go"], [tool_call("Bash", command="echo ran")], cwd=sandbox.project, env=sandbox.env)
+    assert run.tool_results[0]["content"] == "ran"
+    assert verb_json("list")["mods"] == []
