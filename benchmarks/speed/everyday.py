@@ -10,6 +10,7 @@ from tests.support.launching import ENTRY, Launcher
 ONE_LINER = "jq -r '.tool_input.file_path' | xargs npx prettier --write"
 COLD = {"HOOKWRIGHT_SERVER": "off"}
 FUNCTION = "export function  f{0}(a:number,b:number){{ return a+b+{0} }}\n"
+TIDY_FUNCTION = "export function f{0}(a: number, b: number) {{\n  return a + b + {0};\n}}\n"
 
 
 def measure(box):
@@ -43,11 +44,11 @@ def _edit(launcher, path, event="PostToolUse"):
     )
 
 
-def _spoil(launcher, path, messy):
-    """Begin a turn whose edit spoils the layout of a file that the formatter has laid out."""
+def _first_edit(launcher, path, text):
+    """Begin a turn whose edit gives this text to a file that the formatter has laid out."""
     _hook(launcher, launcher.payload("UserPromptSubmit", prompt="Go."))()
     _hook(launcher, _edit(launcher, path, "PreToolUse"))()
-    path.write_text(f"{messy}{'#' if path.suffix == '.py' else '//'} {time.time()}\n")
+    path.write_text(f"{text}{'#' if path.suffix == '.py' else '//'} {time.time()}\n")
 
 
 def _shell_call(launcher, line, work=lambda: None):
@@ -69,8 +70,12 @@ def _checked(job, path, expected):
 
 def _one_file(launcher):
     box = launcher.sandbox
-    for size, functions, rounds in (("small", 10, 20), ("3,000-line", 1000, 5)):
-        messy = "".join(map(FUNCTION.format, range(functions)))
+    for what, function, count, rounds, goal in (
+        ("an untidy edit of a small file", FUNCTION, 10, 20, 0.5),
+        ("a tidy edit of a small file", TIDY_FUNCTION, 10, 10, 0.5),
+        ("an untidy edit of a 3,000-line file", FUNCTION, 1000, 5, None),
+    ):
+        text = "".join(map(function.format, range(count)))
         path = box.write("src/cart.ts")
         payload = _edit(launcher, path)
         jobs = {
@@ -79,18 +84,16 @@ def _one_file(launcher):
             "theirs": _hook(launcher, payload, ONE_LINER),
         }
         jobs = {name: _checked(job, path, "f0(a: number") for name, job in jobs.items()}
-        timings = interleave(jobs, rounds, before=partial(_spoil, launcher, path, messy))
-        theirs, goal = timings.pop("theirs").median, 0.5 if size == "small" else None
+        timings = interleave(jobs, rounds, before=partial(_first_edit, launcher, path, text))
+        theirs = timings.pop("theirs").median
         for name, timing in timings.items():
-            yield Row(
-                f"Prettier on a {size} file, {name}", timing.median, "jq and npx prettier", theirs, goal
-            )
+            yield Row(f"Prettier after {what}, {name}", timing.median, "jq and npx prettier", theirs, goal)
 
     path = box.write("app.py")
     payload = _edit(launcher, path)
     commands = {"ours": ENTRY, "theirs": "jq -r '.tool_input.file_path' | xargs ruff format --no-cache"}
     jobs = {name: _checked(_hook(launcher, payload, line), path, "x = 1") for name, line in commands.items()}
-    timings = interleave(jobs, 40, before=partial(_spoil, launcher, path, "x  =  1\n"))
+    timings = interleave(jobs, 40, before=partial(_first_edit, launcher, path, "x  =  1\n"))
     yield Row("Ruff on a small file", timings["ours"].median, "jq and ruff", timings["theirs"].median)
 
 

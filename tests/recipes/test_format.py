@@ -153,7 +153,7 @@ def test_the_earlier_content_is_checked_once_a_turn(sandbox):
 
 
 def test_both_contents_are_checked_side_by_side_and_a_tidy_edit_counts_as_that_check(sandbox, monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 4)
+    monkeypatch.setattr(batch, "has_idle_core", lambda: True)
     sandbox.write("a.txt", "A\n")
     waits_for_another = 'echo >> ../runs; until [ "$(wc -l < ../runs)" -gt 1 ]; do sleep 0.01; done'
     agent = with_formatter(sandbox, f"{waits_for_another}; tr a-z A-Z")
@@ -162,8 +162,8 @@ def test_both_contents_are_checked_side_by_side_and_a_tidy_edit_counts_as_that_c
     assert (sandbox.base / "runs").read_text() == "\n" * 3
 
 
-def test_with_few_cores_a_tidy_edit_takes_one_run(sandbox, monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+def test_without_an_idle_core_a_tidy_edit_takes_one_run(sandbox, monkeypatch):
+    monkeypatch.setattr(batch, "has_idle_core", lambda: False)
     sandbox.write("a.txt", "A\n")
     assert with_formatter(sandbox, "echo >> ../runs; tr a-z A-Z").edit("a.txt", "A\nB\n") == {}
     assert (sandbox.base / "runs").read_text() == "\n"

@@ -24,11 +24,10 @@ from hookwright.recipes.undo.unseen import mark_seen, record_of, unseen_changes
 from hookwright.sdk import PostToolUse, Stop, Verdict, block, context, note, warn
 from hookwright.snapshots.queries import Change
 from hookwright.system import state
+from hookwright.system.cores import has_idle_core
 
 _MOST_ERRORS = 5
 _MOST_WORKERS = 4
-# With fewer, a second run at once slows the tidy edits that do not need it.
-_CORES_FOR_TWO_RUNS = 4
 
 
 def after_edit(path: str, event: PostToolUse, options: Options) -> list[Verdict]:
@@ -42,8 +41,8 @@ def after_edit(path: str, event: PostToolUse, options: Options) -> list[Verdict]
     if _is_left_alone(job):
         return []
     edit = _Edit(event)
-    has_spare_cores = (os.cpu_count() or 1) >= _CORES_FOR_TWO_RUNS
-    result = reformat(job, partial(edit.versions, job), options.timeout, side_by_side=has_spare_cores)
+    # On a busy machine, a second run at once would slow the tidy edits that do not need it.
+    result = reformat(job, partial(edit.versions, job), options.timeout, side_by_side=has_idle_core())
     if result.was_formatted:
         edit.note_as_formatted(path)
     return list(_report([(job, result)], event))
