@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
+from hookwright.recipes.log import store
 from tests.support.launching import decision, is_alive, reason, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are watched through /proc")
 
+CONFIG = ".claude/hookwright.toml"
 # Notes who started it and for what. While the file `hold` is there, it does not answer a `status`.
 GIT = """#!/bin/sh
 echo "$PPID $$ $4" >>"$HOME/started"
@@ -27,7 +29,7 @@ exchange._QUERYING_SECONDS, runner.TIMEOUT = {seconds}, {timeout}
 @pytest.fixture
 def serve(launcher, sandbox):
     """Starts a server in a repository with one changed file, and returns its process id."""
-    sandbox.write(".claude/hookwright.toml", "[undo]\nenabled = false\n[format]\nenabled = false\n")
+    sandbox.write(CONFIG, "[undo]\nenabled = false\n[format]\nenabled = false\n")
     for name in ("saved.py", "changed.py", "flagged.py"):
         sandbox.write(name, "print(1)\n")
     sandbox.commit_all()
@@ -95,6 +97,16 @@ def test_a_git_that_does_not_answer_is_ended_and_the_user_is_asked(launcher, san
     call, git = held(launcher, sandbox, "rm saved.py")
     assert "git status did not answer within 1 s" in reason(launcher.finish(call))
     assert not is_alive(git)
+
+
+def test_the_log_counts_the_wait_for_git(launcher, sandbox, serve):
+    sandbox.write(CONFIG, "[log]\n")
+    serve(timeout=0.3)
+    (sandbox.home / "hold").touch()
+    launcher.call(launcher.payload(command="rm saved.py"))
+    query = "SELECT hook_milliseconds FROM records WHERE subject = 'rm saved.py'"
+    assert wait_until(lambda: store.connect().execute(query).fetchone())[0] >= 300
+    store.close()
 
 
 def test_git_ends_with_a_call_that_is_cancelled(launcher, sandbox, serve):

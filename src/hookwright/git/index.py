@@ -1,5 +1,7 @@
 """Searches git's index as bytes, to rule out what would otherwise take a git process to ask."""
 
+import os
+
 from hookwright.system.resident import before_slow_work
 from hookwright.system.walk import names_in_folder
 
@@ -8,6 +10,8 @@ from hookwright.system.walk import names_in_folder
 _ASSUME_UNCHANGED = 0x80
 _EXTENDED_FLAGS = (b"\x20\0", b"\x40\0", b"\x60\0")
 _HEADER_BYTES = 12
+# Past these, the search takes too long for the server itself.
+_LARGE_BYTES = 16_000_000
 _MANY_PATHS = 5_000
 
 
@@ -42,6 +46,8 @@ def _read(git_folder: str) -> bytes | None:
     """The index, unless it is of a kind that does not spell out every path."""
     try:
         with open(f"{git_folder}/index", "rb") as file:
+            if os.fstat(file.fileno()).st_size > _LARGE_BYTES:
+                before_slow_work()
             data = file.read()
     except OSError as error:
         return b"" if isinstance(error, FileNotFoundError) else None
