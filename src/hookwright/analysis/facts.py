@@ -270,11 +270,12 @@ class Reading:
     def matches(self, pattern: str) -> bool:
         """Whether a pattern is found in any of the code, outside a comment."""
         return any(
-            re.search(pattern, text) and re.search(pattern, _uncommented(file, text))
+            re.search(pattern, text) and re.search(pattern, self.uncommented(file))
             for file, text in self.code.items()
         )
 
-
-def _uncommented(file: Path | None, text: str) -> str:
-    has_slashes = file and language_named_by(file.name) in (Language.JAVASCRIPT, Language.TYPESCRIPT)
-    return re.sub(_SLASH_COMMENT if has_slashes else _HASH_COMMENT, "", text)
+    def uncommented(self, file: Path | None) -> str:
+        """The code without its comments, line for line."""
+        has_slashes = file and language_named_by(file.name) in (Language.JAVASCRIPT, Language.TYPESCRIPT)
+        comment = _SLASH_COMMENT if has_slashes else _HASH_COMMENT
+        return re.sub(comment, lambda found: "\n" * found[0].count("\n"), self.code[file])

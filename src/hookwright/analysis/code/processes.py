@@ -9,7 +9,7 @@ from hookwright.analysis import facts, launch
 from hookwright.analysis.code import contents, methods
 from hookwright.analysis.code.objects import Call, File, Library
 from hookwright.analysis.flow import Way
-from hookwright.analysis.machine import STDIN
+from hookwright.analysis.machine import STDIN, Variable
 from hookwright.analysis.sources import Language
 from hookwright.analysis.values import UNKNOWN, Choice, Origin, Value, is_known
 
@@ -47,7 +47,9 @@ def spawn(call: Call) -> Value:
         contents.write_to(machine, redirected, machine.derived(output))
     result = machine.derived(output, status, None if stdin is STDIN else stdin)
     raises = call.option("check") or re.search(r"check_|process\.exec|execa", call.name)
-    if raises and Origin.CHECK in machine.origins(output, status):
+    # A whole command that the user supplies is most often their check.
+    is_check = Origin.CHECK in machine.origins(output, status) or isinstance(call.arg(0, "args"), Variable)
+    if raises and is_check:
         call.module.program.raised["CalledProcessError"] = Origin.CHECK
     methods.call_unknown(call._replace(receiver=result))
     is_text = call.name in ("subprocess.check_output", "subprocess.getoutput", "child_process.exec")

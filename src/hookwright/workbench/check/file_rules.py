@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from hookwright.catalog import hosts
 from hookwright.protocol.events import EVENTS
@@ -14,8 +16,14 @@ from hookwright.workbench.check.framework import Finding, Location, Severity, li
 from hookwright.workbench.check.misplaced import misplaced_hooks
 from hookwright.workbench.check.project import Project, whole
 
-# Fields that people add for other people to read. The client ignores them, as was meant.
-_NOTES = ("description", "comment", "comments", "note", "notes", "name", "id", "label", "title", "doc")
+# A field with one of these in its name is meant to have an effect. Other text is for people to read.
+_MEANT_TO_ACT = (
+    r"(?i)cond|when|^if|unless|only|match|pattern|glob|filter|clude|file|path|ext(ension)?s?$|tool|dir|cwd|env"
+    r"|time|once|block|fail|error|run|exec|async|able|arg|input|stdin|output|event|script$|command|cmd"
+    r"|prompt|shell|message|model|mode|action|decision|type|url|header|method"
+)
+# Switches with the value that changes nothing.
+_AS_BY_DEFAULT = {"enabled": True, "disabled": False, "continueOnError": True, "blocking": True}
 
 
 def _problems(fault: Fault) -> Callable[[Project], Iterator[Problem]]:
@@ -131,8 +139,14 @@ def unknown_field(problem: Problem) -> Iterator[Finding]:
     Use a documented field, on the handler. Notes such as `description` are not reported.
     """
     name = str(problem.path[-1])
-    if name not in _NOTES and not name.startswith(("_", "/", "$", "#", "x-")):
-        yield _finding(problem)
+    value: Any = problem.document.data
+    for key in problem.path:
+        value = value[key]
+    is_text = isinstance(value, str) or name in ("tags", "notes", "comments", "metadata", "version")
+    is_remark = name.startswith(("_", "/", "$", "#", "x-"))
+    if not is_remark and (re.search(_MEANT_TO_ACT, name) or not is_text):
+        is_harmless = name in _AS_BY_DEFAULT and _AS_BY_DEFAULT[name] is value
+        yield _finding(problem, Severity.INFO if is_harmless else None)
 
 
 @lint("hooks-disabled", Severity.WARNING, each=whole)

@@ -262,7 +262,8 @@ def matcher_unknown_value(group: Group) -> Iterator[Finding]:
         message = (
             f"the {event.matches} of {event.name} is never {quote(group.text)}, so these hooks never run"
         )
-        yield group.finding(message, fix)
+        owner = next((one.name for one in EVENTS.values() if group.text in one.match_values), None)
+        yield group.finding(message, f"{fix}; or move the hooks to {owner}" if owner else fix)
         return
     for name in group.matcher.names or ():
         if name not in event.match_values:
@@ -283,7 +284,8 @@ def matcher_ignored(group: Group) -> Iterator[Finding]:
 
     Remove it, and test the condition inside the hook.
     """
-    if group.event.matches is None:
+    is_label = group.text.lower() in (group.event.name.lower(), "all", "any", "always", "default")
+    if group.event.matches is None and not is_label:
         yield group.finding(
             f"{group.event.name} ignores matchers, so these hooks run every time",
             "remove the matcher, or test the condition inside the hook",

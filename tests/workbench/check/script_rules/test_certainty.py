@@ -96,6 +96,32 @@ ROWS = [
      {"For logging only.": NOTE, "Tell Claude.": FAULT}),
     ("message-goes-nowhere", EDITED, bash('if ! cargo clippy &>/dev/null; then echo "§" >&2; fi', ""), {},
      {"⚠ clippy=1": NOTE, "Please run clippy": FAULT}),
+    ("message-goes-nowhere", EDITED, python('print(f"[hook] § {event[\'tool_name\']} call", file=sys.stderr)'), {},
+     {"processing the": NOTHING, "queued the": NOTE, "please review the": FAULT}),
+    ("message-goes-nowhere", EDITED, bash('echo "[index] § within bounds"', ""), {},
+     {"OK, all files": NOTHING, "Two files not": FAULT}),
+    ("no-terminal", "Stop", python('§\n  tty = open("/dev/tty", "w")\n  tty.write("done")\nexcept OSError: pass'), {},
+     {"try:": NOTE, 'open("/dev/tty", "w")\ntry:': FAULT}),
+    ("bad-shebang", "Stop", Script("run.cmd", "", "§\r\nbash a.sh\r\n"), {},
+     {"@echo off": NOTHING, "import os": FAULT}),
+    ("relative-path", "Stop", bash("now=$(./now §)", ""), {"now": "#!/bin/sh\ndate"},
+     {"|| date": NOTE, "": FAULT}),
+    ("unknown-env-var", BASH, 'sh "$CLAUDE_PROJECT_DIR"/a.sh "$TOOL_INPUT"', {"a.sh": "logger §"},
+     {"staged": NOTE, '"$1"': FAULT}),
+    ("unknown-env-var", "SessionStart", python(f'{LOG}(os.environ.get("CLAUDE_CONTEXT_WINDOW") §)', ""), {},
+     {'or ""': NOTE, "": FAULT}),
+    ("fix-strips-imports", EDITED, bash("[ -f ruff.toml ] && ruff check --fix .", ""), {"§": "line-length = 90"},
+     {"other.toml": NOTHING, "ruff.toml": FAULT}),
+    ("stop-loop", "Stop", node("try { cp.execSync(§) } catch { console.log(JSON.stringify({decision: 'block', reason: 'No.'})) }", ""), {},
+     {"'date'": NOTHING, "process.env.VERIFY": FAULT}),
+    ("unknown-field", BASH, {"command": "true", "§": "Files that end in .ts"}, {},
+     {"INTENT": NOTHING, "description": NOTHING, "condition": FAULT}),
+    ("unknown-field", BASH, {"command": "true", "§": True}, {},
+     {"enabled": NOTE, "disabled": FAULT, "silent": FAULT}),
+    ("matcher-ignored", "Stop:§", "true", {},
+     {"Stop": NOTHING, "Bash": FAULT}),
+    ("message-goes-nowhere", EDITED, bash('echo "[planning-kit] §"', ""), {},
+     {"The plan has open steps": FAULT, "Saving the open steps": NOTHING, "skip: the plan must exist": NOTHING}),
 ]
 # fmt: on
 
@@ -134,6 +160,14 @@ def test_a_note_says_what_the_doubt_is(sandbox):
         (BASH, {"command": "true", "on_failure": "block"}, 'rename it to "onFailure"'),
         ("Notification", python('if event.get("type") == "idle": sys.exit()'), "read notification_type"),
         (BASH, """echo '{"decision": "allow"}'""", "leave it out to have no opinion, or set"),
+        (
+            BASH,
+            bash(
+                """echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'; exit 2"""
+            ),
+            "exit 0",
+        ),
+        ("Notification:compact", "true", "or move the hooks to SessionStart"),
         ("PreToolUse:Delete", "true", "name a tool"),
         (
             "PostCompact",
@@ -145,7 +179,7 @@ def test_a_note_says_what_the_doubt_is(sandbox):
 def test_following_the_advice_mends_the_fault(sandbox, on, code, advice):
     lay_out(sandbox, on, code, {"tools/a.py": "pass"})
     (finding,) = checked(sandbox)
-    assert finding.fix.startswith(advice)
+    assert advice in finding.fix
 
 
 @pytest.mark.parametrize(
@@ -161,6 +195,18 @@ def test_following_the_advice_mends_the_fault(sandbox, on, code, advice):
             BASH,
             node(
                 'const additionalContext = "Hi";\n\nconsole.log(JSON.stringify({ additionalContext }));  // HERE'
+            ),
+        ),
+        (
+            EDITED,
+            python(
+                '"""Runs ruff --fix."""\ndef run(argv):\n    subprocess.run(argv)\n\n\n\nrun(["ruff", "check", "--fix", "."])  # HERE'
+            ),
+        ),
+        (
+            "Stop",
+            python(
+                'print(json.dumps({\n"ok": True} if event["stop_hook_active"] else\n{"ok": False}))  # HERE'
             ),
         ),
         (BASH, bash('echo "Types first."\ntsc --noEmit || exit 2  # HERE', "")),

@@ -41,15 +41,14 @@ def fix_strips_imports(hook: Hook) -> Iterator[Finding]:
     """
     for run in _runs_after_edits(hook):
         line = " ".join(run.argv)
-        if (
-            re.match(_RUFF_FIX, line)
-            and "--config" not in line
-            and _removes_imports(line, "\n".join(map(hook.project.text, _RUFF_FILES)))
-        ):
+        if not re.match(_RUFF_FIX, line) or "--config" in line:
+            continue
+        settings = "\n".join(map(hook.project.text, _RUFF_FILES)).strip()
+        is_idle = not settings and not hook.probed.isdisjoint(_RUFF_FILES)  # it waits for settings
+        if _removes_imports(line, settings) and not is_idle:
             message = "ruff --fix removes a new import before the next edit can use it"
-            yield hook.finding(
-                hook.nearest(run.at, ["ruff", "--fix"], ["--fix"]), message, "add --unfixable F401"
-            )
+            place = hook.nearest(run.at, ["ruff", "--fix"], ["--fix"])
+            yield hook.finding(place, message, "add --unfixable F401")
             return
 
 

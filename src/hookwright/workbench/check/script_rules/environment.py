@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hookwright.analysis import facts
+from hookwright.analysis.flow import Way
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hook, command_hooks
 
@@ -19,10 +20,14 @@ def no_terminal(hook: Hook) -> Iterator[Finding]:
 
     Return `terminalSequence` to ring the bell or set the title, or the decision `ask` to ask the user.
     """
-    for opened in hook.reading.all(facts.Opened):
-        if opened.path == "/dev/tty" and not hook.reading.mentions("terminalSequence"):
-            fix = 'print {"terminalSequence": ...}' if opened.writes else 'answer with the decision "ask"'
-            yield hook.finding(opened.at, "a hook has no terminal, so /dev/tty cannot be opened", fix)
+    opened = next((one for one in hook.reading.all(facts.Opened) if one.path == "/dev/tty"), None)
+    if opened and not hook.reading.mentions("terminalSequence"):
+        fix = 'print {"terminalSequence": ...}' if opened.writes else 'answer with the decision "ask"'
+        is_tried = any(arm.way is Way.ATTEMPT for arm in opened.arm.trail)
+        doubt = "the code allows for that" if is_tried else ""
+        yield hook.finding(
+            opened.at, "a hook has no terminal, so /dev/tty cannot be opened", fix, doubt=doubt
+        )
 
 
 @lint("env-not-persisted", Severity.WARNING, each=command_hooks)

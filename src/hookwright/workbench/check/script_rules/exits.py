@@ -160,6 +160,10 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
         is_answered = any(refuses(one) or halts(one) for one in exit.printed)
         if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or is_answered:
             continue
+        asks = (one for one in own_prints(exit) if any("ask" in decisions(reply) for reply in one.replies))
+        if asking := next(asks, None):
+            yield hook.finding(asking.at, "exit 2 refuses the call, so the user is never asked", "exit 0")
+            continue
         own = own_prints(exit) or [one for one in exit.printed if one.arm.leads_to(exit.arm)]
         said = [one for one in own if one.stream is Stream.STDOUT and not one.may_be_empty]
         errors = (one for one in exit.printed if one.stream is Stream.STDERR)

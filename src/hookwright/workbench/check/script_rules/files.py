@@ -16,6 +16,7 @@ from hookwright.workbench.check.script_rules.command_line import exec_form_misus
 from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, Hook, command_hooks
 
 _LOOKS_LIKE_CODE = r"(?m)^(import \w|from [\w.]+ import |const \w.*=|def \w+\()"
+_BATCH_FILE = r"(?i)\s*@(echo|rem|setlocal)\b"
 _AFTER_SYNTAX_ERROR: dict[str, str] = {
     **dict.fromkeys((Language.SH, Language.BASH), "the hook exits 2"),
     "jq": "jq fails and prints nothing",
@@ -24,7 +25,9 @@ _AFTER_SYNTAX_ERROR: dict[str, str] = {
 
 
 def _direct(hook: Hook) -> list[Launch]:
-    return [launch for launch in hook.reading.all(Launch) if launch.source.raw and not launch.interpreter]
+    """The scripts that are run by their own name. A batch file is for Windows, which has no run bit or #!."""
+    named = (launch for launch in hook.reading.all(Launch) if launch.source.raw and not launch.interpreter)
+    return [launch for launch in named if not re.match(_BATCH_FILE, launch.source.raw)]
 
 
 @lint("script-not-executable", Severity.ERROR, each=command_hooks, repairs=True)

@@ -53,8 +53,9 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
             fix = f"write {prefix}{whole_path}"
             if not hook.language_at(launch.at).is_shell:
                 fix = f"start the path with {hook.spelled(name, launch.at)}"
+            doubt = "the script allows for a failure" if launch.at.file and launch.may_fail else ""
             message = f"{written} is looked for in {place}, so the hook can fail to find it"
-            yield hook.finding(launch.at, message, fix, _anchoring(hook, launch, prefix))
+            yield hook.finding(launch.at, message, fix, _anchoring(hook, launch, prefix), doubt=doubt)
         elif folder := _current_folder_before(hook, launch):
             message = f"{folder} is wherever the agent last ran `cd`, so the hook can fail to find its script"
             yield hook.finding(launch.at, message, f'start the path with "${hook.root}"')

@@ -35,11 +35,15 @@ _DEBUG = (
     r"(?i)^\W*(\w+\W+)?(debug|dbg|trace)\b|\bhook (was )?(triggered|fired|called|invoked|started|running)\b"
 )
 _STATUS = r"(?i)\b(saved|loaded|logged|successfully|completed?|done)\W*$"
-_PROGRESS = r"^(\W*\[[^]]*\])?\W*(?!Warning|Missing)[A-Z][a-z]+ing\b|\b(created|linked|updated)(:| ->)"
+_PROGRESS = (
+    r"(?i)^(\W*?\[[^]]*\])?+\W*(?!warning|missing)([a-z]+ing|ok)\b"
+    r"|\b(created|linked|updated)(:| ->)|\bpassed\b"
+)
 _HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
 _OWN_TROUBLE = (
-    r"(?i)skipping|not (found|installed|available)|could not|failed to|unable to|continuing (anyway|without)"
-    r"|(write|log\w*) failed|corrupt|\bno (\S+ ){1,3}in (the )?(payload|input|transcript)"
+    r"(?i)skipping|\bskip(ped)?:|not (found|installed|available)|could not|failed to|unable to"
+    r"|continuing (anyway|without)|(write|log\w*) failed|corrupt"
+    r"|\bno (\S+ ){1,3}in (the )?(payload|input|transcript)"
     r"|\bcan(not|'t) (read|find|open|parse)|\b(no|empty) (\S+ )?(output|text)\b"
 )
 
@@ -81,18 +85,22 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
 
 def _may_be_log(hook: Hook, one: Print) -> bool:
     """Whether the text may be meant for the debug log, or for whoever runs the script by hand."""
-    reading = hook.reading
-    above = [reading.line(one.at._replace(line=one.at.line - 1))] if one.at.file else []
-    if one.stream is Stream.STDERR and any(re.match(_LOG_COMMENT, line) for line in above):
+    reading, is_stderr = hook.reading, one.stream is Stream.STDERR
+    if (
+        is_stderr
+        and one.at.file
+        and re.match(_LOG_COMMENT, reading.line(one.at._replace(line=one.at.line - 1)))
+    ):
         return True
-    # A warning sign alone addresses nobody, and stderr is where logs go.
-    is_plain_warning = one.stream is Stream.STDERR and not re.search(_ADVICE, one.text)
+    # Logs go to stderr, so text there must address somebody, or warn of this very call.
+    is_about_the_call = Origin.PAYLOAD in one.arm.reason | one.origins or not one.arm.is_conditional
+    is_addressed = re.search(_ADVICE, one.text) or (re.search(_WARNING, one.text) and is_about_the_call)
+    is_whole_job = one.at.file is None and not one.arm.is_conditional
+    if is_stderr and not (is_addressed or is_whole_job or one.program):
+        return True
     knows_how = any(map(has_effect, reading.all(Print))) or any(e.status == 2 for e in reading.all(Exit))
-    is_about_the_call = Origin.PAYLOAD in one.arm.reason | one.origins
-    if is_plain_warning and not is_about_the_call and not one.program and one.arm.is_conditional:
-        return True
     is_about_the_work = one.arm.reason & GROUNDS or not one.arm.is_conditional
-    return not is_about_the_work and (hook.writes_files or (knows_how and one.stream is Stream.STDERR))
+    return not is_about_the_work and (hook.writes_files or (knows_how and is_stderr))
 
 
 def _passes_text_on(exit: Exit) -> bool:

@@ -76,6 +76,8 @@ def _written_at(hook: Hook, one: Print, fault: Fault) -> Place:
     """The line with the faulty key and value."""
     key = rf"""\b{re.escape(fault.key)}(\\?["']?\]? ?(:|=(?!=))| ?[,}}])"""
     value = rf"""["' ]{re.escape(fault.value)}(\\?["']| ["'$])""" if isinstance(fault.value, str) else ""
+    if isinstance(fault.value, bool):
+        return hook.nearest(one.at, [rf"{key} *(?i:{fault.value})"])
     return hook.nearest(one.at, [key, value], [value or key], [key])
 
 
@@ -217,9 +219,8 @@ def _invalid(event: EventSpec, reply: Reply) -> Iterator[Fault]:
                     f"Claude Code does not know the key {key}, so it is ignored", f"write {meant}", key
                 )
             elif key in INVENTED and may_decide and any(map(INVENTED[key], options)):
-                yield Fault(
-                    f'"{key}" is not part of the protocol, so nothing is blocked', _how_to_decide(event), key
-                )
+                message = f'"{key}" is not part of the protocol, so nothing is blocked'
+                yield Fault(message, _how_to_decide(event), key, next(filter(INVENTED[key], options)))
 
 
 def _wrong_values(

@@ -158,8 +158,8 @@ class Hook:
         for file, patterns in product(filter(None, files), ways) if place.file else ():
             found = [
                 number
-                for number, line in enumerate(self.reading.code[file].split("\n"), 1)
-                if all(re.search(each, line) for each in patterns) and not re.match(r"\s*(#|//|\*)", line)
+                for number, line in enumerate(self.reading.uncommented(file).split("\n"), 1)
+                if all(re.search(each, line) for each in patterns)
             ]
             if found:
                 return Place(file, min(found, key=lambda number: abs(number - place.line)))

@@ -29,7 +29,7 @@ _INVENTED = (
     r"CLAUDE_(CODE_)?(TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM|USE|EXIT)\w*|HOOK_(EVENT|INPUT|DATA|PAYLOAD)\w*"
     r"|STOP_\w*ACTIVE|MODEL)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG)\w*"
 )
-_DETAIL = r"SESSION|CWD|DIR|MODEL|AGENT|TRANSCRIPT|EVENT"
+_SUBJECT = r"(?i)tool|file|prompt|command|input|output|message|result|response|active"
 # Words that are no field's own, but that people put into the names that they guess.
 _GUESSED_WORDS = "hook last current edited changed modified file path transcript reason".split()
 # In a script these could be settings of its own. In the command itself they are meant as the client's.
@@ -67,11 +67,23 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
             continue
         fix = f"use {variable}" if variable else f"read {field or 'it'} from the JSON on stdin"
         message = f"Claude Code never sets {name}, so the hook finds it empty"
-        # A script that reads the payload knows the protocol, and one that tests a detail can do without it.
+        # A script that reads the payload knows the protocol, and a detail that it tests for may lack.
         is_tested = f"${name}" in hook.probed or any(name in one.variables for one in fallbacks)
-        may_do_without = any(hook.fields_read) or (is_tested and re.search(_DETAIL, name))
+        may_do_without = any(hook.fields_read) or (is_tested and not re.search(_SUBJECT, name))
         doubt = "it may be optional" if may_do_without else hook.other_agent_doubt
-        yield hook.finding(read.at, message, fix, doubt=doubt if read.at.file else "")
+        if read.at.file is None:
+            doubt = "the script takes no argument" if _is_ignored_argument(hook, name) else ""
+        yield hook.finding(read.at, message, fix, doubt=doubt)
+
+
+def _is_ignored_argument(hook: Hook, name: str) -> bool:
+    """Whether the command only hands the variable to a script that never looks at its arguments."""
+    scripts = [text for file, text in hook.reading.code.items() if file]
+    is_last_word = (
+        re.search(rf'\.\w+"? "?\$\{{?{name}\}}?"?$', hook.command) and hook.command.count(name) == 1
+    )
+    takes_arguments = any(re.search(r"\$\{?[1@*]|argv|argparse|\.args", text) for text in scripts)
+    return bool(is_last_word and scripts and not takes_arguments)
 
 
 def _is_extra(hook: Hook, read: facts.VariableRead, field: str | None) -> bool:
