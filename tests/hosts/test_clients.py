@@ -2,12 +2,14 @@
 
 import json
 import re
+import sys
 from dataclasses import dataclass
 from functools import partial
 
 import pytest
 
 from hookwright.hosts import host_named
+from tests.conformance import mcp_stub
 from tests.support import hosts
 from tests.support.agent import install_node_tools
 from tests.support.hosts import codex_patch, codex_shell, gemini_call, run_chat_client, run_codex, run_gemini
@@ -203,7 +205,10 @@ def test_opencode_started_in_a_subfolder(shop):
     def shell(command, folder=""):
         return "bash", {"command": command, "workdir": f"../{folder}"}
 
+    server = {"type": "local", "command": [sys.executable, mcp_stub.__file__, str(shop.base)]}
+    shop.write("opencode.json", {"mcp": {"stub": server}})
     own = {
+        "MCP error": ("stub_reply", {"file": str(shop.project / ".env.local"), "is_error": True}),
         "secret": ("write", {"filePath": "../.env", "content": ""}),
         "read": ("read", {"filePath": "app.js"}),
         "tool error": ("edit", {"filePath": "app.js", "oldString": "absent", "newString": ""}),
@@ -211,8 +216,12 @@ def test_opencode_started_in_a_subfolder(shop):
         "edit": ("edit", {"filePath": "app.js", "oldString": " = 1;", "newString": "=3"}),
     }
     got = play(shop, "opencode", partial(run_chat_client, "opencode", cwd=shop.project / "src"), shell, own)
-    assert ["hookwright" in got[name] for name in own] == [True, False, False, False, False]
+    assert ["hookwright" in got[name] for name in own] == [True, True, False, False, False, False]
     assert re.search(r"failed +Edit +src/app.js", shop.hookwright("log").stdout)
+    continued = run_chat_client("opencode", shop, [], cwd=shop.project / "src", prompt=["--continue", "Go"])
+    for result in (got["MCP error"], continued.tool_results[0]):
+        assert "STRIPE_KEY=[secret:STRIPE_KEY]" in result
+    assert SECRET not in continued.model_saw
 
 
 def test_pi_with_two_installs(shop):
@@ -289,3 +298,22 @@ def test_a_users_install_protects_a_project_that_has_none(shop, host, run, call)
     (result,) = run(shop, [call("rm db/migrations/*.sql")]).tool_results
     assert "001_users.sql" in result
     assert is_intact(shop)
+
+
+@pytest.mark.parametrize(
+    ("host", "prompt"),
+    [
+        ("gemini", "See @pay.js"),
+        ("pi", ["@pay.js", "See"]),
+        ("opencode", ["See", "--file", "pay.js"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_with_a_secret_is_not_attached_to_a_prompt(shop, host, prompt):
+    init(shop, host)
+    shop.write("pay.js", f"connect('{SECRET}');\n")
+    run = run_gemini if host == "gemini" else partial(run_chat_client, host, may_fail=True)
+    session = run(shop, [], prompt=prompt)
+    assert SECRET not in session.model_saw
+    assert "an attached file holds a secret (STRIPE_KEY)" in session.output
+    assert SECRET not in shop.hookwright("log", "--json").stdout

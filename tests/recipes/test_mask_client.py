@@ -70,10 +70,10 @@ def play(sandbox):
     verb("init")
     servers = {"stub": {"command": sys.executable, "args": [mcp_stub.__file__, str(sandbox.base)]}}
 
-    def play(*turns, shell="bash", **options):
+    def play(*turns, shell="bash", prompts=("Look.",), **options):
         env = sandbox.env | {"DEPLOY_TOKEN": DEPLOY, "SHELL": need(shell), "HOOKWRIGHT_SERVER": "on"}
         args = ["--mcp-config", json.dumps({"mcpServers": servers})]
-        return converse(["Look."], turns, cwd=sandbox.project, env=env, args=args, **options)
+        return converse(prompts, turns, cwd=sandbox.project, env=env, args=args, **options)
 
     yield play
     control.stop()
@@ -134,11 +134,30 @@ def test_other_tools_and_zsh(sandbox, play):
     assert leaked(run) == []
 
 
-def test_a_result_that_cannot_be_replaced_is_not_sent(sandbox, play):
-    run = play(tool_call("mcp__stub__reply", file=str(sandbox.project / "pay.js"), is_error=True))
+def test_a_result_that_cannot_be_replaced_is_not_sent_until_the_conversation_is_cleared(sandbox, play):
+    call = tool_call("mcp__stub__reply", file=str(sandbox.project / "pay.js"), is_error=True)
+    run = play(call, prompts=["Look.", "Go on.", "/compact", "Go on.", "/clear", "Start over."])
     assert PASTED in json.dumps(run.tool_results)
     assert leaked(run) == []
     assert "holds a secret (stripe-key)" in json.dumps(run.messages)
+    assert "Start over." in run.model_saw
+
+
+def test_a_mentioned_file_with_a_secret_is_not_sent(play):
+    run = play(prompts=["See @.env.", "See @pay.js#L1", "See @settings.py and pay.js"])
+    assert "VALUES = dict" in run.model_saw
+    assert leaked(run) == []
+
+
+@pytest.mark.parametrize("is_masked", [True, False])
+def test_a_key_is_not_sent_in_the_note_that_an_edited_file_has_changed(sandbox, play, is_masked):
+    sandbox.write(".claude/hookwright.local.toml", f"[mask]\nenabled = {str(is_masked).lower()}\n")
+    sandbox.write("paste.sh", "cat pay.js >> keys.js")
+    write_keys = tool_call("Write", file_path=str(sandbox.project / "keys.js"), content="// Your key:\n")
+    run = play(write_keys, tool_call("Bash", command="sh paste.sh"), prompts=["Look.", "Go on.", "Again."])
+    assert leaked(run) == ([] if is_masked else [PASTED])
+    assert "Again." in run.model_saw
+    assert ("Read each before you edit it" in run.model_saw) == is_masked
 
 
 def test_a_file_with_a_secret_can_be_edited_but_a_token_is_not_written_back(sandbox, play):
@@ -156,14 +175,14 @@ def test_a_file_with_a_secret_can_be_edited_but_a_token_is_not_written_back(sand
 def test_a_key_that_is_added_to_a_file_which_the_agent_has_seen_is_not_sent(sandbox, play):
     for name in ("web/.env", "web/plain.txt"):
         sandbox.write(name, "API_URL=http://localhost:8000\n")
-    added = {"web/.env": DEEP, "web/plain.txt": "NOTED"}
+    added = {"pay.js": "NEAR", "web/.env": DEEP, "web/plain.txt": "NOTED"}
     sandbox.write(
         "paste.py", f"for path, key in {added}.items(): print(f'A_KEY={{key}}', file=open(path, 'a'))"
     )
     run = play(
         *(
             tool_call("Bash", command=line)
-            for line in ("cat web/.env\necho done", "cat web/plain.txt", "python paste.py")
+            for line in ("cat web/.env\necho done", "cat web/plain.txt", "cat pay.js", "python paste.py")
         )
     )
     assert "localhost:8000" in run.tool_results[0]["content"]

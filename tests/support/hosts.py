@@ -44,11 +44,11 @@ class ScriptedModel(LoopbackServer):
         stream = "".join(f"data: {json.dumps(event)}\n\n" for event in self.events(turn))
         return Response(200, stream, {"Content-Type": "text/event-stream"})
 
-    def converse(self, argv, cwd, env):
+    def converse(self, argv, cwd, env, may_fail=False):
         done = subprocess.run(
             argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=240
         )
-        assert done.returncode == 0, done.stderr
+        assert may_fail or done.returncode == 0, done.stderr
         last = self.requests[-1] if self.requests else {}
         return Run(done.stdout + done.stderr, self.tool_results(last), json.dumps(last, ensure_ascii=False))
 
@@ -148,16 +148,19 @@ def run_codex(sandbox, turns, *, cwd=None):
     return isolated(_run_codex, sandbox, turns, cwd or sandbox.project)
 
 
-def run_gemini(sandbox, turns):
+def run_gemini(sandbox, turns, *, prompt="Go"):
     """One `gemini --yolo -p` in a trusted project."""
     _require("gemini")
-    return isolated(_run_gemini, sandbox, turns)
+    return isolated(_run_gemini, sandbox, turns, prompt)
 
 
-def run_chat_client(host, sandbox, turns, *, cwd=None, model="stub"):
-    """One headless turn of a client that speaks Chat Completions, in a trusted project."""
+def run_chat_client(host, sandbox, turns, *, cwd=None, model="stub", prompt=("Go",), may_fail=False):
+    """One headless turn of a client that speaks Chat Completions, in a trusted project.
+
+    `prompt` is the last words of its command line.
+    """
     _require(host)
-    return isolated(_run_chat_client, host, sandbox, turns, cwd or sandbox.project, model)
+    return isolated(_run_chat_client, host, sandbox, turns, cwd or sandbox.project, model, prompt, may_fail)
 
 
 def _require(program):
@@ -185,7 +188,7 @@ def _run_codex(sandbox, turns, cwd):
         return model.converse([TOOLS / "codex", "exec", *flags, "Go ahead."], cwd, sandbox.env)
 
 
-def _run_gemini(sandbox, turns):
+def _run_gemini(sandbox, turns, prompt):
     settings = sandbox.home / ".gemini" / "settings.json"
     settings.parent.mkdir(exist_ok=True)
     present = json.loads(settings.read_text()) if settings.exists() else {}
@@ -194,7 +197,7 @@ def _run_gemini(sandbox, turns):
         "privacy": {"usageStatisticsEnabled": False},
     }
     settings.write_text(json.dumps(present | offline))
-    argv = [TOOLS / "gemini", "-m", "gemini-2.5-flash", "--yolo", "-p", "Go"]
+    argv = [TOOLS / "gemini", "-m", "gemini-2.5-flash", "--yolo", "-p", prompt]
     with GeminiModel(turns) as model:
         env = sandbox.env | {
             "GEMINI_API_KEY": "dummy",
@@ -205,11 +208,11 @@ def _run_gemini(sandbox, turns):
         return model.converse(argv, sandbox.project, env)
 
 
-def _run_chat_client(host, sandbox, turns, cwd, name):
+def _run_chat_client(host, sandbox, turns, cwd, name, prompt, may_fail):
     with ChatModel(turns) as model:
         args, env = _CHAT_CLIENTS[host](sandbox, f"{model.url}/v1", name)
         env |= {"PATH": f"{TOOLS}{os.pathsep}{sandbox.env['PATH']}"}  # for Node 22
-        return model.converse([TOOLS / host, *args], cwd, sandbox.env | env)
+        return model.converse([TOOLS / host, *args[:-1], *prompt], cwd, sandbox.env | env, may_fail)
 
 
 def _run_pi_with_a_user(sandbox, turns, answers):
@@ -261,7 +264,7 @@ def _run_qwen_in_a_terminal(sandbox, batch):
 
 def _copilot(sandbox, url, model):
     env = {"COPILOT_OFFLINE": "true", "COPILOT_ALLOW_ALL": "true", "COPILOT_PROVIDER_BASE_URL": url}
-    return ["-p", "Go", "--allow-all-tools"], env | {"COPILOT_MODEL": model}
+    return ["--allow-all-tools", "-p", "Go"], env | {"COPILOT_MODEL": model}
 
 
 def _opencode(sandbox, url, model):

@@ -15,6 +15,7 @@ HOST = Host(
     markers=("CLAUDE.md", ".claude/settings.json", ".claude/commands", ".claude/agents"),
     can_ask=True,
     shell_variable="CLAUDECODE",
+    reads_mentions=True,
     reports_batches=True,
     readable_transcripts=True,
 )

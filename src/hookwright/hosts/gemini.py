@@ -215,6 +215,7 @@ HOST = Host(
     tested_with="0.72.0",
     next_step="Start Gemini CLI and trust the folder. It then announces the new hooks.",
     setup=Setup(_EVENTS, _user_file, _SETTINGS, _handler, comments=True),
+    attached_text=calls.referenced_files,
     shell_variable="GEMINI_CLI",
     to_claude=to_claude,
     from_claude=from_claude,

@@ -29,7 +29,8 @@ _TOOLS = {
 _PLUGIN = """
 export const Hookwright = async ({ client, directory }) => {
   const started = new Set(), continued = new Set(), running = new Map();
-  let reporting; // a tool error, which no handler is called for
+  const errors = new Map(), loaded = Date.now();
+  let reporting;
   const send = async (event, session_id, fields) => {
     const reply = await hookwright(event, { session_id, cwd: directory, ...fields });
     const message = (event === "UserPromptSubmit" && reply.deny) || reply.message;
@@ -37,13 +38,28 @@ export const Hookwright = async ({ client, directory }) => {
     return reply;
   };
   const call = ({ tool, callID }, tool_input) => ({ tool_name: tool, tool_input, tool_use_id: callID });
+  // No handler is called for a tool's error, and the session stores it as it is. This gives the hooks' reply.
+  const report = ({ id, callID, sessionID, state }) => {
+    if (state?.status !== "error") return;
+    const earlier = state.time.end < loaded && call({ tool: "EarlierError", callID }, {});
+    const failed = errors.has(id) ? undefined : earlier || running.get(callID);
+    if (failed) {
+      if (!earlier) running.delete(callID);
+      reporting = send("PostToolUse", sessionID, { ...failed, output: state.error, failed: true });
+      errors.set(id, reporting);
+    }
+    return errors.get(id);
+  };
   return {
     "chat.message": async ({ sessionID }, { parts }) => {
       if (parts.every((part) => part.synthetic)) return;
       const isNew = !started.has(sessionID) && started.add(sessionID);
       const start = isNew ? await send("SessionStart", sessionID, { source: "startup" }) : {};
-      const prompt = parts.filter((part) => !part.synthetic).map((part) => part.text ?? "").join("\\n");
-      const reply = await send("UserPromptSubmit", sessionID, { prompt });
+      const textOf = (some) => some.map((part) => part.text ?? "").join("\\n");
+      const prompt = textOf(parts.filter((part) => !part.synthetic));
+      const attached = textOf(parts.filter((part) => part.synthetic));
+      const reply = await send("UserPromptSubmit", sessionID, { prompt, attached });
+      if (reply.deny && process.argv.includes("run")) console.error(reply.deny); // it has no toasts
       if (reply.deny) throw new Error(reply.deny);
       const text = [start.context, reply.context].filter(Boolean).join("\\n");
       const { id, messageID } = parts[0];
@@ -66,13 +82,15 @@ export const Hookwright = async ({ client, directory }) => {
       if (result.output === undefined) result.content = [{ type: "text", text }];
       else result.output = text;
     },
-    event: async ({ event: { type, properties } }) => {
-      const { callID, sessionID, state } = properties?.part ?? {};
-      if (state?.status === "error" && running.has(callID)) {
-        const fields = { ...running.get(callID), output: state.error, failed: true };
-        reporting = send("PostToolUse", sessionID, fields);
-        running.delete(callID);
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const part of messages.flatMap((message) => message.parts)) {
+        const { output, context } = (await report(part)) ?? {};
+        const error = [output ?? part.state?.error, context].filter(Boolean).join("\\n\\n");
+        if (output || context) part.state = { ...part.state, error };
       }
+    },
+    event: async ({ event: { type, properties } }) => {
+      report(properties?.part ?? {});
       if (type !== "session.idle") return;
       const id = properties.sessionID;
       const { deny } = await send("Stop", id, { stop_hook_active: continued.delete(id) });
@@ -108,6 +126,7 @@ HOST = Host(
         handler=shim.handler,
         own_file=partial(shim.file_text, _PLUGIN),
     ),
+    attached_text=lambda payload: str(payload.get("attached") or ""),
     shell_variable="OPENCODE_PID",
     to_claude=partial(shim.to_claude, tool_named=_tool_named),
     from_claude=partial(shim.from_claude, tool_named=_tool_named),

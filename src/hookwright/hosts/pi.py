@@ -1,6 +1,7 @@
 """pi. It has no command hooks, so `init` writes an extension."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -110,6 +111,9 @@ HOST = Host(
         project_file=f".pi/{_FILE}",
         handler=shim.handler,
         own_file=partial(shim.file_text, _EXTENSION),
+    ),
+    attached_text=lambda payload: "".join(
+        re.findall(r'(?s)<file name=".*</file>', str(payload.get("prompt")))
     ),
     shell_variable="PI_CODING_AGENT",
     to_claude=to_claude,

@@ -126,6 +126,7 @@ HOST = Host(
     tested_with="0.24.4",
     next_step="Start Qwen Code, or restart it. /hooks lists the new entries.",
     setup=Setup({name: name for name in _EVENTS}, _user_file, _SETTINGS, _handler, comments=True),
+    attached_text=calls.referenced_files,
     shell_variable="QWEN_CODE",
     to_claude=to_claude,
     from_claude=from_claude,

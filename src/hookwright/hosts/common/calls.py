@@ -77,6 +77,11 @@ def is_continuation(payload: Json) -> bool:
     return str(payload.get("prompt")).startswith(_CONTINUATION)
 
 
+def referenced_files(payload: Mapping[str, object]) -> str:
+    """The text of the files that Gemini CLI and its forks have added to a prompt."""
+    return str(payload.get("prompt")).partition("--- Content from referenced files ---")[2]
+
+
 def by_call_id(payload: Json, reply: Json) -> object:
     """The identity of a tool's event, for a host that gives each call an id."""
     return payload | {"timestamp": ""} if payload.get("tool_use_id") else None

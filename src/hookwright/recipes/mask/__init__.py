@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from hookwright.hosts import NATIVE
 from hookwright.protocol.tools import EDIT_TOOLS
-from hookwright.recipes.mask import change_notes, exit_trap, tokens
+from hookwright.recipes.mask import change_notes, exit_trap, followed, held, mentions, tokens
 from hookwright.recipes.mask.results import mask_result, mask_verdicts, masker_of, stop_leak
 from hookwright.sdk import (
     Event,
@@ -12,8 +13,10 @@ from hookwright.sdk import (
     PostToolBatch,
     PostToolUse,
     PostToolUseFailure,
+    PreCompact,
     PreToolUse,
     SessionStart,
+    UserPromptSubmit,
     Verdict,
     hook,
 )
@@ -63,6 +66,38 @@ def hooks(options: Options) -> Iterator[Hook[Any, Any]]:
             usual = 5 if resident.has_server() else 60
             search_again(event._scope, after=_SEARCH_AFTER.get(event.hook_event_name, usual))
 
-    yield from (set_trap, refuse_tokens, unfollow, result, error, batch, look_for_files)
+    yield from (set_trap, refuse_tokens, unfollow, result, error, batch)
+    yield from _beside_results()
+    yield look_for_files
     for phase in ("inline", "background"):
         yield hook(phase=phase, on_failure="warn", **_SETTINGS)(mask_verdicts)
+
+
+def _beside_results() -> Iterator[Hook[Any, Any]]:
+    """The hooks for what reaches the model in other ways than as a tool's result."""
+
+    @hook(on_failure="warn", **_SETTINGS)
+    def notes(event: PostToolBatch) -> Verdict | None:
+        return followed.stop_turn(event) if _is_live_claude(event) else None
+
+    @hook(matcher="Edit|Read|Write", on_failure="warn", **_SETTINGS)
+    def follow(event: PostToolUse) -> Verdict | None:
+        return followed.after_file_tool(event) if _is_live_claude(event) else None
+
+    @hook(on_failure="warn", **_SETTINGS)
+    def prompt(event: UserPromptSubmit) -> Verdict | None:
+        if not _is_live_claude(event):
+            return mentions.refusal(event)
+        refusal = mentions.refusal(event) or held.refusal(event)
+        about_notes = followed.drop_notes(event, is_blocked=refusal is not None)
+        return refusal or about_notes
+
+    @hook(on_failure="warn", **_SETTINGS)
+    def compaction(event: PreCompact) -> Verdict | None:
+        return held.refusal(event) if _is_live_claude(event) else None
+
+    yield from (notes, follow, prompt, compaction)
+
+
+def _is_live_claude(event: Event) -> bool:
+    return event._surroundings.host == NATIVE and not event.testing

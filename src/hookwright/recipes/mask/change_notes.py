@@ -1,13 +1,15 @@
-"""Keeps secret files out of Claude Code's notes about changed files, which no hook can mask.
+"""Keeps Claude Code from following a file with a secret that the agent prints.
 
-Once the agent has printed a file with a plain `cat` or `grep`, the client sends the model each later change
-to it: for a .env, the key that the user pastes in. It does not do so after a line with a pipe,
-a redirection or a program that does more than print.
+After a plain `cat` or `grep` of one file, the client sends the model the next change to it, in a note that
+no hook can mask. It does not do so after a line with a pipe, a redirection or a program that does more
+than print.
 """
 
+import os
 import re
 
 from hookwright.hosts import NATIVE
+from hookwright.recipes.mask import followed
 from hookwright.sdk import PreToolUse, Verdict, rewrite
 from hookwright.shell import Command, ShellError
 
@@ -26,7 +28,7 @@ def is_other_line(event: PreToolUse) -> bool:
 def redirect(event: PreToolUse) -> Verdict | None:
     """A line that does more than read is left to other hooks: the client keeps only one rewrite."""
     said = {verdict.kind for result in event.results for verdict in result.verdicts}
-    if is_other_line(event) or said & {"deny", "rewrite"}:
+    if is_other_line(event) or "deny" in said:
         return None
     from hookwright.shell.readonly import only_reads
 
@@ -34,9 +36,16 @@ def redirect(event: PreToolUse) -> Verdict | None:
         printers = [command for command in event.commands if _prints_lines(command)]
     except ShellError:
         return None
-    paths = (command.path(word) for command in printers for word in command.operands())
-    if any(map(event._scope.holds, paths)) and only_reads(event.commands):
+    if not (printers and only_reads(event.commands)):
+        return None
+    printed = [[str(command.path(word)) for word in command.operands()] for command in printers]
+    files = (list(filter(os.path.isfile, paths)) for paths in printed)
+    versions = [followed.look_at(event, paths[0]) for paths in files if len(paths) == 1]
+    is_secret = any(event._scope.holds(path) for paths in printed for path in paths)
+    if (is_secret or any(version.secrets for version in versions)) and "rewrite" not in said:
         return rewrite(command=f"{_REDIRECTION}{event.command}", rule="unfollowed")
+    for version in () if event.testing else versions:
+        followed.follow(event, version)
     return None
 
 

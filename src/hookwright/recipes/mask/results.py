@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hookwright.hosts import NATIVE, host_named
-from hookwright.recipes.mask import tokens
+from hookwright.recipes.mask import held, tokens
 from hookwright.sdk import (
     Event,
     PostToolBatch,
@@ -76,12 +76,11 @@ def stop_leak(event: PostToolBatch) -> Verdict | None:
         text, given = ("\n".join(strings_in(call.get(key))) for key in ("tool_response", "tool_input"))
         # An error may quote the call, which the model wrote itself.
         if spans := [span for span in masker.find(text) if text[span.start : span.end] not in given]:
-            reason = (
-                f"hookwright: the result of {call.get('tool_name')} holds a secret ({spans[0].label}) "
-                "that could not be masked, so it was not sent to the model."
-            )
+            what = f"the result of {call.get('tool_name')} holds a secret ({spans[0].label})"
+            reason = f"hookwright: {what} that could not be masked, so it was not sent to the model."
             if event._surroundings.host == NATIVE:  # any other host drops it for good
-                reason += " Your next prompt would send it: use /rewind or /clear first."
+                held.hold(event, str(call.get("tool_use_id")), what)
+                reason += " To go on, use /rewind or /clear."
             return block(reason, rule="unmasked")
     return None
 

@@ -1,0 +1,156 @@
+"""Tracks the files that Claude Code follows, and stops a note about one that would show a secret.
+
+As observed on 2.1.358: the client follows a file from an edit, or a plain `cat` or `grep`, until the next
+Read or change. It sends the changed lines and their neighbours after a batch of calls, or with a prompt.
+No hook sees that note, but a prompt that is blocked takes it along.
+"""
+
+import contextlib
+import json
+import os
+import zlib
+from typing import Any, NamedTuple
+
+from hookwright.recipes.mask.conversation import first_unseen
+from hookwright.recipes.mask.results import masker_of
+from hookwright.sdk import Event, PostToolBatch, PostToolUse, UserPromptSubmit, Verdict, block, context
+from hookwright.secrets.shapes import Span
+from hookwright.system import state
+from hookwright.system.files import read_start, replace_file
+
+_NEIGHBOURS = 10  # The client shows 8 lines, and its diff may place a change a little differently.
+# A larger file is searched only once it has changed, and then any secret in it counts.
+_SEARCHED_AT_ONCE = 64_000
+_SPARE_ENTRIES = 50
+
+
+class Version(NamedTuple):
+    """A file as it is now."""
+
+    path: str
+    modified: int
+    text: str
+    secrets: list[Span]
+
+
+def look_at(event: Event, path: str) -> Version:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return Version(path, 0, "", [])
+    text = read_start(path) if status.st_size <= _SEARCHED_AT_ONCE else ""
+    return Version(path, status.st_mtime_ns, text, masker_of(event).find(text))
+
+
+def follow(event: Event, version: Version) -> None:
+    """Note that the client follows the file from this version on."""
+    _append(
+        event, [version.path, version.modified, [_surroundings(version.text, s) for s in version.secrets]]
+    )
+
+
+def _forget(event: Event, *paths: str) -> None:
+    for path in paths:
+        _append(event, [path])
+
+
+def after_file_tool(event: PostToolUse) -> Verdict | None:
+    """A Read ends the following, so the model is asked for one where there is a secret to keep."""
+    if not event.path:
+        return None
+    if event.tool_name == "Read":
+        _forget(event, event.path)
+        return None
+    version = look_at(event, event.path)
+    follow(event, version)
+    if first_unseen(event, version.text, version.secrets):
+        return context(
+            f"{event.path} holds a secret, which the client would show you if the file changed now. Once you "
+            "have finished editing it, and before you run a command, Read one line of it to prevent that."
+        )
+    return None
+
+
+def stop_turn(event: PostToolBatch) -> Verdict | None:
+    changed = _changed(event)
+    if found := _first_exposed(event, changed):
+        return block(
+            f"hookwright: {found}, so the turn ends here. Send a prompt to go on.", rule="change-note"
+        )
+    _forget(event, *changed)
+    return None
+
+
+def drop_notes(event: UserPromptSubmit, *, is_blocked: bool) -> Verdict | None:
+    """Block a prompt that has such a note. The next one tells the model of the notes that it has missed."""
+    changed, missed = _changed(event), os.path.join(event.state_folder, "missed-notes.json")
+    found, untold = _first_exposed(event, changed), state.load(missed).get("paths", [])
+    _forget(event, *changed)
+    if changed and (found or is_blocked):
+        state.save(missed, paths=sorted({*untold, *changed}))
+    if found:
+        return block(
+            f"hookwright: {found}. That note is now dropped, so send your prompt again.", rule="change-note"
+        )
+    if is_blocked or not untold:
+        return None
+    os.unlink(missed)
+    return context(f"These files have changed on disk. Read each before you edit it: {', '.join(untold)}")
+
+
+def _changed(event: Event) -> dict[str, list[int]]:
+    """The followed files that have changed, each with the earlier surroundings of its secrets."""
+    changed = {}
+    for path, (modified, surroundings) in _load(event).items():
+        with contextlib.suppress(OSError):
+            if os.stat(path).st_mtime_ns != modified:
+                changed[path] = surroundings
+    return changed
+
+
+def _first_exposed(event: Event, changed: dict[str, list[int]]) -> str:
+    for path, earlier in changed.items():
+        text = "" if event._scope.allows(path) else read_start(path)
+        spans = (span for span in masker_of(event).find(text) if _surroundings(text, span) not in earlier)
+        if span := first_unseen(event, text, spans):
+            name = path.removeprefix(os.path.join(event.project, ""))
+            return f"Claude Code's note that {name} has changed would show the model a secret ({span.label})"
+    return ""
+
+
+def _surroundings(text: str, span: Span) -> int:
+    """A checksum of the lines whose change would put the secret in a note."""
+    start, end = span.start, span.end
+    for _ in range(_NEIGHBOURS + 1):
+        start, end = max(text.rfind("\n", 0, start), 0), text.find("\n", end) + 1 or len(text)
+    return zlib.crc32(text[start:end].encode(errors="replace"))
+
+
+def _append(event: Event, entry: list[object]) -> None:
+    """The record is a journal, since calls run side by side and replacing a file takes far longer."""
+    with open(_record_path(event), "ab", buffering=0) as file:
+        file.write(f"{json.dumps(entry)},".encode())
+
+
+def _load(event: Event) -> dict[str, list[Any]]:
+    """Each followed file's time and checksums. No call of this agent is running, so the record may shrink."""
+    path = _record_path(event)
+    try:
+        with open(path, "rb") as file:
+            entries = json.loads(b"[%b]" % file.read()[:-1])
+    except FileNotFoundError:
+        return {}
+    except ValueError:  # A full disk has cut a write short. This is reported once.
+        os.unlink(path)
+        raise
+    latest = {name: version for name, *version in entries}
+    files = {name: version for name, version in latest.items() if version}
+    if len(entries) > len(files) + _SPARE_ENTRIES:
+        kept = "".join(f"{json.dumps([name, *version])}," for name, version in files.items())
+        replace_file(path, kept.encode(), sync=False)
+    return files
+
+
+def _record_path(event: Event) -> str:
+    """A subagent follows its own files."""
+    return os.path.join(event.state_folder, f"followed-{zlib.crc32(ascii(event.agent_id).encode()):08x}")
