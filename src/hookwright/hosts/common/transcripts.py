@@ -19,6 +19,7 @@ from hookwright.system.resident import before_slow_work
 MAX_LINE = 32_000_000
 MAX_NAME = 200  # the client cuts a longer folder name here and adds a hash
 _MAX_SESSION = 100_000_000
+_SHORT_SESSION = 500_000  # bytes that the server reads itself
 _BUFFER = 1 << 20
 
 
@@ -178,10 +179,11 @@ def finished_calls(transcript: str) -> list[ToolCall]:
 def _session_lines(transcript: str) -> list[bytes]:
     paths = [path for path in at([transcript]) if path.endswith(".jsonl") and os.path.isfile(path)]
     lines: list[bytes] = []
-    if paths:
-        before_slow_work()
     try:
-        if sum(map(os.path.getsize, paths)) <= _MAX_SESSION:
+        size = sum(map(os.path.getsize, paths))
+        if size > _SHORT_SESSION:
+            before_slow_work()
+        if size <= _MAX_SESSION:
             for path in paths:
                 with open(path, "rb") as file:
                     lines += file
