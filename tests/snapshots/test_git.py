@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support.agent import need
+from tests.support.agent import let_the_clock_tick, need
 from tests.support.undoing import Session, git_state, outline, steps, tree, verb
 
 
@@ -181,7 +181,9 @@ def test_a_session_in_a_subfolder_has_the_whole_repository_kept(agent, project, 
     ],
 )
 def test_a_commit_that_only_a_reflog_reaches_comes_back(either, project, sandbox, setting, line):
-    either.prompt()
+    for _ in range(2):  # until no file is read again for being fresh
+        let_the_clock_tick()
+        either.prompt()
     sh(sandbox, f"git commit -qam Forgotten; git reset -q HEAD~; {setting}")
     either.run(line)
     verb("undo", steps()[-1]["step"])

@@ -268,8 +268,9 @@ class Survey:
                 if "commondir" not in found:
                     ref_files = git_state.ref_files(path, lambda folder: self._watch(self._store.key(folder)))
                     self._compare_refs(key, refs, ref_files, old, mode, seen)
-        with contextlib.suppress(OSError):
-            self._compare_reflogs(key, ref_files, known.pop("logs", None), mode, seen)
+        has_moved = False
+        with contextlib.suppress(OSError):  # A commit that was reset since the last look shows only here.
+            has_moved = self._compare_reflogs(key, ref_files, known.pop("logs", None), mode, seen)
         if "lfs" in listed or "lfs" in known:
             self._compare_lfs(key, known.pop("lfs", None), mode)
         if pool := found.pop("objects", None):
@@ -279,7 +280,8 @@ class Survey:
             if old is None:
                 self._to_link.add(key)
         self._compare_children(key, found, known, mode)
-        if mode != "compare" or len(self.differences) > earlier or f"{key}/HEAD" in self._unread:
+        has_moved = has_moved or len(self.differences) > earlier
+        if mode != "compare" or has_moved or f"{key}/HEAD" in self._unread:
             self._to_link.add(parent_of(parent_of(key)) if "commondir" in found else key)
 
     def _compare_index(
@@ -318,14 +320,14 @@ class Survey:
 
     def _compare_reflogs(
         self, key: str, ref_files: list[os.stat_result], old: Entry | None, mode: Mode, seen: int
-    ) -> None:
-        """A reflog that grows makes no step. One that loses lines does."""
+    ) -> bool:
+        """Returns whether a reflog has changed. Only one that loses lines makes a step."""
         path, contents = self._store.path(key), self._reader.contents
         self._watch(f"{key}/logs")
         files = [*ref_files, *filter(None, [stamps.status_of(f"{path}/logs/HEAD")])]
         stamp = stamps.stamp(files)
         if not self._scope.limits.copies or (old and old.stamp == stamp):
-            return
+            return False
         data = reflogs.read(path)
         stamp = stamp if stamps.is_settled(files, seen) else 0
         new = Entry(REFLOGS, contents.add(data), len(data), stamp) if data else None
@@ -333,19 +335,16 @@ class Survey:
             old and not same(old, new) and reflogs.has_lost_lines(contents.read(old.content) or b"", data)
         )
         self._record(f"{key}/logs", old, new, mode if has_shrunk else "baseline")
+        return not same(old, new)
 
     def _compare_lfs(self, key: str, old: Entry | None, mode: Mode) -> None:
         """Even `git status` may make LFS's folder of objects, so only its loss is a step."""
         self._watch(f"{key}/lfs")
-        if not is_folder(f"{self._store.path(key)}/{objects.LFS}"):
+        path = self._store.path(key)
+        if not is_folder(f"{path}/{objects.LFS}"):
             self._record(f"{key}/lfs", old, None, mode)
         elif old is None:
-            self._record(
-                f"{key}/lfs",
-                old,
-                Entry(os.lstat(f"{self._store.path(key)}/lfs").st_mode, gap="git"),
-                "baseline",
-            )
+            self._manifest.put(f"{key}/lfs", Entry(os.lstat(f"{path}/lfs").st_mode, gap="git"))
             self._to_link.add(key)
 
     def _link(self, key: str, deadline: float) -> None:
