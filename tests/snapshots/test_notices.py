@@ -133,6 +133,31 @@ def test_beside_a_background_command_the_agent_owns_the_files_it_named(
     assert agent.decision == decision
 
 
+@pytest.mark.parametrize(
+    ("line", "name", "decision"),
+    [
+        ("for n in 1 2; do ./fetch -o page$n.html; done", "page2.html", None),
+        ('cd web; for n in $(seq 9); do ./fetch > "page$n.html"; done', "web/page2.html", None),
+        ("while read n; do ./fetch --out=web/$n.html; done < notes.md", "web/page2.html", None),
+        ('for f in *.md; do ./render "$f" -o "${f%.md}.html"; done', "notes.html", None),
+        ('for f in *.md; do ./render "$f" -o "${f%.md}.html"; done', "web/upload.html", "ask"),
+        ("for n in $(seq 9); do ./fetch -o page$n.html; done", "upload.html", "ask"),
+        ('for n in $(./names); do ./fetch -o "$n"; done', "upload.html", "ask"),
+        ("./fetch; ls *.html", "upload.html", "ask"),
+    ],
+)
+def test_beside_a_background_command_the_agent_owns_the_files_that_its_loop_spells(
+    agent, project, sandbox, line, name, decision
+):
+    sandbox.write("web/index.txt")
+    with agent.call("./serve", run_in_background=True):
+        pass
+    with agent.call(line):
+        sandbox.write(name, "new")
+    agent.begin(f"rm {name}")
+    assert agent.decision == decision
+
+
 @pytest.mark.parametrize(("content", "is_told"), [("\0one", False), ("\0two", True)])
 def test_a_file_that_lfs_has_is_not_lost(agent, project, sandbox, content, is_told):
     digest = hashlib.sha256(b"\0one").hexdigest()

@@ -213,3 +213,29 @@ def test_in_a_large_project_an_edit_needs_no_scan(agent, project, sandbox, monke
     verb("undo", "--turn")
     assert (project / "src/app.py").read_text() == "the user's"
     assert not (project / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "actor"),
+    [
+        ("npm test 2>&1 | tail -5", "unknown"),
+        ("cd src && timeout 60 uv run pytest -q", "unknown"),
+        ("python -m pytest", "unknown"),
+        ("go test ./... && cargo test", "unknown"),
+        ("npx tsc --noEmit; pnpm run test:unit", "unknown"),
+        ("npx jest -u", "agent"),
+        ("npm run test:update", "agent"),
+        ("npm run format && npm test", "agent"),
+        ("pytest > app.py", "agent"),
+        ("./script test", "agent"),
+        ("make format test", "agent"),
+    ],
+)
+def test_source_code_that_is_saved_while_tests_run_is_not_the_agents(agent, sandbox, line, actor):
+    saved = sandbox.write("app.py", "old")
+    with agent.call(line):
+        sandbox.write("app.py", "saved"), sandbox.write("results.xml", "1")
+    actors = {name: who for who, changes in outline() for name in changes}
+    assert actors == {"app.py": actor, "results.xml": "agent"}
+    verb("undo", "--turn")
+    assert saved.read_text() == ("old" if actor == "agent" else "saved")

@@ -150,6 +150,19 @@ def test_past_max_size_only_lfs_objects_that_were_pruned_go(
     assert (retention.size_of(store) < 2_000_000) == is_freed
 
 
+def test_a_save_that_an_undo_took_along_outlasts_other_copies(agent, sandbox, store, at_once):
+    configure(sandbox, max_size="6 MB")
+    file, saved = sandbox.write("design.psd", "old"), os.urandom(1_500_000)
+    with agent.call():
+        file.write_bytes(saved)
+    assert "If you saved one of these files" in verb("undo")
+    for _ in range(3):
+        agent.run("head -c 1200000 /dev/urandom > model")
+    trim(store)
+    verb("undo", 2, "--path", file)
+    assert file.read_bytes() == saved
+
+
 def test_the_store_is_private_versioned_and_out_of_the_agents_reach(agent, project, store):
     agent.prompt()
     assert Path(store.folder).stat().st_mode & 0o077 == Path(store.file).stat().st_mode & 0o077 == 0

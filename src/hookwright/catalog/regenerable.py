@@ -157,6 +157,11 @@ def is_source(path: str) -> bool:
     return path.endswith(_SOURCE_ENDINGS)
 
 
+def is_typed(path: str) -> bool:
+    """Whether the file is of a kind that people write in an editor, by its name."""
+    return is_source(path) or path.endswith((".md", ".css"))
+
+
 def is_lock_file(path: str) -> bool:
     """Whether a package manager writes the file."""
     return os.path.basename(path).lower() in LOCK_FILES

@@ -68,3 +68,8 @@ NAMING_OPTIONS = _words("""
     -k -g -t -m -e -run --grep --filter --match --pattern --name --label --tag --title --message --query
     --search --event --events --method --action --permission --verb --only --exclude --include
 """)
+
+TEST_RUNNERS = ("pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "pest")
+TYPE_CHECKERS = ("mypy", "pyright")
+# These have a `test` subcommand, besides the programs that run a project's tasks.
+BUILD_TOOLS = ("go", "cargo", "dotnet", "swift", "mvn", "mvnw", "gradle", "gradlew", "mix", "playwright")

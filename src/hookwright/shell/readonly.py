@@ -1,9 +1,11 @@
-"""Decides whether a bash line only reads. In doubt it does not, since reading skips a checkpoint."""
+"""Decides whether a bash line only reads, or only tests. In doubt it does not: reading skips a checkpoint."""
 
 import re
 from collections.abc import Iterable
 
 from hookwright.catalog.records import Reads
+from hookwright.catalog.regenerable import is_typed
+from hookwright.catalog.vocabulary import BUILD_TOOLS, TEST_RUNNERS, TYPE_CHECKERS
 from hookwright.shell.command import STREAMS, Command
 from hookwright.shell.invocation import Invocation
 
@@ -15,6 +17,27 @@ _PLAIN_VARIABLES = ("LANG", "LC_ALL", "TZ", "NO_COLOR", "TERM", "COLUMNS", "IFS"
 def only_reads(commands: Iterable[Command]) -> bool:
     """Whether the commands of a line, as `shell.commands` lists them, all leave the disk as it is."""
     return all(map(_only_reads, commands))
+
+
+def only_tests(commands: Iterable[Command]) -> bool:
+    """Whether a line only runs tests or type checks, which write caches and reports but no source code."""
+    doing = [command for command in commands if not (command.is_wrapper or _only_reads(command))]
+    return bool(doing) and all(map(_is_test, doing))
+
+
+def _is_test(command: Command) -> bool:
+    if any(
+        re.search(r"^-u$|^-.*(?:update|fix|write|snapshot)|:(?:update|fix)", word) for word in command.args
+    ):
+        return False
+    if any(redirect.writes and is_typed(redirect.target) for redirect in command.redirects):
+        return False
+    if command.program in (*TEST_RUNNERS, *TYPE_CHECKERS) or "--noEmit" in command.args:
+        return True
+    call = Invocation.of(command)
+    has_tasks = "task-runner" in call.record.roles or command.program in BUILD_TOOLS
+    task = next((word for word in call.operands() if word != "run"), "")
+    return has_tasks and task.partition(":")[0] in ("test", "typecheck", "type-check")
 
 
 def _only_reads(command: Command) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from hookwright.catalog.regenerable import is_output_folder, is_typed
 from hookwright.snapshots.model import Actor, Call, Difference, parent_of
 
 NOBODY = Call("", "")
@@ -34,8 +35,21 @@ def authors(differences: Iterable[Difference], calls: Sequence[Call]) -> dict[Au
         )
     by_author: dict[Author, list[Difference]] = {}
     for able, group in grouped.items():
-        by_author.setdefault(_author(able, background), []).extend(group)
+        author = doubtful = _author(able, background)
+        if author.actor == "agent" and all(call.only_tests for call in able):
+            doubtful = Author("unknown", _one_of(able, "background"))
+        for difference in group:
+            is_save = doubtful is not author and _may_be_a_save(difference)
+            by_author.setdefault(doubtful if is_save else author, []).append(difference)
     return by_author
+
+
+def _may_be_a_save(difference: Difference) -> bool:
+    """Whether it is what an editor does, and a test seldom: writing source code or a document."""
+    key, _, after = difference
+    if not (after and after.is_file and is_typed(key)):
+        return False
+    return key.startswith("./") and not any(map(is_output_folder, key.split("/")[1:-1]))
 
 
 def _reach(call: Call) -> set[str]:

@@ -15,6 +15,7 @@ PROMPT = "prompt"
 _WIDTH = len(Entry._fields)
 _ABSENT = (None,) * _WIDTH
 _STEP = ", ".join(Step._fields)
+_DETAILS = ("tool", "summary", "agent", "files", "places", "actor", "questioned", "only_tests", "targets")
 _UNDER = "(key = ? OR key >= ? AND key < ?)"
 # A call that has ended stays for a moment, for the hooks that ask what it changed.
 _SECONDS_KEPT = {"ended": 120, "running": 2 * 3600, "asked": 2 * 3600, "background": 24 * 3600}
@@ -42,9 +43,7 @@ class Ledger:
         return next(iter(self._calls("session = ? AND id = ?", session, id_)), None)
 
     def put_call(self, call: Call) -> None:
-        details = json.dumps(
-            [call.tool, call.summary, call.agent, call.files, call.places, call.actor, call.questioned]
-        )
+        details = json.dumps([getattr(call, name) for name in _DETAILS])
         row = (call.session, call.id, call.state, call.started, details)
         self._store.run("REPLACE INTO calls VALUES (?, ?, ?, ?, ?)", *row)
 
@@ -137,22 +136,11 @@ class Ledger:
         for session, id_, state, started, details in self._store.run(
             f"SELECT * FROM calls WHERE {condition}", *values
         ):
-            tool, summary, agent, files, places, actor, questioned = json.loads(details)
-            calls.append(
-                Call(
-                    session,
-                    id_,
-                    tool,
-                    summary,
-                    agent,
-                    tuple(files),
-                    tuple(places),
-                    actor,
-                    state,
-                    started,
-                    questioned,
-                )
-            )
+            given: list[Any] = [
+                tuple(each) if isinstance(each, list) else each for each in json.loads(details)
+            ]
+            fields = dict(zip(_DETAILS, given, strict=False))
+            calls.append(Call(session, id_, state=state, started=started, **fields))
         return calls
 
     def _step_to_extend(self, actor: Actor, call: Call, differences: Sequence[Difference]) -> int | None:

@@ -122,6 +122,10 @@ class Call(NamedTuple):
     started: float = 0
     questioned: bool = False
     """Whether a hook put it to the user, who has then approved what it does."""
+    only_tests: bool = False
+    """Whether it only runs tests, so that source code which changes meanwhile may be the user's save."""
+    targets: tuple[str, ...] = ()
+    """Beside a background command, the keys that its words stand for, with `*` for what is unknown."""
 
 
 class Step(NamedTuple):

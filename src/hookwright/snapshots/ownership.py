@@ -32,6 +32,7 @@ def credit(
     does not name.
     """
     named = set(re.findall(r"[\w.@+-]+", call.summary))
+    targets = "|".join(re.escape(target).replace(r"\*", "[^/]*") for target in call.targets)
     written = {each.after.content for each in differences if each.after and each.after.content in new}
     used_git = "git" in call.summary or any(each.is_in_git for each in differences)
     if used_git:
@@ -58,7 +59,7 @@ def credit(
             is_own = (before is None or before.owner == owner) and not (
                 after.size and after.content in disowned
             )
-            if only_named and split(key)[1] not in named:
+            if only_named and split(key)[1] not in named and not re.fullmatch(targets, key):
                 is_own = False
             after = after._replace(owner=owner if is_own else "", unsaved=before.unsaved if before else b"")
             Manifest(store).put(key, after)

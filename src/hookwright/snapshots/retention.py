@@ -25,7 +25,9 @@ _IN_MANIFEST = "SELECT content FROM files UNION ALL SELECT unsaved FROM files"
 _IN_STEPS = (
     "SELECT old_content FROM changes WHERE old_mode UNION ALL SELECT new_content FROM changes WHERE new_mode"
 )
-_IN_LOSSES = "SELECT old_content FROM changes JOIN steps ON step = number WHERE old_mode AND lost != ''"
+# What an undo has replaced may be the only copy of what the user saved during a command.
+_IS_PRECIOUS = "(lost != '' OR actor = 'undo')"
+_IN_LOSSES = f"SELECT old_content FROM changes JOIN steps ON step = number WHERE old_mode AND {_IS_PRECIOUS}"
 # Large versions of files that have changed again since, oldest first.
 _SUPERSEDED = f"""
 SELECT new_content FROM changes JOIN contents ON id = new_content
@@ -195,7 +197,7 @@ def _drop_pruned_lfs_objects(store: Store, excess: int) -> None:
 
 
 def _drop_ordinary_steps(store: Store, excess: int) -> None:
-    _drop_oldest(store, excess, "lost = '' AND NOT to_review")
+    _drop_oldest(store, excess, f"NOT {_IS_PRECIOUS} AND NOT to_review")
 
 
 def _drop_all_steps(store: Store, excess: int) -> None:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from hookwright.catalog.vocabulary import TEST_RUNNERS
 from hookwright.guard.context import CallContext
 from hookwright.guard.effects import Harm
 from hookwright.guard.rules import rule
@@ -14,13 +15,11 @@ from hookwright.shell.invocation import Invocation
 from hookwright.system.files import read_start
 from hookwright.system.walk import GLANCE, UnknowableError, walk
 
-_RUNNERS = ("pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "pest")
-
 
 @rule("pytest jest rspec artisan rails manage.py", role="task-runner")
 def suite(command: Invocation, context: CallContext) -> Iterator[Harm]:
     """A line that gives the tests production's address, or Laravel's tests with no database of their own."""
-    if command.program not in _RUNNERS and not command.fits("test|test:*"):
+    if command.program not in TEST_RUNNERS and not command.fits("test|test:*"):
         return
     if command.env:
         from hookwright.guard.aim import is_given_production

@@ -12,6 +12,7 @@ from hookwright.system.paths import absolute, posix
 
 _LONGEST_SUMMARY = 1000
 _MOST_PATHS = 200
+_MOST_UNKNOWNS = 3
 
 
 def parts(event: Event) -> list[ToolEvent]:
@@ -114,6 +115,37 @@ def paths_of_part(event: ToolEvent) -> list[str]:
     links = (os.path.split(path) for path in named if os.path.islink(path))  # A call may mean either end.
     ends = [os.path.join(os.path.realpath(folder), name) for folder, name in links]
     return list(dict.fromkeys([*ends, *map(os.path.realpath, named)]))
+
+
+def only_tests(event: ToolEvent) -> bool:
+    """Whether the call only runs tests or type checks."""
+    if event.tool_name != "Bash":
+        return False
+    from hookwright.shell import ShellError, readonly
+
+    with contextlib.suppress(ShellError):
+        return readonly.only_tests(event.commands)
+    return False
+
+
+def targets(event: ToolEvent) -> list[str]:
+    """The paths that the words of a line's writing commands stand for, with `*` for what a loop fills in."""
+    from hookwright.shell import ShellError
+    from hookwright.shell.readonly import only_reads
+
+    found = []
+    with contextlib.suppress(ShellError):
+        for command in event.commands:
+            if command.remote or not command.cwd.known or only_reads([command]):
+                continue
+            folder = os.path.realpath(command.cwd)
+            for word in (*command.args, *(each.target for each in command.redirects if each.writes)):
+                text = "".join(part if isinstance(part, str) else "*" for part in word.parts)
+                text = re.sub(r"^[\w-]+=", "", text)
+                # A name that is wholly unknown would fit whatever else was written there.
+                if re.search(r"\w", os.path.basename(text)) and text.count("*") <= _MOST_UNKNOWNS:
+                    found.append(os.path.normpath(os.path.join(folder, text)))
+    return list(dict.fromkeys(found))[:_MOST_PATHS]
 
 
 def goes_on(event: PostToolUse | PostToolUseFailure) -> bool:

@@ -24,6 +24,7 @@ from hookwright.sdk import (
 )
 from hookwright.sdk.replies import carries
 from hookwright.snapshots import backlog, retention
+from hookwright.snapshots.attribution import BEHIND
 from hookwright.snapshots.checkpoint import Checkpoint, has_backlog, taking
 from hookwright.snapshots.ledger import PROMPT
 from hookwright.snapshots.model import Call, Limits
@@ -56,6 +57,9 @@ def begin(event: ToolEvent) -> list[Verdict]:
         if isinstance(event, PreToolUse) and not event.tool_use_id.startswith(MADE_UP_CALL):
             questioned = calls.is_questioned(event)
             call = _call_of(event, store)._replace(places=places, questioned=questioned or event._approved)
+            call = call._replace(only_tests=calls.only_tests(event))
+            if any(other.state in BEHIND for other in checkpoint.calls):
+                call = call._replace(targets=tuple(map(store.key, calls.targets(event))))
             checkpoint.ledger.put_call(call._replace(state="asked" if questioned else "running"))
             calls.set_open(event, is_open=True)
 
