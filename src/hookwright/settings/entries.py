@@ -122,6 +122,8 @@ class _HooksReader:
             return
         meant = closest(name, EVENTS)
         fix = f'rename it to "{meant}"' if meant else "use an event such as PreToolUse, PostToolUse or Stop"
+        if meant and not isinstance(value, list):
+            fix += f", and {_RIGHT_FORM}"
         holds_hooks = bool(value) and (meant is not None or isinstance(value, list | dict))
         drops = Drop.EVENT if holds_hooks else Drop.NOTHING
         if strays:

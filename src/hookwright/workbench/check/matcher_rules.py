@@ -9,6 +9,7 @@ from functools import cached_property
 
 from hookwright.protocol.events import EVENTS
 from hookwright.protocol.matchers import parse_matcher
+from hookwright.protocol.rules import TOOLS_WITH_CONDITIONS
 from hookwright.protocol.spelling import closest
 from hookwright.protocol.tools import ALIASES, TOOLS
 from hookwright.settings.model import Handler
@@ -183,10 +184,10 @@ def matcher_permission_syntax(group: Group) -> Iterator[Finding]:
     """
     if rule := next(filter(_is_permission_rule, group.dead_parts), None):
         tool = rule.partition("(")[0].strip()
-        yield group.finding(
-            f"{quote(rule)} is a permission rule, which as a matcher never matches",
-            f'match "{tool}", and give the handler "if": {quote(rule)}',
-        )
+        can_filter = (closest(tool, TOOLS) or tool) in TOOLS_WITH_CONDITIONS
+        rest = f'give the handler "if": {quote(rule)}' if can_filter else "filter in the hook"
+        message = f"{quote(rule)} is a permission rule, which as a matcher never matches"
+        yield group.finding(message, f'match "{tool}", and {rest}')
 
 
 @lint("matcher-not-a-name", Severity.ERROR, each=groups)

@@ -4,6 +4,8 @@
 
 import pytest
 
+from hookwright.workbench.check.project import Project
+from hookwright.workbench.check.runner import check
 from tests.support.hook_code import Script, bash, checked, lay_out, node, python
 
 BASH, EDITED = "PreToolUse:Bash", "PostToolUse:Edit|Write"
@@ -17,7 +19,7 @@ ROWS = [
     ("unknown-input-field", EDITED, python(f'given = event.get("§", event)\n{LOG}(given.get("file_path"))'), {},
      {"tool_input": NOTHING, "call": FAULT}),
     ("unknown-input-field", "PostToolUse", python(f'given = event\nif "x" in event["cwd"]: given = event["§"]\n{LOG}(given["skill"])'), {},
-     {"tool_input": NOTHING, "call": NOTE}),
+     {"tool_input": NOTHING, "call": FAULT}),
     ("unknown-input-field", "Stop", python('why = event.get("stop_reason")\n§'), {},
      {f"{LOG}(why)": NOTE, 'if why == "done": sys.exit()': FAULT}),
     ("unknown-input-field", BASH, python(f'if "§" in os.environ: {LOG}(event["toolName"])'), {},
@@ -122,6 +124,20 @@ ROWS = [
      {"Stop": NOTHING, "Bash": FAULT}),
     ("message-goes-nowhere", EDITED, bash('echo "[planning-kit] §"', ""), {},
      {"The plan has open steps": FAULT, "Saving the open steps": NOTHING, "skip: the plan must exist": NOTHING}),
+    ("stop-loop", "Stop", bash('grep -q Summary "$(jq -r .§)" || exit 2', ""), {},
+     {"transcript_path": NOTE, "cwd": FAULT}),
+    ("message-goes-nowhere", BASH, bash('if ! journal "$cmd"; then echo "⚠ §: $cmd" >&2; fi'), {},
+     {"Checkpoint failed": NOTE, "Risky command": FAULT}),
+    ("output-invalid-value", BASH, python('try:\n  §\nexcept ValueError:\n  print(\'{"decision": "allow"}\')'), {},
+     {"pass": NOTE, """print('{"decision": "allow"}')""": FAULT}),
+    ("output-invalid-value", "Stop", bash("""echo '{"approved": false}'; echo No. >&2; exit §""", ""), {},
+     {"2": NOTHING, "0": FAULT}),
+    ("output-not-json", "§", bash("""echo "{prompt: \\"$(date)\\"}" """, ""), {},
+     {"UserPromptSubmit": NOTHING, BASH: FAULT}),
+    ("unknown-input-field", "SessionStart", python(f'{LOG}(event§)'), {},
+     {'.get("trigger", "")': NOTE, '["trigger"]': FAULT}),
+    ("path-word-split", EDITED, python('import words\n§(event["tool_input"]["file_path"])'), {"words.py": "def of(text): return text.split()"},
+     {"words.of": NOTHING, "(lambda text: text.split())": FAULT}),
 ]
 # fmt: on
 
@@ -168,6 +184,11 @@ def test_a_note_says_what_the_doubt_is(sandbox):
             "exit 0",
         ),
         ("Notification:compact", "true", "or move the hooks to SessionStart"),
+        ("PreToolUse:Skill(plan*)", "true", "filter in the hook"),
+        ("PostCompact", "echo Remember the plan.", 'SessionStart hook with the matcher "compact"'),
+        ("PreCompact", "echo Remember the plan. >&2", "print it on stdout"),
+        ("Stop", """echo '{"additionalContext": "Hi"}'""", "systemMessage"),
+        (BASH, bash("""echo '{"systemMessage": "A"}'\necho '{"systemMessage": "B"}'"""), "merge the two"),
         ("PreToolUse:Delete", "true", "name a tool"),
         (
             "PostCompact",
@@ -223,3 +244,13 @@ def test_a_syntax_error_is_a_refusal_only_on_an_event_that_can_block(sandbox, on
     lay_out(sandbox, on, "beep (twice)")
     (finding,) = checked(sandbox)
     assert ("refusal" in finding.message) == is_refusal
+
+
+@pytest.mark.parametrize(("own_layers", "severity"), [(False, "info"), (True, "error")])
+def test_a_run_bit_that_setup_gives_is_missing_only_on_this_machine(sandbox, own_layers, severity):
+    lay_out(sandbox, "Stop", '"$CLAUDE_PROJECT_DIR"/hooks/a.sh', {"setup.sh": "chmod +x hooks/*.sh"})
+    sandbox.write("hooks/a.sh", "#!/bin/sh\n").chmod(0o644)
+    project = Project.read(
+        sandbox.project, environ=sandbox.env, own_layers=own_layers, managed_dir=sandbox.base
+    )
+    assert [(one.rule, one.severity) for one in check(project)] == [("script-not-executable", severity)]

@@ -11,7 +11,9 @@ from hookwright.analysis.replies import decisions, objects
 from hookwright.analysis.sources import language_run_by
 from hookwright.analysis.values import Origin
 from hookwright.protocol.events import Effect, EventSpec, Form
+from hookwright.settings.model import Level
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field
+from hookwright.workbench.check.script_rules.fields import reads
 from hookwright.workbench.check.script_rules.intent import (
     halts,
     is_verdict,
@@ -203,9 +205,16 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     blocks += [one for one in reading.all(Print) if refuses(one) or _adds_context(one)]
     for block in [block for block in blocks if not block.arm.handles_error][:1]:
         message = "this blocks the stop without reading stop_hook_active, so it can repeat eight times"
-        is_meant = any(re.search(_MEANS_TO_LOOP, text) for text in reading.code.values())
-        doubt = "the script speaks of repeating" if is_meant else ""
+        doubt = "that may be meant" if _may_mean_to_repeat(hook, block) else ""
         yield hook.finding(block.at, message, "exit 0 when stop_hook_active is true", doubt=doubt)
+
+
+def _may_mean_to_repeat(hook: Hook, block: Exit | Print) -> bool:
+    """Whether the script says so, or waits for something that Claude can always do, unlike a check."""
+    if any(re.search(_MEANS_TO_LOOP, text) for text in hook.reading.code.values()):
+        return True
+    is_for_one_task = hook.handler.level in (Level.SKILL, Level.AGENT)
+    return Origin.CHECK not in block.arm.reason and (is_for_one_task or reads(hook, "transcript_path"))
 
 
 def _may_check(unread: facts.Unread) -> bool:

@@ -107,7 +107,10 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
 def _is_needed(hook: Hook, path: FieldPath) -> bool:
     """Whether the field is a misnamed one, or decides something. Any other may be an optional extra."""
     tested = (test.path[: len(path)] for test in hook.reading.all(facts.FieldTest))
-    if _meant_field(hook, path) or path in tested:
+    is_required = re.search(
+        rf"""\[["']{re.escape(path[-1])}["']\]""", hook.reading.line(hook.fields_read[path].at)
+    )
+    if path in tested or is_required or _meant_field(hook, path) not in (None, "hook_event_name", *_KINDS):
         return True
     if path[0] == "tool_input" and path[1:]:  # unless it is one more guess beside those that work
         return all(_is_absent(hook, other) for other in hook.fields_read if other[:-1] == path[:-1])

@@ -16,6 +16,7 @@ from hookwright.workbench.check.script_rules.command_line import exec_form_misus
 from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, Hook, command_hooks
 
 _LOOKS_LIKE_CODE = r"(?m)^(import \w|from [\w.]+ import |const \w.*=|def \w+\()"
+_SETUP_FILES = "setup.sh install.sh scripts/setup.sh scripts/install.sh Makefile package.json".split()
 _BATCH_FILE = r"(?i)\s*@(echo|rem|setlocal)\b"
 _AFTER_SYNTAX_ERROR: dict[str, str] = {
     **dict.fromkeys((Language.SH, Language.BASH), "the hook exits 2"),
@@ -41,7 +42,14 @@ def script_not_executable(hook: Hook) -> Iterator[Finding]:
         if not source.is_executable:
             message = f"{source.path.name} is not executable, so it never runs"
             repair = MakeExecutable(source.path) if source.is_inside else None
-            yield Finding(hook.locate(Place(source.path)), message, "run chmod +x on it", repair)
+            doubt = "the project's setup may mend that" if _sets_run_bits(hook.project) else ""
+            yield Finding(hook.locate(Place(source.path)), message, "run chmod +x on it", repair, doubt=doubt)
+
+
+def _sets_run_bits(project: Project) -> bool:
+    """Whether each user gets the run bits from a step of setup. On their own machine, it is overdue."""
+    texts = () if project.own_layers else map(project.text, _SETUP_FILES)
+    return any(re.search(r"chmod .{0,100}hooks", text) for text in texts)
 
 
 @lint("crlf-line-endings", Severity.ERROR, each=command_hooks, repairs=True)
@@ -123,13 +131,14 @@ def script_syntax_error(hook: Hook) -> Iterator[Finding]:
     """
     for fault in hook.reading.all(facts.SyntaxFault):
         outcome = _AFTER_SYNTAX_ERROR.get(fault.language, "the hook exits 1 before it has done anything")
+        doubt = ""
         if fault.language in (Language.SH, Language.BASH):
             if not hook.language_at(fault.at).is_shell:
-                outcome = "the command that is started here fails"
+                outcome, doubt = "the command that is started here fails", "it may be for another system"
             elif hook.event.can_block:
                 outcome += ", which counts as a refusal"
         message = f"this does not parse as {fault.language} ({fault.reason}), so {outcome}"
-        yield hook.finding(fault.at, message, "correct the syntax")
+        yield hook.finding(fault.at, message, "correct the syntax", doubt=doubt)
 
 
 @lint("program-missing", Severity.WARNING, each=whole)

@@ -30,7 +30,7 @@ _ADVICE = (
     r"(`|(the|an?|your|it|this|these|them|again|tests)\b)"
 )
 _WARNING = r"(?i)\bwarn|⚠"
-_LOG_COMMENT = r"(?i)\s*(#|//).*\b(for|to the) (debug )?log"
+_LOG_COMMENT = r"(?i)\s*(#|//).*\b(for|to the|just|only) (debug )?log"
 _DEBUG = (
     r"(?i)^\W*(\w+\W+)?(debug|dbg|trace)\b|\bhook (was )?(triggered|fired|called|invoked|started|running)\b"
 )
@@ -86,17 +86,17 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
 def _may_be_log(hook: Hook, one: Print) -> bool:
     """Whether the text may be meant for the debug log, or for whoever runs the script by hand."""
     reading, is_stderr = hook.reading, one.stream is Stream.STDERR
-    if (
-        is_stderr
-        and one.at.file
-        and re.match(_LOG_COMMENT, reading.line(one.at._replace(line=one.at.line - 1)))
-    ):
+    above = [one.at._replace(line=one.at.line - back) for back in (1, 2)] if one.at.file else []
+    if is_stderr and any(re.match(_LOG_COMMENT, reading.line(place)) for place in above):
         return True
     # Logs go to stderr, so text there must address somebody, or warn of this very call.
     is_about_the_call = Origin.PAYLOAD in one.arm.reason | one.origins or not one.arm.is_conditional
-    is_addressed = re.search(_ADVICE, one.text) or (re.search(_WARNING, one.text) and is_about_the_call)
+    is_warning = re.search(_WARNING, one.text) and not re.search(r"(?i)\bfailed:", one.text)
+    is_addressed = re.search(_ADVICE, one.text) or (is_warning and is_about_the_call)
     is_whole_job = one.at.file is None and not one.arm.is_conditional
     if is_stderr and not (is_addressed or is_whole_job or one.program):
+        return True
+    if is_stderr and hook.other_agent_doubt:  # others do show it
         return True
     knows_how = any(map(has_effect, reading.all(Print))) or any(e.status == 2 for e in reading.all(Exit))
     is_about_the_work = one.arm.reason & GROUNDS or not one.arm.is_conditional
@@ -156,6 +156,10 @@ def _is_lost_report(hook: Hook, one: Print) -> bool:
 
 
 def _how_to_tell(event: EventSpec) -> str:
+    if event.stdout_is_context and not event.takes_context:
+        return "print it on stdout"
+    if event.name == "PostCompact":
+        return 'print it from a SessionStart hook with the matcher "compact"'
     ways = ["hookSpecificOutput.additionalContext for Claude"] if event.takes_context else []
     ways += ["systemMessage for the user"] if event.message_to is Audience.USER else []
     return (

@@ -56,7 +56,12 @@ def _reply_findings(hook: Hook, faults: Callable[[EventSpec, Reply], Iterator[Fa
             if is_conditional and _is_for_another_agent(hook, one):
                 continue
             doubt = hook.other_agent_doubt if is_conditional else ""
+            if one.arm.handles_error:
+                doubt = "it is printed only after an error"
+            is_blocked = any(exit.status == 2 and one in exit.printed for exit in hook.reading.all(Exit))
             for fault in found:
+                if is_blocked and fault.key in INVENTED:
+                    continue
                 yield hook.finding(_written_at(hook, one, fault), fault.message, fault.fix, doubt=doubt)
 
 
@@ -104,11 +109,10 @@ def _misplaced(event: EventSpec, reply: Reply) -> Iterator[Fault]:
         key for key in reply if key in accepted and key not in TOP_LEVEL and key not in inner_keys
     ]
     for key in belongs_inside[:1]:
-        yield Fault(
-            f"{key} is ignored at the top level",
-            f'put it in {_INNER}, with "hookEventName": "{event.name}"',
-            key,
-        )
+        fix = f'put it in {_INNER}, with "hookEventName": "{event.name}"'
+        if event.name == "Stop":
+            fix += ", which makes Claude go on; or use systemMessage to tell only the user"
+        yield Fault(f"{key} is ignored at the top level", fix, key)
     belongs_outside = [
         key for key in TOP_LEVEL if key in inner_keys and key not in accepted and key not in reply
     ]
@@ -251,16 +255,21 @@ def output_not_json(hook: Hook) -> Iterator[Finding]:
     prints = [one for one in hook.reading.all(Print) if one.stream is Stream.STDOUT]
     if any(one.text.startswith(("}", "]")) or one.text.endswith(("{", ",", "[")) for one in prints):
         return  # one object, printed in pieces
+    # Where any text is context, an object without the protocol's keys loses nothing.
+    signs = [*TOP_LEVEL] if hook.event.stdout_is_context else [*TOP_LEVEL, GAP]
     for one in prints:
-        if one.is_malformed and any(key in one.text for key in (*TOP_LEVEL, GAP)):
+        if one.is_malformed and any(key in one.text for key in signs):
             message = f"{quoted(one.text)} is not JSON, so it is not obeyed"
             yield hook.finding(one.at, message, "build it with jq -n, json.dumps or JSON.stringify")
     for reply in filter(has_effect, prints):
         for other in prints:
             if _is_noise(other) and _come_together(reply, other):
                 what = f"the output of {other.program}" if other.program else quoted(other.text)
+                what, fix = (
+                    ("a second reply", "merge the two") if other.replies else (what, "write it to stderr")
+                )
                 message = f"{what} is on stdout together with the JSON reply, so the reply is not obeyed"
-                yield hook.finding(other.at, message, "write it to stderr")
+                yield hook.finding(other.at, message, fix)
                 return
 
 

@@ -32,6 +32,8 @@ def path_word_split(hook: Hook) -> Iterator[Finding]:
     Put it in double quotes, or pass it as one item of an argument list.
     """
     for split in hook.reading.all(facts.PathSplit):
+        if split.by == "split()" and not hook.is_entry(split.at):
+            continue  # a helper that is given all kinds of text
         fix = 'read it into a variable and pass "$file"' if split.by == "xargs" else "quote it"
         fix = (
             "keep it whole, as one item of the list"
