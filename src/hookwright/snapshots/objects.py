@@ -32,7 +32,10 @@ def repositories(store: Store) -> list[str]:
 
 def link(store: Store, key: str, deadline: float, room: int) -> bool:
     """Mirror the objects that are new, copying at most `room` bytes. False if time ran out."""
-    for source, mirror in _folders(store, key, mirrored=False):
+    began, signs = stamps.now(), _signs_of_lfs(store.path(key))
+    setting, stamp = f"lfs {mirror_of(store, key)[-16:]}", stamps.stamp(signs)
+    with_lfs = bool(signs) and store.get(setting) != stamp
+    for source, mirror in _folders(store, key, mirrored=False, with_lfs=with_lfs):
         seen, status = stamps.now(), stamps.status_of(source)
         # A mirrored folder takes its source's time once it is complete.
         known = stamps.status_of(mirror)
@@ -56,6 +59,8 @@ def link(store: Store, key: str, deadline: float, room: int) -> bool:
                         room -= size
         if stamps.is_settled([status], seen):
             os.utime(mirror, ns=(status.st_atime_ns, status.st_mtime_ns))
+    if with_lfs and stamps.is_settled(signs, began):
+        store.set(setting, stamp)
     return True
 
 
@@ -134,17 +139,28 @@ def _lines(ids: Sequence[bytes]) -> bytes:
     return "".join(f"{id_.hex()}\n" for id_ in ids).encode()
 
 
-def _folders(store: Store, key: str, *, mirrored: bool) -> Iterator[tuple[str, str]]:
+def _folders(store: Store, key: str, *, mirrored: bool, with_lfs: bool = True) -> Iterator[tuple[str, str]]:
     """Each folder of object files that the mirror has, or else the repository, with its path in both."""
     git, mirror = store.path(key), mirror_of(store, key)
     for name in names_in_folder(mirror if mirrored else f"{git}/objects"):
         if len(name) == 2 or name in ("pack", "info"):
             yield f"{git}/objects/{name}", f"{mirror}/{name}"
     lfs = f"{mirror}/lfs" if mirrored else f"{git}/{LFS}"
-    for first in names_in_folder(lfs):
+    for first in names_in_folder(lfs) if with_lfs else ():
         for second in names_in_folder(f"{lfs}/{first}"):
             if len(first) == len(second) == 2:
                 yield f"{git}/{LFS}/{first}/{second}", f"{mirror}/lfs/{first}/{second}"
+
+
+def _signs_of_lfs(git: str) -> list[os.stat_result]:
+    """The folders of which one changes with each new object, which spares a look at thousands of others.
+
+    LFS writes an object in `tmp` or `incomplete` before it moves it into place.
+    """
+    try:
+        return [*stamps.list_folder(f"{git}/lfs").values(), *stamps.list_folder(f"{git}/{LFS}").values()]
+    except OSError:
+        return []
 
 
 def _missing(source: str, target: str) -> list[str]:
