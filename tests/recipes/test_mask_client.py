@@ -70,9 +70,9 @@ def play(sandbox):
     verb("init")
     servers = {"stub": {"command": sys.executable, "args": [mcp_stub.__file__, str(sandbox.base)]}}
 
-    def play(*turns, shell="bash", prompts=("Look.",), **options):
+    def play(*turns, shell="bash", prompts=("Look.",), more_args=(), **options):
         env = sandbox.env | {"DEPLOY_TOKEN": DEPLOY, "SHELL": need(shell), "HOOKWRIGHT_SERVER": "on"}
-        args = ["--mcp-config", json.dumps({"mcpServers": servers})]
+        args = ["--mcp-config", json.dumps({"mcpServers": servers}), *more_args]
         return converse(prompts, turns, cwd=sandbox.project, env=env, args=args, **options)
 
     yield play
@@ -141,6 +141,10 @@ def test_a_result_that_cannot_be_replaced_is_not_sent_until_the_conversation_is_
     assert leaked(run) == []
     assert "holds a secret (stripe-key)" in json.dumps(run.messages)
     assert "Start over." in run.model_saw
+    held = run.stream("init")[0]["session_id"]
+    fork = play(prompts=["Go on.", "Again."], more_args=["--resume", held, "--fork-session"])
+    assert fork.requests == []
+    assert "holds a secret (stripe-key)" in json.dumps(fork.messages)
 
 
 def test_a_mentioned_file_with_a_secret_is_not_sent(play):

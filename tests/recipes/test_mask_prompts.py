@@ -163,3 +163,13 @@ def test_a_stopped_result_holds_the_conversation_while_it_is_still_to_be_sent(ag
         agent, *start, row("c", "b", "assistant", [used], id="two"), row("d", "c", "user"), *later
     )
     assert is_blocked(agent.prompt()) == is_blocked(agent.send("PreCompact", trigger="manual")) == expected
+
+
+def test_the_fork_of_another_conversation_is_held_only_until_it_has_a_transcript(agent):
+    call = {"tool_name": "mcp__shop__pay", "tool_use_id": "call", "tool_response": KEY}
+    agent.send("PostToolBatch", tool_calls=[call])
+    agent.fields["session_id"] = "fork"
+    agent.send("SessionStart", source="fork")
+    assert is_blocked(agent.prompt())
+    write_transcript(agent, row("a", None, "assistant", id="one"))
+    assert not is_blocked(agent.prompt())

@@ -96,7 +96,12 @@ def _beside_results() -> Iterator[Hook[Any, Any]]:
     def compaction(event: PreCompact) -> Verdict | None:
         return held.refusal(event) if _is_live_claude(event) else None
 
-    yield from (notes, follow, prompt, compaction)
+    @hook(matcher="fork", on_failure="warn", **_SETTINGS)
+    def forked(event: SessionStart) -> None:
+        if _is_live_claude(event):
+            held.inherit(event)
+
+    yield from (forked, notes, follow, prompt, compaction)
 
 
 def _is_live_claude(event: Event) -> bool:

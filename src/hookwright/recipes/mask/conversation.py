@@ -19,11 +19,12 @@ def first_unseen(event: Event, content: str, spans: Iterable[Span]) -> Span | No
     return next((span for span, value in values if value not in given and not _was_said(event, value)), None)
 
 
-def ends_with_call(transcript: str, call_id: str) -> bool:
-    """Whether the model's last message is still the one with this call. In doubt, it is."""
+def last_calls(transcript: str) -> tuple[set[str], set[str] | None]:
+    """The ids of the calls in the model's last message, and of all calls, or None without a transcript."""
     before_slow_work()
     last_message: dict[str, str] = {}  # by row, the id of the model's last message on that branch
-    wanted = leaf = ""
+    calls: dict[str, str] = {}  # by call, the id of its message
+    leaf = ""
     for row in Reader().rows(transcript, b'"uuid"'):
         if not text(row, "uuid") or row.get("isSidechain"):
             continue
@@ -32,9 +33,10 @@ def ends_with_call(transcript: str, call_id: str) -> bool:
         is_models = row.get("type") == "assistant" and text(row, "message", "model") != "<synthetic>"
         inherited = last_message.get(text(row, "parentUuid"), "")
         last_message[leaf] = text(row, "message", "id") if is_models else inherited
-        if any(block.get("id") == call_id for block in tool_uses(row)):
-            wanted = last_message[leaf]
-    return not wanted or last_message[leaf] == wanted
+        calls |= {text(block, "id"): last_message[leaf] for block in tool_uses(row)}
+    return {id_ for id_, message in calls.items() if message == last_message[leaf]}, set(
+        calls
+    ) if leaf else None
 
 
 def _was_said(event: Event, value: str) -> bool:
