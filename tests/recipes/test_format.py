@@ -23,6 +23,13 @@ def with_formatter(sandbox, script, **options):
     return agent_in(sandbox.project, commands={"*.txt": ("./fmt", "{path}")}, **options)
 
 
+def with_prettier(sandbox, script):
+    """An agent whose project has a shell script in Prettier's place."""
+    sandbox.write(".prettierrc", "{}")
+    sandbox.write("node_modules/.bin/prettier", f"#!/bin/sh\n{script}\n")
+    return agent_in(sandbox.project)
+
+
 @pytest.mark.parametrize(
     ("program", "name", "before", "after"),
     [
@@ -154,19 +161,29 @@ def test_the_earlier_content_is_checked_once_a_turn(sandbox):
 
 def test_both_contents_are_checked_side_by_side_and_a_tidy_edit_counts_as_that_check(sandbox, monkeypatch):
     monkeypatch.setattr(batch, "has_idle_core", lambda: True)
-    sandbox.write("a.txt", "A\n")
+    sandbox.write("a.md", "A\n")
     waits_for_another = 'echo >> ../runs; until [ "$(wc -l < ../runs)" -gt 1 ]; do sleep 0.01; done'
-    agent = with_formatter(sandbox, f"{waits_for_another}; tr a-z A-Z")
-    assert [agent.edit("a.txt", text) for text in ("A\nB\n", "A\nB\nc\n")] == [{}, {}]
-    assert (sandbox.project / "a.txt").read_text() == "A\nB\nC\n"
+    agent = with_prettier(sandbox, f"{waits_for_another}; tr a-z A-Z")
+    assert [agent.edit("a.md", text) for text in ("A\nB\n", "A\nB\nc\n")] == [{}, {}]
+    assert (sandbox.project / "a.md").read_text() == "A\nB\nC\n"
     assert (sandbox.base / "runs").read_text() == "\n" * 3
 
 
 def test_without_an_idle_core_a_tidy_edit_takes_one_run(sandbox, monkeypatch):
     monkeypatch.setattr(batch, "has_idle_core", lambda: False)
-    sandbox.write("a.txt", "A\n")
-    assert with_formatter(sandbox, "echo >> ../runs; tr a-z A-Z").edit("a.txt", "A\nB\n") == {}
+    sandbox.write("a.md", "A\n")
+    assert with_prettier(sandbox, "echo >> ../runs; tr a-z A-Z").edit("a.md", "A\nB\n") == {}
     assert (sandbox.base / "runs").read_text() == "\n"
+
+
+@pytest.mark.parametrize("when", ["edit", "stop"])
+def test_the_users_own_formatter_may_use_one_temporary_file(sandbox, monkeypatch, when):
+    monkeypatch.setattr(batch, "has_idle_core", lambda: True)
+    monkeypatch.setattr(os, "cpu_count", lambda: 4)
+    write_all(sandbox.project, {"a.txt": "A\n", "b.txt": "B\n"})
+    agent = with_formatter(sandbox, "cat > ../in; sleep 0.1; tr a-z A-Z < ../in", when=when)
+    assert [agent.edit("a.txt", "A\nc\n"), agent.edit("b.txt", "B\nd\n"), agent.stop()] == [{}] * 3
+    assert [(sandbox.project / name).read_text() for name in ("a.txt", "b.txt")] == ["A\nC\n", "B\nD\n"]
 
 
 def test_a_file_that_the_user_is_typing_keeps_no_turn_going(monorepo):

@@ -42,7 +42,8 @@ def after_edit(path: str, event: PostToolUse, options: Options) -> list[Verdict]
         return []
     edit = _Edit(event)
     # On a busy machine, a second run at once would slow the tidy edits that do not need it.
-    result = reformat(job, partial(edit.versions, job), options.timeout, side_by_side=has_idle_core())
+    side_by_side = not job.formatter.is_custom and has_idle_core()
+    result = reformat(job, partial(edit.versions, job), options.timeout, side_by_side=side_by_side)
     if result.was_formatted:
         edit.note_as_formatted(path)
     return list(_report([(job, result)], event))
@@ -138,7 +139,7 @@ def _format(
             return Result(Status.UNTOUCHED)
         return reformat(job, lambda: versions[job.path], options.timeout, side_by_side=False)
 
-    if len(jobs) > 1:
+    if len(jobs) > 1 and sum(job.formatter.is_custom for job in jobs) <= 1:
         pool = ThreadPoolExecutor(min(_MOST_WORKERS, os.cpu_count() or 1))
         try:
             results = list(pool.map(attempt, jobs))

@@ -40,7 +40,7 @@ class Job(NamedTuple):
 
     def is_syntax_error(self, message: str) -> bool:
         """Whether the formatter's message blames the file. A user's own command may wrap any formatter."""
-        rows = [self.formatter] if self.formatter.sign else FORMATTERS
+        rows = FORMATTERS if self.formatter.is_custom else [self.formatter]
         return any(row.syntax_error and re.search(row.syntax_error, message) for row in rows)
 
     def nearby(self, name: str) -> list[str]:
@@ -68,6 +68,11 @@ class Formatter(NamedTuple):
     """For a program that looks for its configuration from the current folder, not from the file."""
     removes_imports: Sign | None = None
     """Where it is set up to drop unused imports, it has to wait until the turn's edits are done."""
+
+    @property
+    def is_custom(self) -> bool:
+        """Whether it is the user's own. That may use a fixed temporary file, so it must run alone."""
+        return self.sign is None
 
 
 def _suffixes(words: str) -> tuple[str, ...]:

@@ -169,7 +169,7 @@ def _failure(job: Job, done: Finished) -> Result:
     message = "\n".join([line[:_MESSAGE_WIDTH] for line in lines if line][:_MESSAGE_LINES])
     # The user's own formatter words its errors in a way that we cannot know, so any line number counts.
     is_syntax = job.is_syntax_error(text) or (
-        not job.formatter.sign and re.search(r":\d+|\bline \d+", message)
+        job.formatter.is_custom and re.search(r":\d+|\bline \d+", message)
     )
     status = Status.SYNTAX_ERROR if is_syntax else Status.FAILED
     return Result(status, message or f"it ended with status {done.status}")
