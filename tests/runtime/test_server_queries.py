@@ -13,9 +13,10 @@ from tests.support.launching import decision, is_alive, reason, wait_until
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are watched through /proc")
 
 CONFIG = ".claude/hookwright.toml"
-# Notes who started it and for what. While the file `hold` is there, it does not answer a `status`.
+# Notes who started it and for what. While the file `hold` is there, it runs that for a `status`, and waits.
 GIT = """#!/bin/sh
 echo "$PPID $$ $4" >>"$HOME/started"
+[ "$4" != status ] || [ ! -s "$HOME/hold" ] || . "$HOME/hold"
 while [ "$4" = status ] && [ -e "$HOME/hold" ]; do sleep 0.02; done
 exec {git} "$@"
 """
@@ -92,11 +93,34 @@ def test_a_slow_git_delays_no_other_call(launcher, sandbox, serve):
     assert [name for _, _, name in started(sandbox)] == ["config", "status"]
 
 
-def test_a_git_that_does_not_answer_is_ended_and_the_user_is_asked(launcher, sandbox, serve):
-    serve(timeout=1)
+@pytest.mark.parametrize("first", ["", "exec >&- 2>&-"], ids=["silent", "outputs closed"])
+@pytest.mark.parametrize("seconds", [60, 0], ids=["in the server", "in a fork"])
+def test_a_git_that_does_not_answer_is_ended_and_the_user_is_asked(launcher, sandbox, serve, seconds, first):
+    serve(seconds, timeout=1)
+    sandbox.write(sandbox.home / "hold", first)
     call, git = held(launcher, sandbox, "rm saved.py")
     assert "git status did not answer within 1 s" in reason(launcher.finish(call))
     assert not is_alive(git)
+
+
+def test_a_git_that_crashes_is_a_question_too(launcher, sandbox, serve):
+    serve()
+    sandbox.write(sandbox.home / "hold", "kill -9 $$")
+    assert "git status failed: exit status -9" in reason(
+        launcher.call(launcher.payload(command="rm saved.py"))
+    )
+
+
+def test_a_rerun_hook_counts_as_one_attempt_and_leaves_one_record(launcher, sandbox, serve):
+    sandbox.write(CONFIG, "[log]\n")
+    serve()
+    payloads = [launcher.payload(command="git reset --hard", tool_use_id=name) for name in "ab"]
+    assert [decision(launcher.call(payload)) for payload in payloads] == ["deny", "ask"]
+    query = "SELECT count(*) FROM records WHERE subject = 'git reset --hard'"
+    wait_until(lambda: store.connect().execute(query).fetchone()[0] >= 2)
+    launcher.stop()
+    assert store.connect().execute(query).fetchone()[0] == 2
+    store.close()
 
 
 def test_the_log_counts_the_wait_for_git(launcher, sandbox, serve):

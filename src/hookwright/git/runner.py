@@ -120,7 +120,7 @@ class Git:
             raise GitError(f"git {subcommand} did not answer within {self._timeout:g} s")
         if answer.status not in accept:
             cause = os.fsdecode(answer.stderr).strip().partition("\n")[0]
-            raise GitError(f"git {subcommand} failed: {cause}")
+            raise GitError(f"git {subcommand} failed: {cause or f'exit status {answer.status}'}")
         return answer.stdout
 
     def _environment(self, filters: bool) -> dict[str, str]:

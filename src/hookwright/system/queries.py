@@ -14,6 +14,7 @@ from typing import NamedTuple
 from hookwright.system import resident
 
 _CHUNK = 1 << 16
+_EXIT_SECONDS = 0.000_05  # what a program usually takes to exit once it has closed its outputs
 
 
 class Query(NamedTuple):
@@ -59,14 +60,13 @@ def ask(query: Query, stdin: bytes = b"") -> Answer:
         if resident.must_not_wait():
             raise Unanswered(query)
     resident.before_slow_work()
-    with _Process(query, stdin=subprocess.PIPE) as process:
-        try:
-            stdout, stderr = process.communicate(stdin, query.timeout)
-        except subprocess.TimeoutExpired:
-            return Answer(None)
-        finally:
-            process.kill()
-    return Answer(process.returncode, stdout, stderr)
+    try:
+        done = subprocess.run(
+            query.argv, env=dict(query.env), input=stdin, capture_output=True, timeout=query.timeout
+        )
+    except subprocess.TimeoutExpired:
+        return Answer(None)
+    return Answer(done.returncode, done.stdout, done.stderr)
 
 
 class Running:
@@ -74,13 +74,24 @@ class Running:
 
     def __init__(self, query: Query) -> None:
         self.query = query
-        self.deadline = time.monotonic() + query.timeout
-        self._process = _Process(query, stdin=subprocess.DEVNULL)
+        self._deadline = time.monotonic() + query.timeout
+        self._process = subprocess.Popen(
+            query.argv,
+            env=dict(query.env),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
         self._streams = [stream for stream in (self._process.stdout, self._process.stderr) if stream]
         self._outputs = {stream.fileno(): bytearray() for stream in self._streams}
         self.pipes = set(self._outputs)
         for pipe in self.pipes:
             os.set_blocking(pipe, False)
+
+    @property
+    def patience(self) -> float:
+        """The seconds after which `poll` is due, even if no pipe is ready."""
+        return max(0, self._deadline - time.monotonic()) if self.pipes else _EXIT_SECONDS
 
     def poll(self) -> Answer | None:
         """Read what has arrived. Returns the answer once the program has ended or run out of time."""
@@ -90,9 +101,9 @@ class Running:
                     self._outputs[pipe] += chunk
                 else:
                     self.pipes.remove(pipe)
-        if not self.pipes:
-            return Answer(self._process.wait(), *map(bytes, self._outputs.values()))
-        return Answer(None) if time.monotonic() >= self.deadline else None
+        if not self.pipes and (status := self._process.poll()) is not None:
+            return Answer(status, *map(bytes, self._outputs.values()))
+        return Answer(None) if time.monotonic() >= self._deadline else None
 
     def end(self) -> None:
         """Kill the program, unless it has ended."""
@@ -103,13 +114,3 @@ class Running:
     def close(self) -> None:
         for stream in self._streams:
             stream.close()
-
-
-class _Process(subprocess.Popen[bytes]):
-    def __init__(self, query: Query, stdin: int) -> None:
-        pipe = subprocess.PIPE
-        super().__init__(query.argv, env=dict(query.env), stdin=stdin, stdout=pipe, stderr=pipe)
-
-    def wait(self, timeout: float | None = None) -> int:
-        """Wait for a program that has closed its outputs. With a timeout, Python would sleep and poll."""
-        return super().wait()

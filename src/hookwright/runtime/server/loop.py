@@ -108,7 +108,7 @@ class Server:
         patience = _SPARE_DELAY if self._wants_spare else TICK_SECONDS
         for running in self._queries.values():
             descriptors += running.pipes
-            patience = min(patience, max(0, running.deadline - time.monotonic()))
+            patience = min(patience, running.patience)
         return select.select(descriptors, [], [], patience)[0]
 
     def _add_slots(self) -> None:
