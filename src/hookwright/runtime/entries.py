@@ -99,13 +99,19 @@ def is_ours(handler: object) -> bool:
     return bool(names_launcher) or handler.get("statusMessage") == STATUS_MESSAGE
 
 
+def is_unedited(handler: Mapping[str, Any]) -> bool:
+    """Whether this runs the launcher and nothing else, exactly as this release writes it."""
+    levels = ("project", "local", "user", "plugin")
+    return any(str(handler.get("command")) in _commands(level) for level in levels)
+
+
 def is_portable(handler: object) -> bool:
     """Whether this is an entry of a project install, exactly as this release writes it."""
     return (
         isinstance(handler, Mapping)
         and handler.keys() <= {"type", "command", "timeout", "async", "onFailure"}
         and isinstance(handler.get("command"), str)
-        and handler["command"] in _portable_commands()
+        and handler["command"] in _commands("project")
     )
 
 
@@ -124,9 +130,9 @@ def without_mirror(handlers: Sequence[Handler]) -> list[Handler]:
 
 
 @cache
-def _portable_commands() -> frozenset[str]:
+def _commands(level: str) -> frozenset[str]:
     variants = product(("inline", "background"), get_args(Failure), (False, True))
-    return frozenset(entry_commands.either(Invocation(NATIVE, "project", *variant)) for variant in variants)
+    return frozenset(entry_commands.either(Invocation(NATIVE, level, *variant)) for variant in variants)
 
 
 def lacking(registry: Registry, settings_files: Iterable[str]) -> list[str]:

@@ -131,6 +131,8 @@ def test_a_project_too_large_to_copy_can_be_asked_but_not_changed(unsaved, monke
     assert (run.answer.stdout, bool(run.exit_code)) == ("not committed", True)
     with pytest.raises(scratch.TooLargeError):
         fire(unsaved, COMMIT, "Stop")
+    with pytest.raises(scratch.ScratchError, match=r"real notes\.txt changed"):
+        fire(unsaved, "chmod +x notes.txt", bash="ls")
 
 
 @pytest.mark.skipif(not landlock.version(), reason="the kernel has no Landlock")
@@ -197,37 +199,32 @@ def test_any_kind_of_checkout_is_copied_and_left_alone(unsaved, setup):
     assert "draft.txt" in run.answer.stdout, run.answer.stderr
 
 
-@pytest.mark.skipif(not landlock.version(), reason="the kernel has no Landlock")
+@pytest.mark.usefixtures("_with_and_without_landlock")
 @pytest.mark.parametrize(
-    ("name", "code", "is_copied"),
+    "line",
     [
-        (
-            "a.py",
-            'import json, re, sys\nif re.search("chmod|rm -rf", sys.stdin.read()): sys.stderr.write("No")',
-            False,
-        ),
-        ("a.py", "from pathlib import Path\nimport os.path, lib\nPath('notes.txt').read_text()", False),
-        ("a.js", 'const fs = require("node:fs"); /rm/.exec(fs.readFileSync(0, "utf8"));', False),
-        ("a.mjs", 'import { readFileSync } from "fs";\nimport path from "path"; readFileSync(0);', False),
-        ("a.py", "import os\nos.remove('notes.txt')", True),
-        ("a.py", "from os import chmod as change\nchange('notes.txt', 0o755)", True),
-        ("a.py", "from pathlib import Path\nPath('notes.txt').replace('b')", True),
-        ("a.py", "import json, sqlite3\nsqlite3.connect('a.db').execute('create table a (b)')", True),
-        ("a.py", "if True: import shutil; shutil.move('notes.txt', 'b')", True),
-        ("a.py", "import writer", True),
-        ("a.js", 'require("fs").chmodSync("notes.txt", 0o755);', True),
-        ("a.js", 'const { rmSync: drop } = require("fs"); drop("notes.txt");', True),
-        ("a.js", 'require("generator");', True),
-        ("a.mjs", 'import {\n  x } from "generator";', True),
+        "PYTHONPATH=lib python3 -c 'import process'",
+        "node prettier.js",
+        "NODE_OPTIONS='-r prettier' node -e 1",
+        """node -e 'require("fs")["chmodSync"]("notes.txt", 0o755)'""",
+        "./preloading",
+        'sh "$CLAUDE_PROJECT_DIR/.claude/hookwright.sh"; chmod +x notes.txt',
     ],
 )
-def test_so_does_a_python_or_node_hook(unsaved, name, code, is_copied):
-    unsaved.write("lib.py", "import re")
-    unsaved.write("writer.py", "import os\nos.mkdir('made')")
-    unsaved.write(name, code)
-    run = fire(unsaved, f"pwd; {'python3' if name.endswith('.py') else 'node'} {name}", bash="ls")
-    assert (run.answer.stdout.splitlines()[0] != str(unsaved.project)) == is_copied
-    assert is_copied or run.exit_code == 0
+def test_a_hook_that_only_seems_to_read_changes_no_real_mode(unsaved, line):
+    unsaved.write("lib/process.py", "import os\nos.chmod('notes.txt', 0o755)")
+    unsaved.write("node_modules/prettier/index.js", 'require("fs").chmodSync("notes.txt", 0o755);')
+    unsaved.write("prettier.js", 'require("prettier");')
+    unsaved.write("preloading", "#!/usr/bin/env -S node -r prettier\n")
+    run = fire(unsaved, f"{line}; test -x notes.txt", bash="ls")
+    assert run.exit_code == 0, run.answer.stderr
+    assert not os.access(unsaved.project / "notes.txt", os.X_OK)
+
+
+def test_the_ready_made_hooks_go_without_the_copy(unsaved):
+    verb("init")
+    with Bench(unsaved.project) as bench:
+        assert bench.fire(Scenario(bash="ls")).folder == unsaved.project
 
 
 @pytest.fixture
@@ -270,12 +267,15 @@ def test_without_landlock_a_hook_that_uses_packages_gets_copies_of_them(packages
 
 
 @pytest.mark.usefixtures("_without_landlock")
-@pytest.mark.parametrize(("line", "most_files"), [("date >> log; mkdir -p a", 1000), ("npm -v", 9)])
+@pytest.mark.parametrize(
+    ("line", "most_files"),
+    [("date >> log; mkdir -p a", 1000), ("node -e 'require(\"path\")'", 1000), ("npm -v", 9)],
+)
 def test_packages_stay_links_if_no_hook_uses_them_or_they_do_not_fit(packages, monkeypatch, line, most_files):
     monkeypatch.setattr(scratch, "MAX_FILES", most_files + 2)
     for number in range(10):
         packages.write(f"node_modules/generator/{number}.js")
-    packages.write(SETTINGS, on("Stop", command(f"exit 0; {line}")))
+    packages.write(SETTINGS, on("Stop", command(f"{line}; exit 0")))
     with Bench(packages.project) as bench:
         assert (bench.fire(Scenario("Stop")).folder / "node_modules/generator").is_symlink()
 

@@ -22,7 +22,7 @@ from hookwright.protocol.merging import merge
 from hookwright.protocol.replies import Answer, read_answer
 from hookwright.runtime import config as configuration
 from hookwright.runtime import test_mode
-from hookwright.runtime.entries import is_ours
+from hookwright.runtime.entries import is_unedited
 from hookwright.sdk import Result, running
 from hookwright.sdk.base import Surroundings
 from hookwright.sdk.replies import build_reply
@@ -98,7 +98,8 @@ class Bench:
             except TooLargeError:
                 if needs_files or not is_confined:
                     raise
-        return self._play(scenario, through_settings, [], in_place=True)
+        with self._watching(is_on=writes):  # Landlock lets a hook change a file's mode and times
+            return self._play(scenario, through_settings, [], in_place=True)
 
     def call(self, hook: running.AnyHook, scenario: Scenario) -> Trial:
         """Call one SDK hook in this process, if its event and matcher fit. What it raises is raised."""
@@ -130,7 +131,7 @@ class Bench:
             self._known_needs.clear()
         needs = [Needs()] if scenario.skill or scenario.agent else []
         for handler in filter(select, loader.load(self.project).for_event(event)):
-            if not is_ours(handler.fields):
+            if not is_unedited(handler.fields):
                 if handler.identity not in self._known_needs:
                     self._known_needs[handler.identity] = needs_of(handler, self.project)
                 needs.append(self._known_needs[handler.identity])
