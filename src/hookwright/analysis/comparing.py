@@ -64,11 +64,12 @@ def compare(machine: Machine, subject: Value, pattern: Value, how: Match) -> Val
     outcome = agreed(_decide(one, other, how) for one in subjects for other in patterns)
     if outcome is not None:
         return outcome
+    if any(one not in (None, "", "null") for one in patterns):
+        for field in (one for one in subjects if isinstance(one, Field)):
+            machine.note(FieldTest(field.path))
     # Whether a field is there at all says nothing of the call that it describes.
     if all(not one or one == "null" for one in patterns):
         return Symbol(presence(machine, subject))
-    for field in (one for one in subjects if isinstance(one, Field)):
-        machine.note(FieldTest(field.path))
     return machine.derived(subject, pattern)
 
 

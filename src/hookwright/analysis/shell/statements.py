@@ -6,6 +6,7 @@ import copy
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate, takewhile
 
@@ -24,7 +25,6 @@ from hookwright.analysis.values import UNKNOWN, Origin, Symbol, Value
 from hookwright.shell import ParseError, ShellError, parse, tree
 
 _CHECK_SCRIPT = re.compile(r"^(?:(?:ba)?sh |python3? |node )?\S*/([\w.-]*(?:test|lint|check|verify)[\w.-]*)")
-_LEAVES = r"(?m)^(: *; *)?(exit\b|exec [^\s\d<>&])"
 _MASKING_FILTERS = ("tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq", "tr")
 
 
@@ -66,10 +66,9 @@ class ShellReader(Shell):
         try:
             script = self.machine.situation.sources.once(parse, code.text)
         except ParseError as error:
-            # A shell parses as it goes, so what follows an `exit` may be for another interpreter.
-            before = "\n".join(code.text.split("\n")[: error.line - 1])
-            is_reached = not re.search(_LEAVES, before)
-            return launch.reject(self.machine, code, error.line, error.reason, is_sure=is_reached)
+            if start := _start_up_to_exit(code.text):
+                return self.include(code._replace(text=start))
+            return launch.reject(self.machine, code, error.line, error.reason)
         except ShellError as error:
             return launch.reject(self.machine, code, 1, str(error), is_sure=False)
         with self.setting(code=code, function=Frame() if code.path else self.function):
@@ -430,3 +429,12 @@ def _line_starts(text: str) -> list[int]:
 def _has_glob(words: Sequence[tree.Word]) -> bool:
     literals = (part for word in words for part in word.parts if isinstance(part, tree.Literal))
     return any(not part.quote and re.search(r"[*?]", part.text) for part in literals)
+
+
+def _start_up_to_exit(text: str) -> str:
+    """A script up to its first plain `exit`, if that parses. A shell never reads what follows."""
+    if found := re.search(r"(?m)^(: *; *)?exit\b.*\n(?=\s*\S)", text):
+        with suppress(ShellError):
+            parse(text[: found.end()])
+            return text[: found.end()]
+    return ""

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hookwright.catalog import hosts
 from hookwright.protocol.events import EVENTS
 from hookwright.protocol.spelling import closest
 from hookwright.settings.model import Document, Drop, Fault, Level, Problem
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Location, Severity, lint, locate, locate_problem
 from hookwright.workbench.check.misplaced import misplaced_hooks
-from hookwright.workbench.check.project import Project, whole
+from hookwright.workbench.check.project import Project, serves_other_agents, whole
 
 # A field with one of these in its name is meant to have an effect. Other text is for people to read.
 _MEANT_TO_ACT = (
     r"(?i)cond|when|^if|unless|only|match|pattern|glob|filter|clude|file|path|ext(ension)?s?$|tool|dir|cwd|env"
     r"|time|once|block|fail|error|run|exec|async|able|arg|input|stdin|output|event|script$|command|cmd"
-    r"|prompt|shell|message|model|mode|action|decision|type|url|header|method"
+    r"|prompt|shell|message|model|mode|action|decision|type|url|header|method|^os$|platform"
 )
+_REMARKS = ("description", "comment", "comments", "note", "notes", "id", "tags", "metadata", "version")
+_COMMENT_MARKS = ("_", "/", "$", "#", "x-")
 # Switches with the value that changes nothing.
 _AS_BY_DEFAULT = {"enabled": True, "disabled": False, "continueOnError": True, "blocking": True}
 
@@ -70,6 +72,8 @@ def duplicate_key(document: Document) -> Iterator[Finding]:
     Keep one key, and merge the two values.
     """
     for path, lost, kept in document.located.duplicate_keys():
+        if str(path[-1]).startswith(_COMMENT_MARKS):
+            continue
         yield Finding(
             Location(Path(document.label), *lost),
             f"{quote(path[-1])} appears again on line {kept.line}, so this value is lost",
@@ -106,9 +110,8 @@ def unknown_event(problem: Problem) -> Iterator[Finding]:
 
     Use an event's exact name. Letter case counts.
     """
-    plugin = problem.document.plugin
     # One hooks file often serves several agents, each of which skips the others' events.
-    is_shared = plugin and any((plugin.root / name).exists() for name in hosts.PLUGIN_MANIFESTS)
+    is_shared = serves_other_agents(problem.document)
     is_for_another = is_shared and not problem.drops.is_whole and not closest(str(problem.path[-1]), EVENTS)
     yield _finding(problem, Severity.INFO if problem.drops is Drop.NOTHING or is_for_another else None)
 
@@ -142,11 +145,14 @@ def unknown_field(problem: Problem) -> Iterator[Finding]:
     value: Any = problem.document.data
     for key in problem.path:
         value = value[key]
-    is_text = isinstance(value, str) or name in ("tags", "notes", "comments", "metadata", "version")
-    is_remark = name.startswith(("_", "/", "$", "#", "x-"))
-    if not is_remark and (re.search(_MEANT_TO_ACT, name) or not is_text):
-        is_harmless = name in _AS_BY_DEFAULT and _AS_BY_DEFAULT[name] is value
-        yield _finding(problem, Severity.INFO if is_harmless else None)
+    is_misspelt = closest(name, ("matcher", "hooks", "command", "timeout")) is not None
+    is_remark = name.lower() in _REMARKS or name.startswith(_COMMENT_MARKS)
+    if is_remark or (isinstance(value, str) and not (is_misspelt or re.search(_MEANT_TO_ACT, name))):
+        return
+    doubt = "this may be for another agent" if serves_other_agents(problem.document) else ""
+    if name in _AS_BY_DEFAULT and _AS_BY_DEFAULT[name] is value:
+        doubt = "that changes nothing here"
+    yield replace(_finding(problem), doubt=doubt)
 
 
 @lint("hooks-disabled", Severity.WARNING, each=whole)

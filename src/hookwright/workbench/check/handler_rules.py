@@ -70,7 +70,7 @@ def prompt_wrong_answer(handler: Handler) -> Iterator[Finding]:
     """
     prompt = handler.fields.get("prompt", "")
     asks_for_decision = re.search(r'"(decision|permissionDecision)"\s*:', prompt) and '"ok"' not in prompt
-    if asks_for_decision and re.search(r"""["'`](block|deny|ask)\\?["'`]""", prompt):
+    if asks_for_decision and re.search(r"""["'`|](block|deny|ask)\\?["'`|]""", prompt):
         message = 'the model must answer with "ok", so an answer in the form asked for here blocks nothing'
         yield Finding(locate_field(handler, "prompt"), message, 'ask for {"ok": false, "reason": "..."}')
 
@@ -132,7 +132,9 @@ def if_never_matches(condition: Condition) -> Iterator[Finding]:
     rule = parse_rule(condition.text)
     if found := _misuse(condition, rule) or _wrong_tool(condition, rule) or _wrong_content(rule):
         cause, fix = found
-        yield Finding(locate_field(condition.handler, "if"), f"{cause}, so this hook never runs", fix)
+        doubt = "older clients have that tool" if rule.tool == "MultiEdit" else ""
+        at = locate_field(condition.handler, "if")
+        yield Finding(at, f"{cause}, so this hook never runs", fix, doubt=doubt)
 
 
 def _misuse(condition: Condition, rule: ToolRule) -> tuple[str, str] | None:

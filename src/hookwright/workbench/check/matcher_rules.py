@@ -15,7 +15,7 @@ from hookwright.protocol.tools import ALIASES, TOOLS
 from hookwright.settings.model import Handler
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate
-from hookwright.workbench.check.project import Project
+from hookwright.workbench.check.project import Project, serves_other_agents
 from hookwright.workbench.check.strays import handlers, matcher_path
 
 MAX_LENGTH = 2000  # of a matcher or an `if`
@@ -163,7 +163,8 @@ def matcher_unknown_tool(group: Group) -> Iterator[Finding]:
         is_closed = is_list or part.startswith("^") or part[:1].isupper()
         if (wrong_case and not part.startswith(".")) or (nothing_matches and is_closed):
             message = f"no tool is called {quote(part)}, so these hooks never run for it"
-            yield group.finding(message, _tool_advice(part, meant), Severity.INFO if has_twin else None)
+            is_harmless = has_twin or (not wrong_case and serves_other_agents(group.handler.document))
+            yield group.finding(message, _tool_advice(part, meant), Severity.INFO if is_harmless else None)
 
 
 def _tool_advice(part: str, meant: str | None) -> str:

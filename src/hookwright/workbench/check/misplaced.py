@@ -10,7 +10,7 @@ from hookwright.catalog import hosts
 from hookwright.protocol.events import EVENTS
 from hookwright.settings.model import Document, Drop, Fault, Level, Problem
 from hookwright.settings.positions import Position
-from hookwright.workbench.check.project import Project
+from hookwright.workbench.check.project import Project, has_other_manifests
 
 _SUFFIXES = (".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml")
 # Most projects have no such file, so these patterns are compiled only when used.
@@ -68,16 +68,19 @@ def _is_for_elsewhere(project: Project, path: Path, text: str) -> bool:
     is_dotfile = not in_clients_folder and re.search(_USER_FOLDER, text)
     # Beside hooks that work, a file with a name of its own is a variant, or what they are made from.
     is_variant = project.handlers and path.suffix != ".md" and not re.fullmatch(_LOOKALIKE, path.name.lower())
-    return bool(is_dotfile or is_variant or re.search(_NOT_MEANT_TO_LOAD, path.name.lower()))
+    is_installed = not in_clients_folder and re.search(
+        rf"\b(cp|ln|jq) .*{re.escape(path.name)}", project.setup_text
+    )
+    return bool(is_dotfile or is_installed or is_variant or re.search(_NOT_MEANT_TO_LOAD, path.name.lower()))
 
 
 def _suspects(project: Project) -> Iterator[tuple[Path, str]]:
     """Each file to look at, with the place where its hooks belong."""
     root, config, settings = project.root, project.settings.config, ".claude/settings.json"
     misnamed = [path for path in project.reader.children(root) if re.fullmatch(_MISNAMED_FOLDER, path.name)]
-    beside_the_code = [root, root / ".claude/.claude", *misnamed]
-    if not any((root / name).exists() for name in hosts.PLUGIN_MANIFESTS):
-        beside_the_code.append(root / "hooks")
+    beside_the_code = [root / ".claude/.claude", *misnamed]
+    if not has_other_manifests(root):
+        beside_the_code += [root, root / "hooks"]
     for folder in beside_the_code:
         yield from _files(project, folder, settings, only_lookalikes=True)
     yield root / "CLAUDE.md", settings
@@ -92,7 +95,8 @@ def _suspects(project: Project) -> Iterator[tuple[Path, str]]:
         yield from ((path, right_place) for path in project.reader.children(home / "rules"))
     for plugin in (loaded.plugin for loaded in project.plugins if loaded.plugin.root.is_relative_to(root)):
         right_place = "hooks/hooks.json at the plugin's root"
-        yield from _files(project, plugin.root, right_place, only_lookalikes=True)
+        if not has_other_manifests(plugin.root):
+            yield from _files(project, plugin.root, right_place, only_lookalikes=True)
         for name in ("hooks", ".claude-plugin", ".claude-plugin/hooks"):
             yield from _files(project, plugin.root / name, right_place)
 

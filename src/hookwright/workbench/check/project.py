@@ -16,7 +16,7 @@ from hookwright.settings.documents import read_json
 from hookwright.settings.files import Reader
 from hookwright.settings.loader import Settings, load, project_files, read_layers
 from hookwright.settings.mcp import McpServer, plugin_servers, servers_in
-from hookwright.settings.model import Handler, Level, Source
+from hookwright.settings.model import Document, Handler, Level, Source
 from hookwright.settings.places import MANAGED_FOLDER
 from hookwright.settings.plugins import (
     HOOKS_FILE,
@@ -31,6 +31,10 @@ from hookwright.workbench.mods import Mod, mods_of
 
 Subject = TypeVar("Subject")
 
+_SETUP_FILES = (
+    "setup.sh install.sh scripts/setup.sh scripts/install.sh Makefile package.json"
+    " .devcontainer/devcontainer.json"
+).split()
 _OTHER_AGENTS_FOLDERS = [f".{name}" for name in hosts.OTHER_AGENTS]
 
 
@@ -83,6 +87,11 @@ class Project:
             return self.reader.read(self.root / name) or ""
         except UnreadableError:
             return ""
+
+    @cached_property
+    def setup_text(self) -> str:
+        """The files that most often set a project up, or install it somewhere."""
+        return "\n".join(map(self.text, _SETUP_FILES))
 
     @cached_property
     def plugins(self) -> tuple[LoadedPlugin, ...]:
@@ -152,6 +161,16 @@ class Project:
             (folder / name).is_dir() for name in ("skills", "commands", "agents")
         )
         return has_parts and any(word in EVENTS for word in re.findall(r'"(\w+)"', text))
+
+
+def has_other_manifests(folder: Path) -> bool:
+    """Whether a folder is a plugin for other agents."""
+    return any((folder / name).exists() for name in hosts.PLUGIN_MANIFESTS)
+
+
+def serves_other_agents(document: Document) -> bool:
+    """Whether a file is a plugin's that has other agents' manifests too, and so may hold their settings."""
+    return document.plugin is not None and has_other_manifests(document.plugin.root)
 
 
 def whole(project: Project) -> Iterable[Project]:

@@ -24,6 +24,7 @@ from hookwright.workbench.check.script_rules import (  # noqa: F401
     inputs,
     locations,
     messages,
+    missing,
     outputs,
     paths,
     variables,

@@ -35,7 +35,7 @@ ROWS = [
     ("stdin-read-twice", BASH, bash("jq --arg § >/tmp/n"), {},
      {"state.json": NOTHING, "name value .cwd": FAULT}),
     ("exit-1-does-not-block", BASH, bash(f'{HELPER}if [[ $cmd == *x* ]]; then die; fi'), {"lib.sh": 'die() { echo "§" >&2; exit 1; }'},
-     {"ERROR: no state": NOTE, "Use the staging database": FAULT}),
+     {"": NOTE, "ERROR: use the staging database": FAULT}),
     ("exit-1-does-not-block", BASH, node('if (cp.spawnSync("policy", {input: event.tool_input.command}).error) { console.error("§"); process.exit(1); }'), {},
      {"Hook policy failed": NOTHING, "Against the policy": FAULT}),
     ("message-goes-nowhere", BASH, bash('if [[ $cmd == npm* ]]; then echo "§"; fi'), {},
@@ -88,8 +88,8 @@ ROWS = [
      {"-m": NOTHING, "": FAULT}),
     ("exit-1-does-not-block", BASH, "npm run §", {},
      {"typecheck": NOTHING, "lint": FAULT}),
-    ("exit-1-does-not-block", "Stop", bash('§\nif git status | grep -q key; then echo "Aborted: a key." >&2; exit 1; fi', ""), {},
-     {"date >>/tmp/n": NOTE, "": FAULT}),
+    ("exit-1-does-not-block", "Stop", bash('if git status | grep -q key; then echo "§: a key." >&2; exit 1; fi', ""), {},
+     {"Commit aborted": NOTE, "Blocked": FAULT}),
     ("stop-loop", "Stop", bash("# §\ngrep -q TODO plan.md && exit 2", ""), {},
      {"Keeps the loop going.": NOTE, "Checks the plan.": FAULT}),
     ("event-cannot-block", "§", """echo '{"continue": false}'""", {},
@@ -138,6 +138,46 @@ ROWS = [
      {'.get("trigger", "")': NOTE, '["trigger"]': FAULT}),
     ("path-word-split", EDITED, python('import words\n§(event["tool_input"]["file_path"])'), {"words.py": "def of(text): return text.split()"},
      {"words.of": NOTHING, "(lambda text: text.split())": FAULT}),
+    ("script-syntax-error", BASH, bash("if [[ $cmd == *push* ]]; then\n  exit 2\n§\nexit 0\necho ("), {},
+     {"fi": NOTHING, "": FAULT}),
+    ("exit-1-does-not-block", BASH, bash('if command -v bash; then bash "$CLAUDE_PROJECT_DIR"/a.sh; fi', ""), {"a.sh": 'if grep -q sudo; then echo "Blocked." >&2; exit §; fi'},
+     {"2": NOTHING, "1": FAULT}),
+    ("stdin-read-twice", BASH, bash("if [ -f package.json ]; then §=$(cat); fi"), {},
+     {"input": NOTHING, "again": FAULT}),
+    ("unknown-env-var", BASH, bash('logger "$cmd" "$§"'), {},
+     {"CLAUDE_MODEL": NOTE, "CLAUDE_TOOL_OUTPUT": FAULT}),
+    ("unknown-input-field", BASH, python(f'§ = open("/tmp/n")\n{LOG}(event["toolName"] + "GEMINI.md")'), {},
+     {"is_copilot": NOTE, "cursor": FAULT}),
+    ("unknown-input-field", "PostToolUse:Bash", python('if event.get("exit_code", 0) §: sys.exit(2)'), {},
+     {"is None": NOTE, "!= 0": FAULT}),
+    ("prompt-wrong-answer", "UserPromptSubmit", {"type": "prompt", "prompt": 'Answer {"decision": "approve§"}.'}, {},
+     {"|block": FAULT}),
+    ("unknown-field", BASH, {"command": "true", "§": "Bash"}, {},
+     {"owner": NOTHING, "macher": FAULT}),
+    ("unknown-field", "Stop", "true", {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/§/plugin.json": "{}", "kit/hooks/hooks.json": '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date", "commandWindows": "time"}]}]}}'},
+     {".codex-plugin": NOTE, "docs": FAULT}),
+    ("script-missing", "Stop", 'sh "$CLAUDE_PROJECT_DIR\\tools\\§"', {"tools/a.sh": "true"},
+     {"a.sh": NOTE, "b.sh": FAULT}),
+    ("script-missing", "Stop", 'sh "$CLAUDE_PROJECT_DIR"/§.sh', {},
+     {"a" * 300: FAULT}),
+    ("env-not-persisted", "SessionStart", bash('export PATH="/opt/bin:$PATH"\n§', ""), {},
+     {"git status": NOTHING, "": FAULT}),
+    ("env-not-persisted", BASH, bash('[ -n "$CLAUDE_ENV_FILE" ] && §"$CLAUDE_ENV_FILE"\ntrue'), {},
+     {"cat ": NOTHING, "echo A=1 >>": FAULT}),
+    ("event-cannot-block", "SessionStart", 'npm ci || { echo "§" >&2; exit 2; }', {},
+     {"npm ci failed": NOTHING, "Do not start": FAULT}),
+    ("async-cannot-block", BASH, {"command": 'grep -q x || { echo "§" >&2; exit 2; }', "async": True}, {},
+     {"jq is missing": NOTHING, "Blocked": FAULT}),
+    ("placeholder-unavailable", "Stop", '§ sh "$CLAUDE_PLUGIN_ROOT"/a.sh', {},
+     {'[ -z "$CLAUDE_PLUGIN_ROOT" ] ||': NOTHING, "": FAULT}),
+    ("relative-path", "Stop", 'bun run § "$CLAUDE_PROJECT_DIR" a.ts', {"a.ts": "1"},
+     {"--cwd": NOTHING, "--env-file": FAULT}),
+    ("wrong-location", "Stop", "true", {"hooks.json": '{"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "date"}]}]}}', "install.sh": 'cp § "$1"'},
+     {"hooks.json": NOTHING, "README.md": FAULT}),
+    ("if-never-matches", "PreToolUse", {"command": "true", "if": "§(*.ts)"}, {},
+     {"MultiEdit": NOTE, "Edits": FAULT}),
+    ("exit-1-does-not-block", BASH, node('if (cp.spawnSync("bash", [__dirname + "/a.sh"], {input: event.cwd}).error) { console.error(§); process.exit(1); }'), {"a.sh": "true"},
+     {"JSON.stringify({error: 1})": NOTE, '"Blocked."': FAULT}),
 ]
 # fmt: on
 
@@ -246,9 +286,12 @@ def test_a_syntax_error_is_a_refusal_only_on_an_event_that_can_block(sandbox, on
     assert ("refusal" in finding.message) == is_refusal
 
 
-@pytest.mark.parametrize(("own_layers", "severity"), [(False, "info"), (True, "error")])
-def test_a_run_bit_that_setup_gives_is_missing_only_on_this_machine(sandbox, own_layers, severity):
-    lay_out(sandbox, "Stop", '"$CLAUDE_PROJECT_DIR"/hooks/a.sh', {"setup.sh": "chmod +x hooks/*.sh"})
+@pytest.mark.parametrize(
+    ("folder", "own_layers", "severity"),
+    [("hooks", False, "info"), ("hooks", True, "error"), (".git/hooks", False, "error")],
+)
+def test_a_run_bit_that_setup_gives_is_missing_only_on_this_machine(sandbox, folder, own_layers, severity):
+    lay_out(sandbox, "Stop", '"$CLAUDE_PROJECT_DIR"/hooks/a.sh', {"setup.sh": f"chmod +x {folder}/*"})
     sandbox.write("hooks/a.sh", "#!/bin/sh\n").chmod(0o644)
     project = Project.read(
         sandbox.project, environ=sandbox.env, own_layers=own_layers, managed_dir=sandbox.base

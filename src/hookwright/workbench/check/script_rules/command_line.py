@@ -103,7 +103,8 @@ def _relied_on(hook: Hook) -> Iterator[tuple[str, Place]]:
     """The uses of a plugin's or a skill's placeholders that have no default and are not tested."""
     text = hook.handler.summary
     for name in re.findall(rf"\$\{{?({_NOT_IN_SETTINGS})\b(?!:?[-+=])", text):
-        if f"{name}=" not in text:
+        is_tested = re.search(rf'-[nz] "\$\{{?{name}', text)
+        if f"{name}=" not in text and not is_tested:
             yield name, Place()
     optional = {name for fallback in hook.reading.all(Fallback) for name in fallback.variables}
     for place, path in [

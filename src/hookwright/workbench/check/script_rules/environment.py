@@ -23,7 +23,7 @@ def no_terminal(hook: Hook) -> Iterator[Finding]:
     opened = next((one for one in hook.reading.all(facts.Opened) if one.path == "/dev/tty"), None)
     if opened and not hook.reading.mentions("terminalSequence"):
         fix = 'print {"terminalSequence": ...}' if opened.writes else 'answer with the decision "ask"'
-        is_tried = any(arm.way is Way.ATTEMPT for arm in opened.arm.trail)
+        is_tried = "tty" in hook.probed or any(arm.way is Way.ATTEMPT for arm in opened.arm.trail)
         doubt = "the code allows for that" if is_tried else ""
         yield hook.finding(
             opened.at, "a hook has no terminal, so /dev/tty cannot be opened", fix, doubt=doubt
@@ -41,7 +41,9 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
     uses = [read for read in reading.all(facts.VariableRead) if read.name == "CLAUDE_ENV_FILE"]
     if uses and not any(event.env_file for event in (hook.event, *hook.other_events(uses[0].at))):
         message = f"{hook.event.name} hooks get no CLAUDE_ENV_FILE, so nothing that is written there lasts"
-        yield hook.finding(uses[0].at, message, fix)
+        is_written = any(one.writes and "CLAUDE_ENV_FILE" in one.path for one in reading.all(facts.Opened))
+        if is_written or "$CLAUDE_ENV_FILE" not in hook.probed:
+            yield hook.finding(uses[0].at, message, fix)
     if uses:
         return
     for one in reading.all(facts.Print):
@@ -50,12 +52,15 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
     # Where no variable can last, one that is set beside other work is most likely for that work.
     is_doubtful = not hook.event.env_file and reading.has(facts.Run)
     # An export that a later program can see has a use of its own.
+    runs_later = False
     for fact in reversed(reading.in_order):
+        runs_later |= isinstance(fact, facts.Run)
         is_plain = isinstance(fact, facts.Run) and _ignores_variables(fact) and not is_doubtful
         if isinstance(fact, facts.Run | facts.Launch | facts.Unread) and not is_plain:
             return
         if isinstance(fact, facts.Export) and _is_only_set(hook, fact):
-            if is_doubtful and sum(text.count(fact.name) for text in reading.code.values()) > 1:
+            is_named_again = sum(text.count(fact.name) for text in reading.code.values()) > 1
+            if is_named_again and (is_doubtful or runs_later):
                 return
             message = f"{fact.name} is set only for this hook's own process, so the agent never sees it"
             yield hook.finding(fact.at, message, fix)

@@ -17,17 +17,17 @@ from hookwright.workbench.check.script_rules.fields import reads
 from hookwright.workbench.check.script_rules.intent import (
     halts,
     is_verdict,
-    may_be_error,
     own_prints,
     refuses,
     reports_trouble,
     says_no,
+    words_of,
 )
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, keeps_count, quoted
 
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _FAILS_WITH_2 = r"^(make|tsc)|type-?check"
-_MEANS_TO_LOOP = r"(?i)\bloop|keep(s)? (claude )?(working|going)|\bralph"
+_MEANS_TO_LOOP = r"(?i)\bloop(?! over| through)|keep(s)? (claude )?(working|going)|\bralph"
 _STOPS = ("Stop", "SubagentStop")
 
 
@@ -61,12 +61,22 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
         else:
             continue
         fix = "exit 2" if event.on_exit_2 in _HEEDED else _decision_fix(event)
-        # Helpers and dispatchers have failures of their own, which are rightly exit 1.
-        is_far = not hook.is_entry(exit.at) or hook.reading.has(facts.Unread)
-        # Without a call or a prompt to refuse, a script that has a job to do may be giving that up.
-        has_own_job = not hook.has_subject and Origin.CHECK not in exit.arm.reason and hook.writes_files
-        doubt = "it may only report an error" if has_own_job or (is_far and may_be_error(exit)) else ""
+        doubt = "it may only report an error" if _may_be_error(hook, exit) else ""
         yield hook.finding(exit.at, message, fix, doubt=doubt)
+
+
+def _may_be_error(hook: Hook, exit: Exit) -> bool:
+    """Whether a helper or a runner fails, or a script with nothing to refuse gives up its own job."""
+    words = words_of(exit)
+    if not hook.has_subject and re.search(r"(?i)\babort", words):
+        return True
+    is_failure = re.search(r"(?i)error|fail", words) and Origin.PAYLOAD not in exit.arm.reason
+    children = (one for one in hook.reading.all(facts.Launch) if one.interpreter and one.at.file)
+    is_runner = (
+        any(one.at.file == exit.at.file for one in children) and not hook.language_at(exit.at).is_shell
+    )
+    is_helper = is_runner or not hook.is_entry(exit.at)
+    return is_helper and not says_no(exit) and bool(is_failure or not re.search(r"\w", words))
 
 
 def _decision_fix(event: EventSpec) -> str:
@@ -89,7 +99,8 @@ def async_cannot_block(hook: Hook) -> Iterator[Finding]:
     if not hook.handler.is_async or may_wait or not (hook.event.can_block or hook.event.on_exit_2 in _HEEDED):
         return
     stated = {said for one in hook.reading.all(Print) for reply in one.replies for said in decisions(reply)}
-    if any(exit.status == 2 for exit in hook.reading.all(Exit)) or stated & {"deny", "block", "ask"}:
+    exits_2 = any(exit.status == 2 and not reports_trouble(exit) for exit in hook.reading.all(Exit))
+    if exits_2 or stated & {"deny", "block", "ask"}:
         message = "this hook refuses, but it runs in the background, so nothing waits for its answer"
         fix = f"remove `{key}`" if hook.event.can_block else "remove `async`, or write `asyncRewake` for it"
         yield Finding(locate_field(hook.handler, key), message, fix)
@@ -109,7 +120,9 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if exit.status != 2 or event.on_exit_2 in _HEEDED or exit.arm.handles_error:
             continue
         is_report = event.on_exit_2 is Effect.TELL_USER and (
-            reports_trouble(exit) or (event.name == "Setup" and not says_no(exit))
+            reports_trouble(exit)
+            or (not hook.has_subject and "fail" in words_of(exit).lower() and not says_no(exit))
+            or (event.name == "Setup" and not says_no(exit))
         )
         serves_another = event.form is None and any(
             one.on_exit_2 in _HEEDED for one in hook.other_events(exit.at)
@@ -122,14 +135,14 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if event.form is None and refuses(one) and not any(other.form for other in hook.other_events(one.at)):
             message = f"{event.name} takes no decision, so nothing is blocked"
             yield hook.finding(one.at, message, _decision_fix(event))
-        is_over = (
+        is_moot = (
             event.name == "SessionEnd"
             or refuses(one)
             or any(exit.status == 2 and one in exit.printed for exit in _exits(hook))
         )
         if (
             halts(one)
-            and not is_over
+            and not is_moot
             and not any(other.halts for other in (event, *hook.other_events(one.at)))
         ):
             message = f'{event.name} ignores "continue": false, so nothing is stopped'

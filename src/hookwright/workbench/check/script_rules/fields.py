@@ -39,11 +39,11 @@ _MEANT = {
     }.items()
     for name in names.split()
 }
-_ASSIGNED = r"(?:^|[;&|)]|\bthen|\b(?:const|let|local)|:)\s*(\w+) ?=(?!=)"
+_ASSIGNED = r"(?:^|[;&|){]|\bthen|\b(?:const|let|local)|:)\s*(\w+) ?=(?!=)"
 _MAY_LACK = r"(?i)\b(absent|todo|not yet|future|(if|when) (available|present)|may not|not always)\b"
 _TYPE_TEST = r"\s*if \(?(Array\.isArray|isinstance)\("
 _CLIENT_LIKE = r"CLAUDE_|TOOL_|HOOK_"
-_KINDS = ("type", "reason", "trigger", "source", "notification_type")
+_KIND_FIELDS = ("type", "reason", "trigger", "source", "notification_type")
 _MISNAMED_INPUTS = ("cmd", "filePath", "filepath")
 _NOT_IN_SHELL_RESPONSE = ("exit_code", "exitCode", "returncode", "code", "status", "output")
 
@@ -110,7 +110,11 @@ def _is_needed(hook: Hook, path: FieldPath) -> bool:
     is_required = re.search(
         rf"""\[["']{re.escape(path[-1])}["']\]""", hook.reading.line(hook.fields_read[path].at)
     )
-    if path in tested or is_required or _meant_field(hook, path) not in (None, "hook_event_name", *_KINDS):
+    if (
+        path in tested
+        or is_required
+        or _meant_field(hook, path) not in (None, "hook_event_name", *_KIND_FIELDS)
+    ):
         return True
     if path[0] == "tool_input" and path[1:]:  # unless it is one more guess beside those that work
         return all(_is_absent(hook, other) for other in hook.fields_read if other[:-1] == path[:-1])
@@ -225,7 +229,7 @@ def _is_excused(hook: Hook, read: facts.FieldRead) -> bool:
 
 def _meant_field(hook: Hook, path: FieldPath) -> str | None:
     # On such events, a field that names a kind is most often the one that matchers are held against.
-    if path[0] in _KINDS and len(path) == 1 and hook.event.matches in _KINDS:
+    if path[0] in _KIND_FIELDS and len(path) == 1 and hook.event.matches in _KIND_FIELDS:
         return hook.event.matches
     meant = meaning(path[-1])
     if (

@@ -16,7 +16,6 @@ from hookwright.workbench.check.script_rules.command_line import exec_form_misus
 from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, Hook, command_hooks
 
 _LOOKS_LIKE_CODE = r"(?m)^(import \w|from [\w.]+ import |const \w.*=|def \w+\()"
-_SETUP_FILES = "setup.sh install.sh scripts/setup.sh scripts/install.sh Makefile package.json".split()
 _BATCH_FILE = r"(?i)\s*@(echo|rem|setlocal)\b"
 _AFTER_SYNTAX_ERROR: dict[str, str] = {
     **dict.fromkeys((Language.SH, Language.BASH), "the hook exits 2"),
@@ -42,14 +41,15 @@ def script_not_executable(hook: Hook) -> Iterator[Finding]:
         if not source.is_executable:
             message = f"{source.path.name} is not executable, so it never runs"
             repair = MakeExecutable(source.path) if source.is_inside else None
-            doubt = "the project's setup may mend that" if _sets_run_bits(hook.project) else ""
+            doubt = "the project's setup may mend that" if hook.project.subjects(_chmods) else ""
             yield Finding(hook.locate(Place(source.path)), message, "run chmod +x on it", repair, doubt=doubt)
 
 
-def _sets_run_bits(project: Project) -> bool:
-    """Whether each user gets the run bits from a step of setup. On their own machine, it is overdue."""
-    texts = () if project.own_layers else map(project.text, _SETUP_FILES)
-    return any(re.search(r"chmod .{0,100}hooks", text) for text in texts)
+def _chmods(project: Project) -> list[str]:
+    """Where hooks are given run bits: by a hook, or in setup, which on the user's own machine is overdue."""
+    texts = [handler.summary for handler in project.handlers]
+    texts += [] if project.own_layers else [project.setup_text]
+    return re.findall(r"chmod .{0,100}(?<!git)(?<!git/)hooks", "\n".join(texts))
 
 
 @lint("crlf-line-endings", Severity.ERROR, each=command_hooks, repairs=True)
@@ -98,7 +98,11 @@ def bad_shebang(hook: Hook) -> Iterator[Finding]:
         ):
             message = f"Linux hands env the rest of the #! line as one word, so {name} cannot start"
             yield Finding(at, message, "put -S after env")
-        elif source.shebang and is_shell and not (language_named_by(name) or Language.SH).is_shell:
+        elif (
+            source.shebang
+            and is_shell
+            and not (name.endswith(".cmd") or (language_named_by(name) or Language.SH).is_shell)
+        ):
             yield Finding(
                 at, f"{name} is not a shell script, but its #! line names a shell", "name its own interpreter"
             )
@@ -138,7 +142,7 @@ def script_syntax_error(hook: Hook) -> Iterator[Finding]:
             elif hook.event.can_block:
                 outcome += ", which counts as a refusal"
         message = f"this does not parse as {fault.language} ({fault.reason}), so {outcome}"
-        yield hook.finding(fault.at, message, "correct the syntax", doubt=doubt)
+        yield Finding(hook.locate(fault.at), message, "correct the syntax", doubt=doubt)
 
 
 @lint("program-missing", Severity.WARNING, each=whole)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from hookwright.analysis import facts
 from hookwright.analysis.facts import Place
 from hookwright.analysis.flow import Way
-from hookwright.analysis.values import GROUNDS
 from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.script_rules.fields import assigned_at
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
 # Go's templates, which docker and gh take, have `{{.Name}}` and `{{end}}`.
@@ -83,7 +83,10 @@ def _may_be_alternative(hook: Hook, first: facts.StdinRead, second: facts.StdinR
     # A test in the reader's own script may be one of whether the input is still needed.
     before = (first.arm, *(start.arm for start in starts[-1:]))
     tests = [arm for arm in second.arm.trail if arm.way is Way.TEST and not any(map(arm.holds, before))]
-    return any(second.at.file != first.at.file or not arm.about & GROUNDS for arm in tests)
+    is_retry = bool(assigned_at(hook, first.at) & assigned_at(hook, second.at)) and second.at.file is not None
+    is_prompt = re.search(r"\binput\(|\bread .*-\w*p", hook.reading.line(second.at))
+    is_elsewhere = second.at.file != first.at.file
+    return any(is_elsewhere or is_retry or (is_prompt and not arm.about) for arm in tests)
 
 
 @lint("payload-in-code", Severity.WARNING, each=command_hooks)

@@ -42,24 +42,19 @@ def own_prints(exit: Exit) -> list[Print]:
     return [one for one in exit.printed if not tests or tests[-1].holds(one.arm)]
 
 
-def _words(exit: Exit) -> str:
+def words_of(exit: Exit) -> str:
+    """The hook's own text that goes with an exit."""
     return " ".join(one.text for one in own_prints(exit) or exit.printed[-1:] if not one.program)
 
 
 def says_no(exit: Exit) -> bool:
     """Whether the message is worded as a refusal."""
-    return re.search(_REFUSAL, _words(exit)) is not None
+    return re.search(_REFUSAL, words_of(exit)) is not None
 
 
 def reports_trouble(exit: Exit) -> bool:
     """Whether the message tells of something that the hook lacks or could not do."""
-    return re.search(_BREAKDOWN, _words(exit)) is not None and not says_no(exit)
-
-
-def may_be_error(exit: Exit) -> bool:
-    """Whether an exit has no message, or one that would also suit a failure of the hook."""
-    words = _words(exit)
-    return not says_no(exit) and (not words or re.search(r"(?i)error|fail", words) is not None)
+    return re.search(_BREAKDOWN, words_of(exit)) is not None and not says_no(exit)
 
 
 def _is_raised(exit: Exit) -> bool:
@@ -69,7 +64,7 @@ def _is_raised(exit: Exit) -> bool:
 
 def is_verdict(exit: Exit) -> bool:
     """Whether an exit is meant to stop something, as opposed to reporting that the hook broke."""
-    words = _words(exit)
+    words = words_of(exit)
     about = next(
         (arm.about for arm in reversed(exit.arm.trail) if arm.about or arm.way is Way.TEST), Origin.NONE
     )

@@ -5,28 +5,21 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from hookwright.analysis.facts import Launch, Place, Run
-from hookwright.analysis.sources import Language, language_run_by
-from hookwright.git.patterns import fits_relative, selects
 from hookwright.protocol.matchers import parse_matcher
 from hookwright.settings.model import Level
 from hookwright.shell import tree, walk
 from hookwright.workbench.check.framework import EditString, Finding, Severity, lint
 from hookwright.workbench.check.matcher_rules import is_quick
-from hookwright.workbench.check.project import Project, whole
-from hookwright.workbench.check.script_rules.command_line import exec_form_misuse, placeholder_unavailable
-from hookwright.workbench.check.script_rules.subjects import INSTALLED_FOLDERS, Hook, command_hooks
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
 PERSONAL_FOLDER = (
     r"""(?<![\w}./~*)"'-])["']?((?:/mnt/[a-z]|/[a-z])?/(?:Users|home|Volumes)/(?!Shared/|linuxbrew/)[^/\s"'$]+"""
     r"""|[A-Za-z]:[\\/]+(?!Program|Windows)[^\\/\s"']+(?:[\\/]+[^\\/\s"']+)?)(?=[\\/])"""
 )
 _CURRENT_FOLDER = r'(?<![-=])(\$PWD|\$\{PWD\}|\$\(pwd\))"?/'
-_SYSTEM_FOLDERS = [("usr",), ("opt",), ("Applications",), ("workspace",), ("workspaces",)]
 _CONTAINER_USERS = "user node vscode codespace gitpod runner claude agent app coder".split()
-_BUILT_FOLDERS = {"dist", "build", "target"}
 
 
 @lint("relative-path", Severity.WARNING, each=command_hooks, repairs=True)
@@ -47,7 +40,7 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
                 else "wherever the agent last ran `cd`"
             )
             prefix = f"${{{name}}}/" if hook.is_exec_form else f'"${{{name}}}"/'
-            written, whole_path = launch.written, _from_root(hook, launch)
+            written, whole_path = launch.written, from_root(hook, launch)
             if whole_path != os.path.normpath(written):  # the hook has entered a folder first
                 written = whole_path = whole_path.removesuffix(os.path.normpath(written)).rstrip("/") or "."
             fix = f"write {prefix}{whole_path}"
@@ -62,7 +55,9 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
 
 
 def _starts_in_project(hook: Hook) -> bool:
-    """Whether no `cd` can have happened yet, or the client takes each one back."""
+    """Whether no `cd` can have happened yet, the client takes each one back, or a runner is told where."""
+    if re.search(r""" (-C|--cwd|--cd|--dir)[ =]"?\$""", hook.command):
+        return True
     if hook.project.settings.env.get("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", "").lower() in ("1", "true"):
         return True
     if hook.event.name == "SessionStart" and is_quick(hook.handler.matcher):
@@ -70,7 +65,7 @@ def _starts_in_project(hook: Hook) -> bool:
     return hook.event.name == "Setup"
 
 
-def _from_root(hook: Hook, launch: Launch) -> str:
+def from_root(hook: Hook, launch: Launch) -> str:
     """A relative path, with the folders that the hook has entered before it."""
     return os.path.relpath(launch.source.path, hook.project.root)
 
@@ -79,14 +74,14 @@ def _current_folder_before(hook: Hook, launch: Launch) -> str | None:
     """`$PWD` or the like, where the command starts a script's path with it and has not moved first."""
     if launch.at.file or not launch.source.exists or re.search(r"\bcd\s", hook.command):
         return None
-    match = re.search(_CURRENT_FOLDER + re.escape(_from_root(hook, launch)), hook.command)
+    match = re.search(_CURRENT_FOLDER + re.escape(from_root(hook, launch)), hook.command)
     return match[1] if match and is_shared(hook) else None
 
 
 def anchor(hook: Hook, launch: Launch) -> str | None:
     """The placeholder of the folder in which a script with a relative path is."""
     own_root = hook.placeholders.get("CLAUDE_PLUGIN_ROOT")
-    if own_root and os.path.isfile(os.path.join(own_root, _from_root(hook, launch))):
+    if own_root and os.path.isfile(os.path.join(own_root, from_root(hook, launch))):
         # A plugin that looks before it runs means the user's project.
         return None if hook.handler.plugin and launch.arm.is_conditional else "CLAUDE_PLUGIN_ROOT"
     return "CLAUDE_PROJECT_DIR" if launch.source.exists and not hook.handler.plugin else None
@@ -96,7 +91,7 @@ def _anchoring(hook: Hook, launch: Launch, prefix: str) -> EditString | None:
     # The user's own hooks run in every project, so there a relative path may be meant.
     if launch.at.file or hook.handler.level in (Level.USER, Level.MANAGED):
         return None
-    if _from_root(hook, launch) != os.path.normpath(launch.written):
+    if from_root(hook, launch) != os.path.normpath(launch.written):
         return None  # it is the `cd` that needs the anchor
     dot = 2 if launch.written.startswith("./") else 0
     if hook.is_exec_form:
@@ -133,7 +128,7 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
         if not one.interpreter
     ]
     # A path that the hook tests for, or that only some machines reach, breaks nothing for the others.
-    optional = {(at, path) for at, arm, path in uses if arm.is_doubtful or _is_probed(hook, path)}
+    optional = {(at, path) for at, arm, path in uses if arm.is_doubtful or is_probed(hook, path)}
     places = (
         {}
         if any(not at.file and re.match(PERSONAL_FOLDER, path) for at, path in optional)
@@ -162,7 +157,7 @@ def _why_one_machine(hook: Hook, folder: str) -> str:
     return "these may be one person's dotfiles" if "dotfiles" in hook.project.root.name.lower() else ""
 
 
-def _is_probed(hook: Hook, path: str) -> bool:
+def is_probed(hook: Hook, path: str) -> bool:
     """Whether the hook tests for a file, or for a folder on the way to it."""
     parts = path.removeprefix(str(hook.project.root)).split("/")
     return not hook.probed.isdisjoint({*parts, os.path.splitext(parts[-1])[0]} - {""})
@@ -173,115 +168,3 @@ def is_shared(hook: Hook) -> bool:
     path = hook.handler.document.path
     is_personal = hook.handler.level in (Level.USER, Level.LOCAL, Level.FLAG, Level.MANAGED)
     return not is_personal and path is not None and path.is_relative_to(hook.project.root)
-
-
-@lint("script-missing", Severity.ERROR, each=command_hooks)
-def script_missing(hook: Hook) -> Iterator[Finding]:
-    """The script is not there.
-
-    Correct the path, or commit the file. A script that the hook tests for first may be absent.
-    """
-    if any(exec_form_misuse(hook)) or any(placeholder_unavailable(hook)):
-        return
-    for launch in hook.reading.all(Launch):
-        source = launch.source
-        if source.is_inside and source.path.is_dir() and not launch.interpreter:
-            message = f"{_from_root(hook, launch)} is a folder, so the hook cannot start"
-            yield hook.finding(launch.at, message, "name the script in it")
-        is_optional = any(source.path.name in (name, os.path.splitext(name)[0]) for name in hook.probed)
-        is_optional |= _is_probed(hook, str(source.path)) and not source.path.parent.exists()
-        if source.exists or is_optional or _is_explained(hook, launch) or _is_missing_only_here(hook, launch):
-            continue
-        name = _from_root(hook, launch) if source.is_inside else launch.written
-        # Both Python and a shell's `.` exit 2 when they cannot open the file.
-        exits_2 = (
-            language_run_by(launch.interpreter) in (Language.PYTHON, Language.SH) and not launch.may_fail
-        )
-        blocks = exits_2 and hook.event.is_tool_event and hook.event.can_block and not launch.at.file
-        outcome = "every call that the hook matches is blocked" if blocks else "the hook cannot do its job"
-        # A plugin is installed as it is, and nothing builds it.
-        made = INSTALLED_FOLDERS if hook.handler.plugin else INSTALLED_FOLDERS | _BUILT_FOLDERS
-        is_built = source.is_inside and not made.isdisjoint(name.split("/"))
-        is_built |= source.is_inside and not hook.handler.plugin and _is_left_out(hook.project, name)
-        fix = "install, build or set up the project" if is_built else _nearest(launch)
-        severity = (
-            Severity.INFO
-            if is_built or (launch.at.file and (launch.may_fail or launch.arm.is_doubtful))
-            else None
-        )
-        yield hook.finding(launch.at, f"{name} does not exist, so {outcome}", fix, severity=severity)
-
-
-def _is_left_out(project: Project, name: str) -> bool:
-    """Whether a fresh clone lacks a file by design: it is ignored, in a submodule or behind a link."""
-    lines = [line.strip() for line in project.text(".gitignore").splitlines()]
-    patterns = [line for line in lines if line[:1] not in ("", "#")]
-    patterns += re.findall(r"(?m)^\s*path ?= ?(.*\S)", project.text(".gitmodules"))
-    path = PurePath(name)
-    is_linked = any((project.root / part).is_symlink() for part in (path, *path.parents[:-1]))
-    return is_linked or selects(patterns, lambda pattern: fits_relative(pattern, name, str(project.root)))
-
-
-@lint("script-not-installed", Severity.WARNING, each=whole)
-def script_not_installed(project: Project) -> Iterator[Finding]:
-    """Hooks run scripts from outside the project that this machine lacks, as in a repository of dotfiles.
-
-    Install them. With `--project-only` this is `info`.
-    """
-    lacking = {
-        str(launch.source.path).replace(f"{hook.home}/", "~/", 1): hook.locate(launch.at)
-        for hook in reversed(project.subjects(command_hooks))
-        for launch in hook.reading.all(Launch)
-        if _is_missing_only_here(hook, launch)
-        and not (_is_explained(hook, launch) or launch.source.path.name in hook.probed)
-    }
-    if lacking:
-        first, *others = sorted(lacking, key=lacking.__getitem__)
-        subject = f"{first} and {len(others)} more are" if others else f"{first} is"
-        message = (
-            f"{subject} not on this machine, so the hooks that need {'them' if others else 'it'} fail here"
-        )
-        severity = None if project.own_layers else Severity.INFO
-        also = tuple(lacking[name] for name in others)
-        yield Finding(
-            lacking[first], message, "install or link the scripts there", severity=severity, also=also
-        )
-
-
-def _is_missing_only_here(hook: Hook, launch: Launch) -> bool:
-    """Whether an absent script is one that each user installs, such as a dotfile of this project."""
-    path, project = launch.source.path, hook.project
-    if launch.source.exists or launch.source.is_inside:
-        return False
-    if not project.own_layers:
-        is_personal = re.match(PERSONAL_FOLDER, launch.written) is not None
-        return path.is_relative_to(hook.home) or is_personal or path.parts[1:2] in _SYSTEM_FOLDERS
-    is_dotfile = re.match(rf"{re.escape(str(hook.home))}/(\.|bin/)", str(path)) is not None
-    copies = (project.root.joinpath(folder, *path.parts[-2:]) for folder in ("", ".claude", "claude"))
-    return is_dotfile and any(map(os.path.isfile, copies))
-
-
-def _is_explained(hook: Hook, launch: Launch) -> bool:
-    """Whether another rule names the cause, or the file need not be there yet."""
-    if is_shared(hook) and re.search(PERSONAL_FOLDER, hook.reading.line(launch.at)):
-        return True
-    plugin = hook.handler.plugin
-    if plugin and launch.source.path.is_relative_to(plugin.data):
-        return True
-    runs_anywhere = bool(plugin) or not hook.handler.document.label.startswith(str(hook.project.root))
-    is_guess = runs_anywhere and (launch.at.file is not None or launch.arm.is_conditional or not plugin)
-    return launch.is_relative and (is_guess or anchor(hook, launch) is not None)
-
-
-def _nearest(launch: Launch) -> str:
-    from difflib import get_close_matches
-
-    if launch.written.startswith("~"):
-        return "the shell does not expand ~ inside quotes: write $HOME"
-    try:
-        close = get_close_matches(
-            launch.source.path.name, os.listdir(launch.source.path.parent)[:1000], 1, 0.8
-        )
-    except (OSError, ValueError):
-        close = []
-    return f"write {close[0]}, if that is the file" if close else "correct the path, or add the file"

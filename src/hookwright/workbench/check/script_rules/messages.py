@@ -91,7 +91,7 @@ def _may_be_log(hook: Hook, one: Print) -> bool:
         return True
     # Logs go to stderr, so text there must address somebody, or warn of this very call.
     is_about_the_call = Origin.PAYLOAD in one.arm.reason | one.origins or not one.arm.is_conditional
-    is_warning = re.search(_WARNING, one.text) and not re.search(r"(?i)\bfailed:", one.text)
+    is_warning = re.search(_WARNING, one.text) and not re.search(r"(?i)\bfailed(:| on| for)", one.text)
     is_addressed = re.search(_ADVICE, one.text) or (is_warning and is_about_the_call)
     is_whole_job = one.at.file is None and not one.arm.is_conditional
     if is_stderr and not (is_addressed or is_whole_job or one.program):

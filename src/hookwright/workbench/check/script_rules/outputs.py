@@ -56,7 +56,7 @@ def _reply_findings(hook: Hook, faults: Callable[[EventSpec, Reply], Iterator[Fa
             if is_conditional and _is_for_another_agent(hook, one):
                 continue
             doubt = hook.other_agent_doubt if is_conditional else ""
-            if one.arm.handles_error:
+            if one.arm.handles_error and not re.search(_REFUSING, str(reply)):
                 doubt = "it is printed only after an error"
             is_blocked = any(exit.status == 2 and one in exit.printed for exit in hook.reading.all(Exit))
             for fault in found:

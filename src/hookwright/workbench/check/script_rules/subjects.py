@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Probe, Reading
+from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Probe, Reading, StdinRead
 from hookwright.analysis.machine import Situation
 from hookwright.analysis.reading import read_command
 from hookwright.analysis.sources import Language, Sources, language_named_by
@@ -33,7 +33,11 @@ PLAIN_PROGRAMS = ("jq", "grep", "cat", "git", "date", "basename", "head", "wc")
 INSTALLED_FOLDERS = {*DEPENDENCY_FOLDERS, "vendor"}
 _COLOUR = r"(\x1b|\\(033|e|x1b))\[[\d;]*m"
 _MAX_SCRUBBED = 1000
-_OTHER_AGENT = rf"(?i)(?<![a-z])(?<!(?<!env)\.)({'|'.join(hosts.OTHER_AGENTS)})(?![a-z]|_api)"
+# Not an attribute, an API key or a file of instructions, nor a variable that is called `cursor` or `pi`.
+_OTHER_AGENT = (
+    r"""(?<![A-Za-z])(?<!(?<!env)\.)(?!(cursor|pi)\b[^"'])"""
+    rf"(?i:({'|'.join(hosts.OTHER_AGENTS)})(?![a-z]|_api|\.md))"
+)
 BRACED = r"\$\{([\w.]+)\}"
 
 
@@ -146,11 +150,17 @@ class Hook:
         severity: Severity | None = None,
         doubt: str = "",
     ) -> Finding:
-        """A fault at a place in the code. In a script that is run only at times, it is in doubt."""
-        starts = [launch for launch in self.reading.all(Launch) if launch.source.path == place.file]
-        if not doubt and starts and all(launch.at.file and launch.arm.is_doubtful for launch in starts):
+        """A fault at a place in the code."""
+        if not doubt and self._is_in_side_script(place):
             doubt = "the hook runs this script only at times, and it may have other uses"
         return Finding(self.locate(place), message, fix, repair, severity, doubt)
+
+    def _is_in_side_script(self, place: Place) -> bool:
+        """Whether a place is in a script that another starts only at times, and not for the payload."""
+        starts = [launch for launch in self.reading.all(Launch) if launch.source.path == place.file]
+        readers = (read.at.file for read in self.reading.all(StdinRead))
+        is_occasional = all(launch.at.file and launch.arm.is_doubtful for launch in starts)
+        return bool(starts) and is_occasional and place.file not in readers
 
     def nearest(self, place: Place, *ways: list[str]) -> Place:
         """The closest line with all patterns of one of the ways. A fact's own place may be in a helper."""

@@ -67,10 +67,10 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
             continue
         fix = f"use {variable}" if variable else f"read {field or 'it'} from the JSON on stdin"
         message = f"Claude Code never sets {name}, so the hook finds it empty"
-        # A script that reads the payload knows the protocol, and a detail that it tests for may lack.
+        # Each of these is a sign that a script can do without the variable, and one alone is too weak.
         is_tested = f"${name}" in hook.probed or any(name in one.variables for one in fallbacks)
-        may_do_without = any(hook.fields_read) or (is_tested and not re.search(_SUBJECT, name))
-        doubt = "it may be optional" if may_do_without else hook.other_agent_doubt
+        signs = [any(hook.fields_read), is_tested, not re.search(_SUBJECT, name)]
+        doubt = "it may be optional" if sum(signs) > 1 else hook.other_agent_doubt
         if read.at.file is None:
             doubt = "the script takes no argument" if _is_ignored_argument(hook, name) else ""
         yield hook.finding(read.at, message, fix, doubt=doubt)
