@@ -29,8 +29,8 @@ def settle():
     time.sleep(0.01)
 
 
-def settle_after_python():
-    """The process of a Python hook goes on to exit, and the next is forked. That would slow the floor."""
+def settle_after_fork():
+    """A fork works on after the reply, for a Python hook or a prompt's scan. That would slow the next job."""
     time.sleep(0.06)
 
 
@@ -148,7 +148,7 @@ def _python_hooks(launcher):
         other = project(launcher.sandbox.with_project(name), PYTHON_HOOK.format(imports=imports))
         other.warm_up()
         jobs[name] = hook(other, HARMLESS)
-    timings = interleave(jobs, rounds=30, before=settle_after_python)
+    timings = interleave(jobs, rounds=30, before=settle_after_fork)
     timings["one that does not"] = timings["plain"]
     yield from rows(
         timings,
