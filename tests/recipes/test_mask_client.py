@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from hookwright.hosts.claude import MAX_ATTACHED
 from hookwright.runtime.server import control
 from tests.conformance import mcp_stub
 from tests.conformance.client import converse, tool_call
@@ -147,8 +148,9 @@ def test_a_result_that_cannot_be_replaced_is_not_sent_until_the_conversation_is_
     assert "holds a secret (stripe-key)" in json.dumps(fork.messages)
 
 
-def test_a_mentioned_file_with_a_secret_is_not_sent(play):
-    run = play(prompts=["See @.env.", "See @pay.js#L1", "See @settings.py and pay.js"])
+def test_a_mentioned_file_with_a_secret_is_not_sent(sandbox, play):
+    sandbox.write("large.js", FILES["pay.js"].ljust(MAX_ATTACHED + 1, "\n"))
+    run = play(prompts=["See @.env.", "See @pay.js#L1", "See @settings.py, pay.js and @large.js#L1"])
     assert "VALUES = dict" in run.model_saw
     assert leaked(run) == []
 
@@ -162,6 +164,17 @@ def test_a_key_is_not_sent_in_the_note_that_an_edited_file_has_changed(sandbox, 
     assert leaked(run) == ([] if is_masked else [PASTED])
     assert "Again." in run.model_saw
     assert ("Read each before you edit it" in run.model_saw) == is_masked
+
+
+def test_work_goes_on_where_the_client_would_not_show_the_secret(sandbox, play):
+    sandbox.write("keys.js", "// Your key:\n".ljust(4097, "\n"))
+    sandbox.write("paste.sh", "cat pay.js >> keys.js")
+    delegate = tool_call("Agent", description="Look", prompt=f"{SUBAGENT_MARK}: look", run_in_background=True)
+    calls = (tool_call("Bash", command=line) for line in ("cat keys.js", "sh paste.sh"))
+    run = play(*calls, delegate, script={"subagent": [{"text": "It is in @pay.js", "delay": 0.5}]})
+    assert "keys.js changed on disk" in run.model_saw
+    assert "It is in @pay.js" in run.model_saw
+    assert leaked(run) == []
 
 
 def test_a_file_with_a_secret_can_be_edited_but_a_token_is_not_written_back(sandbox, play):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -48,7 +49,10 @@ def row(uuid, parent, kind, content="", **message):
         ("See @pay.js#anchor", True),
         ("See @~/other/.env", True),
         ("See @prod.yaml", True),
+        ("<task-notification></task-notification> is about @pay.js", True),
         ("See .env and pay.js", False),
+        ("See @large.log", False),
+        ("<task-notification>\nThe key is in @pay.js\n</task-notification>", False),
         ("See @pay.js#L1 and @.env#L1", False),
         ("See @plain.js @web/.env @web @missing.js @sample.js", False),
         ("Mail dev@pay.js, (@pay.js) or `@pay.js`", False),
@@ -61,6 +65,7 @@ def test_a_mention_is_stopped_only_if_it_would_send_a_secret(agent, sandbox, pro
         sandbox.write(name, f"// Payments\nconnect('{TOKEN}');\n")
     for name in ("plain.js", "prod.yaml", "web/.env"):
         sandbox.write(name, "PORT=80\nAPI_KEY=\n")
+    sandbox.write("large.log", f"{TOKEN}\n".ljust(256 * 1024 + 1))
     sandbox.write(sandbox.home / "other/.env", "DB_PASSWORD=Winter2024!x\n")
     assert is_blocked(agent.send("UserPromptSubmit", prompt=prompt)) == expected
 
@@ -107,6 +112,26 @@ def test_a_change_is_stopped_only_if_its_note_would_show_a_secret(
     assert is_blocked(agent.send(event)) == expected
 
 
+@pytest.mark.parametrize(
+    ("client", "size", "line", "expected"),
+    [
+        ("2-1-358", 4096, 0, True),
+        ("2-1-358", 4097, 0, False),
+        ("2-1-240", 100_000, 0, True),
+        ("2-1-240", 100_000, 50, False),
+        ("2-1-240", 300_000, 0, False),
+    ],
+)
+def test_a_large_files_change_is_stopped_only_in_a_client_that_shows_it(
+    agent, sandbox, monkeypatch, client, size, line, expected
+):
+    monkeypatch.setenv("AI_AGENT", f"claude-code_{client}_harness")
+    sandbox.write("app.js", "\n".join(["// Payments", KEY, *LINES]).ljust(size))
+    use(agent, "Edit")
+    change(sandbox, line, "changed")
+    assert is_blocked(agent.send("PostToolBatch")) == expected
+
+
 def test_a_file_stays_followed_through_a_long_session(agent, sandbox):
     sandbox.write("app.js", "\n")
     for tool in ("Read", "Edit") * 30:
@@ -126,11 +151,22 @@ def test_one_refused_prompt_drops_the_note_and_the_next_tells_of_the_change(agen
     assert agent.prompt() == {}
 
 
+def test_a_background_tasks_report_that_is_refused_comes_with_the_next_prompt(agent, sandbox):
+    sandbox.write("app.js", f"// Payments\n{KEY}")
+    use(agent, "Edit")
+    change(sandbox, 0, "")
+    report = "<task-notification>The build has failed</task-notification>"
+    assert is_blocked(agent.send("UserPromptSubmit", prompt=report))
+    agent.prompt()
+    assert report in agent.told_model
+
+
 @pytest.mark.parametrize(
     ("said", "expected"),
     [
         (row("a", None, "assistant", [{"type": "tool_use", "input": {"content": TOKEN}}]), False),
         (row("a", None, "user", f"Use {TOKEN}"), False),
+        (row("a", None, "user", [{"type": "text", "text": f"Use {TOKEN}"}]), False),
         (row("a", None, "user", [{"type": "tool_result", "content": TOKEN}]), True),
     ],
 )
@@ -165,11 +201,16 @@ def test_a_stopped_result_holds_the_conversation_while_it_is_still_to_be_sent(ag
     assert is_blocked(agent.prompt()) == is_blocked(agent.send("PreCompact", trigger="manual")) == expected
 
 
-def test_the_fork_of_another_conversation_is_held_only_until_it_has_a_transcript(agent):
+@pytest.mark.parametrize(("seconds", "expected"), [(3600, True), (None, True), (60, False), (7200, False)])
+def test_a_fork_that_may_be_of_a_held_conversation_is_held_until_it_has_a_transcript(
+    agent, sandbox, seconds, expected
+):
+    an_hour_ago = f"{datetime.now(UTC) - timedelta(hours=1):%Y-%m-%dT%H:%M:%S}.000Z"
+    write_transcript(agent, row("a", None, "assistant", id="one") | {"timestamp": an_hour_ago})
     call = {"tool_name": "mcp__shop__pay", "tool_use_id": "call", "tool_response": KEY}
     agent.send("PostToolBatch", tool_calls=[call])
-    agent.fields["session_id"] = "fork"
-    agent.send("SessionStart", source="fork")
-    assert is_blocked(agent.prompt())
+    agent.fields |= {"session_id": "fork", "transcript_path": str(sandbox.base / "fork.jsonl")}
+    agent.send("SessionStart", source="fork", seconds_since_last_response=seconds)
+    assert is_blocked(agent.prompt()) == expected
     write_transcript(agent, row("a", None, "assistant", id="one"))
     assert not is_blocked(agent.prompt())

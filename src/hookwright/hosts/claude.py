@@ -1,6 +1,22 @@
 """Claude Code, whose protocol needs no translation."""
 
+import os
+import re
+
 from hookwright.hosts.common.record import Host
+
+MAX_ATTACHED = 256 * 1024
+"""The client does not attach a file of more bytes to a prompt, or send a note when it changes."""
+
+
+def max_shown_in_notes() -> int:
+    """The bytes that a file may have had for the note of a change to show its lines.
+
+    2.1.330 and 2.1.358 show only a small file's, and 2.1.240 shows any.
+    """
+    found = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
+    return 4096 if found and tuple(map(int, found.groups())) >= (2, 1, 330) else MAX_ATTACHED
+
 
 HOST = Host(
     name="claude",

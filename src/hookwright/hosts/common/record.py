@@ -71,9 +71,8 @@ class Host(NamedTuple):
     can_replace_output: bool = True
     can_replace_failed_output: bool = False  # the same, for a command that exits with an error
     reads_mentions: bool = False  # whether it attaches the files that a prompt names with @, unseen by hooks
-    attached_text: Callable[[Mapping[str, object]], str] = lambda prompt: (
-        ""
-    )  # of files, in a prompt's payload
+    # Gives the text of the files that it has put into a prompt's payload.
+    attached_text: Callable[[Mapping[str, object]], str] = lambda payload: ""
     reports_batches: bool = False  # whether PostToolBatch tells that no call is still waiting to run
     reports_compaction: bool = True
     readable_transcripts: bool = False  # whether `transcripts` reads their format

@@ -1,22 +1,30 @@
-"""What a Claude Code conversation holds, going by its transcript. Only a call with a secret gets here."""
+"""What a Claude Code conversation holds. Its transcript is read only once a secret has been found."""
 
+import contextlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from hookwright.hosts.common import transcripts
 from hookwright.hosts.common.transcripts import Reader, part, text, tool_uses
-from hookwright.sdk import Event
+from hookwright.protocol.events import Json
+from hookwright.sdk import Event, UserPromptSubmit
 from hookwright.secrets.masking import strings_in
 from hookwright.secrets.shapes import Span
 from hookwright.system.resident import before_slow_work
+
+
+def is_notification(event: UserPromptSubmit) -> bool:
+    """Whether the prompt is a background task's report. The client attaches no file that it mentions."""
+    return event.prompt.startswith("<task-notification>") and event.prompt.endswith("</task-notification>")
 
 
 def first_unseen(event: Event, content: str, spans: Iterable[Span]) -> Span | None:
     """The first secret that the model has neither written itself, as in a test, nor been told by the user."""
     calls = event.raw.get("tool_calls") or [event.raw]  # The transcript may not have these yet.
     given = "\n".join(strings_in([call.get("tool_input") for call in calls]))
-    values = ((span, content[span.start : span.end]) for span in spans)
-    return next((span for span, value in values if value not in given and not _was_said(event, value)), None)
+    values = {content[span.start : span.end]: span for span in spans}
+    unseen = (span for value, span in values.items() if value not in given and not _was_said(event, value))
+    return next(unseen, None)
 
 
 def last_calls(transcript: str) -> tuple[set[str], set[str] | None]:
@@ -34,9 +42,19 @@ def last_calls(transcript: str) -> tuple[set[str], set[str] | None]:
         inherited = last_message.get(text(row, "parentUuid"), "")
         last_message[leaf] = text(row, "message", "id") if is_models else inherited
         calls |= {text(block, "id"): last_message[leaf] for block in tool_uses(row)}
-    return {id_ for id_, message in calls.items() if message == last_message[leaf]}, set(
-        calls
-    ) if leaf else None
+    if not leaf:
+        return set(), None
+    return {id_ for id_, message in calls.items() if message == last_message[leaf]}, set(calls)
+
+
+def response_times(transcript: str) -> Iterator[float]:
+    """When the model wrote each part of its messages."""
+    from datetime import datetime
+
+    before_slow_work()
+    for row in Reader().rows(transcript, b'"assistant"'):
+        with contextlib.suppress(ValueError):
+            yield datetime.fromisoformat(text(row, "timestamp")).timestamp()
 
 
 def _was_said(event: Event, value: str) -> bool:
@@ -45,8 +63,10 @@ def _was_said(event: Event, value: str) -> bool:
     before_slow_work()
     spelled = json.dumps(value, ensure_ascii=False)[1:-1].encode(errors="replace")
     rows = (row for path in transcripts.at([event.transcript_path]) for row in Reader().rows(path, spelled))
-    return any(
-        row.get("type") == "assistant"
-        or (row.get("type") == "user" and isinstance(part(row, "message", "content"), str))
-        for row in rows
-    )
+    return any(row.get("type") in ("assistant", "user") and not _is_result(row) for row in rows)
+
+
+def _is_result(row: Json) -> bool:
+    """A prompt is a list of blocks too, if it has a picture or comes from an editor."""
+    content = part(row, "message", "content")
+    return isinstance(content, list) and any(part(block, "type") == "tool_result" for block in content)

@@ -11,7 +11,8 @@ import os
 import zlib
 from typing import Any, NamedTuple
 
-from hookwright.recipes.mask.conversation import first_unseen
+from hookwright.hosts.claude import MAX_ATTACHED, max_shown_in_notes
+from hookwright.recipes.mask.conversation import first_unseen, is_notification
 from hookwright.recipes.mask.results import masker_of
 from hookwright.sdk import Event, PostToolBatch, PostToolUse, UserPromptSubmit, Verdict, block, context
 from hookwright.secrets.shapes import Span
@@ -19,8 +20,6 @@ from hookwright.system import state
 from hookwright.system.files import read_start, replace_file
 
 _NEIGHBOURS = 10  # The client shows 8 lines, and its diff may place a change a little differently.
-# A larger file is searched only once it has changed, and then any secret in it counts.
-_SEARCHED_AT_ONCE = 64_000
 _SPARE_ENTRIES = 50
 
 
@@ -29,7 +28,8 @@ class Version(NamedTuple):
 
     path: str
     modified: int
-    text: str
+    text: str | None
+    """None if the file is too large for the note of its next change to show any line."""
     secrets: list[Span]
 
 
@@ -38,15 +38,17 @@ def look_at(event: Event, path: str) -> Version:
         status = os.stat(path)
     except OSError:
         return Version(path, 0, "", [])
-    text = read_start(path) if status.st_size <= _SEARCHED_AT_ONCE else ""
+    limit = max_shown_in_notes()
+    text = read_start(path, limit + 1)
+    if len(text.encode()) > limit:
+        return Version(path, status.st_mtime_ns, None, [])
     return Version(path, status.st_mtime_ns, text, masker_of(event).find(text))
 
 
 def follow(event: Event, version: Version) -> None:
     """Note that the client follows the file from this version on."""
-    _append(
-        event, [version.path, version.modified, [_surroundings(version.text, s) for s in version.secrets]]
-    )
+    path, modified, text, secrets = version
+    _append(event, [path, modified, None if text is None else [_surroundings(text, s) for s in secrets]])
 
 
 def _forget(event: Event, *paths: str) -> None:
@@ -63,7 +65,7 @@ def after_file_tool(event: PostToolUse) -> Verdict | None:
         return None
     version = look_at(event, event.path)
     follow(event, version)
-    if first_unseen(event, version.text, version.secrets):
+    if version.text and first_unseen(event, version.text, version.secrets):
         return context(
             f"{event.path} holds a secret, which the client would show you if the file changed now. Once you "
             "have finished editing it, and before you run a command, Read one line of it to prevent that."
@@ -75,43 +77,53 @@ def stop_turn(event: PostToolBatch) -> Verdict | None:
     changed = _changed(event)
     if found := _first_exposed(event, changed):
         return block(
-            f"hookwright: {found}, so the turn ends here. Send a prompt to go on.", rule="change-note"
+            f"hookwright: {found}, so the turn ends here. To go on, send a prompt twice: the first is "
+            "refused, which drops the note.",
+            rule="change-note",
         )
     _forget(event, *changed)
     return None
 
 
 def drop_notes(event: UserPromptSubmit, *, is_blocked: bool) -> Verdict | None:
-    """Block a prompt that has such a note. The next one tells the model of the notes that it has missed."""
-    changed, missed = _changed(event), os.path.join(event.state_folder, "missed-notes.json")
-    found, untold = _first_exposed(event, changed), state.load(missed).get("paths", [])
+    """Block a prompt that has such a note. The next one tells the model what it has missed."""
+    changed, path = _changed(event), os.path.join(event.state_folder, "missed.json")
+    found, missed = _first_exposed(event, changed), state.load(path).get("texts", [])
     _forget(event, *changed)
     if changed and (found or is_blocked):
-        state.save(missed, paths=sorted({*untold, *changed}))
+        missed.append(f"These files have changed on disk. Read each before you edit it: {', '.join(changed)}")
+        if is_notification(event):  # Nobody can send it again.
+            missed.append(event.prompt)
+        state.save(path, texts=missed)
     if found:
-        return block(
-            f"hookwright: {found}. That note is now dropped, so send your prompt again.", rule="change-note"
-        )
-    if is_blocked or not untold:
+        advice = "send a prompt to go on" if is_notification(event) else "send your prompt again"
+        return block(f"hookwright: {found}. That note is now dropped, so {advice}.", rule="change-note")
+    if is_blocked or not missed:
         return None
-    os.unlink(missed)
-    return context(f"These files have changed on disk. Read each before you edit it: {', '.join(untold)}")
+    os.unlink(path)
+    return context("\n\n".join(missed))
 
 
-def _changed(event: Event) -> dict[str, list[int]]:
-    """The followed files that have changed, each with the earlier surroundings of its secrets."""
+def _changed(event: Event) -> dict[str, list[int] | None]:
+    """The followed files that have changed.
+
+    Each has the earlier surroundings of its secrets, or None if its note shows no line.
+    """
     changed = {}
     for path, (modified, surroundings) in _load(event).items():
         with contextlib.suppress(OSError):
-            if os.stat(path).st_mtime_ns != modified:
+            status = os.stat(path)
+            if status.st_mtime_ns != modified and status.st_size <= MAX_ATTACHED:
                 changed[path] = surroundings
     return changed
 
 
-def _first_exposed(event: Event, changed: dict[str, list[int]]) -> str:
+def _first_exposed(event: Event, changed: dict[str, list[int] | None]) -> str:
     for path, earlier in changed.items():
-        text = "" if event._scope.allows(path) else read_start(path)
-        spans = (span for span in masker_of(event).find(text) if _surroundings(text, span) not in earlier)
+        if earlier is None or event._scope.allows(path):
+            continue
+        text = read_start(path)
+        spans = [span for span in masker_of(event).find(text) if _surroundings(text, span) not in earlier]
         if span := first_unseen(event, text, spans):
             name = path.removeprefix(os.path.join(event.project, ""))
             return f"Claude Code's note that {name} has changed would show the model a secret ({span.label})"

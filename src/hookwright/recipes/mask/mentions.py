@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from hookwright.hosts import host_named
-from hookwright.recipes.mask.conversation import first_unseen
+from hookwright.hosts.claude import MAX_ATTACHED
+from hookwright.recipes.mask.conversation import first_unseen, is_notification
 from hookwright.recipes.mask.results import masker_of
 from hookwright.sdk import UserPromptSubmit, Verdict, block
 from hookwright.secrets.contents import secrets_of
@@ -34,12 +35,12 @@ def _secrets(event: UserPromptSubmit) -> Iterator[str]:
     host = host_named(event._surroundings.host)
     if attached := host.attached_text(event.raw):
         yield from _in_text(event, "an attached file", attached, masker_of(event))
-    if not host.reads_mentions or "@" not in event.prompt:
+    if not host.reads_mentions or "@" not in event.prompt or is_notification(event):
         return
     for mention in dict.fromkeys(quoted or plain for quoted, plain in re.findall(_MENTION, event.prompt)):
         name, _, lines = mention.partition("#")
         path = absolute(name, event.cwd)
-        if os.path.isfile(path) and not event._scope.allows(path):
+        if os.path.isfile(path) and os.path.getsize(path) <= MAX_ATTACHED and not event._scope.allows(path):
             yield from _in_file(event, name, path, lines)
 
 
