@@ -136,17 +136,20 @@ def test_across_disks_gits_objects_are_copied(agent, project, sandbox, monkeypat
     assert sandbox.git("status", "--porcelain") == " M src/util.py\n?? notes.md\n"
 
 
+@pytest.mark.parametrize("trimmed_from", ["project", "other"])
 @pytest.mark.parametrize(
     ("line", "is_freed"), [("rm .git/lfs/objects/ab/cd/*", True), ("rm -rf .git", False)]
 )
 def test_past_max_size_only_lfs_objects_that_were_pruned_go(
-    agent, project, sandbox, store, at_once, line, is_freed
+    agent, project, sandbox, store, at_once, line, is_freed, trimmed_from
 ):
     configure(sandbox, max_size="2 MB")
     sandbox.write(".git/lfs/objects/ab/cd/abcd", "x" * 3_000_000)
     agent.run(line)
     assert retention.size_of(store) > 3_000_000
-    trim(store)
+    other = sandbox.with_project("other")
+    Session(other).run("touch a")
+    trim(store if trimmed_from == "project" else Store(str(other.project)))
     assert (retention.size_of(store) < 2_000_000) == is_freed
 
 
@@ -155,7 +158,7 @@ def test_a_save_that_an_undo_took_along_outlasts_other_copies(agent, sandbox, st
     file, saved = sandbox.write("design.psd", "old"), os.urandom(1_500_000)
     with agent.call():
         file.write_bytes(saved)
-    assert "If you saved one of these files" in verb("undo")
+    assert "`hookwright undo 2` takes it back, or with `--path FILE`" in verb("undo")
     for _ in range(3):
         agent.run("head -c 1200000 /dev/urandom > model")
     trim(store)

@@ -18,11 +18,10 @@ from hookwright.cli._steps import (
     worth_listing,
 )
 from hookwright.cli._terminal import note, say
-from hookwright.protocol.tools import CHANGE_TOOLS
 from hookwright.snapshots import undoing
 from hookwright.snapshots.ledger import Ledger
 from hookwright.snapshots.manifest import Manifest
-from hookwright.snapshots.model import Difference, Step, split
+from hookwright.snapshots.model import Difference, Step
 from hookwright.snapshots.scope import saved_scope
 from hookwright.snapshots.store import Store
 from hookwright.snapshots.undoing import AGENTS, Outcome
@@ -136,14 +135,5 @@ def _report(store: Store, steps: Sequence[Step], outcome: Outcome, *, dry_run: b
         if earlier := Ledger(store).steps(f"{AGENTS} AND number < ?", steps[-1].number, limit=1):
             say(f"To leave it so and go further back, run `hookwright undo {earlier[0].number}`.")
     if outcome.step:
-        note(f"This is step {outcome.step}. `hookwright undo {outcome.step}` takes it back.")
-        if any(_may_hold_a_save(step, listed) for step in steps):
-            note("If you saved one of these files while a command ran, add `--path FILE` to get it back.")
-
-
-def _may_hold_a_save(step: Step, actions: Sequence[Difference]) -> bool:
-    """Whether the step is a command's, and a file that no word of it names was replaced or removed."""
-    if step.actor != "agent" or step.tool in CHANGE_TOOLS:
-        return False
-    replaced = (each.key for each in actions if each.before and each.before.is_file and not each.is_in_git)
-    return any(split(key)[1] not in step.summary for key in replaced)
+        again = f"`hookwright undo {outcome.step}`"
+        note(f"This is step {outcome.step}. {again} takes it back, or with `--path FILE` one file of it.")

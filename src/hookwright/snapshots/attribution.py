@@ -35,12 +35,13 @@ def authors(differences: Iterable[Difference], calls: Sequence[Call]) -> dict[Au
         )
     by_author: dict[Author, list[Difference]] = {}
     for able, group in grouped.items():
-        author = doubtful = _author(able, background)
-        if author.actor == "agent" and all(call.only_tests for call in able):
-            doubtful = Author("unknown", _one_of(able, "background"))
+        author = _author(able, background)
+        only_tests = author.actor == "agent" and all(call.only_tests for call in able)
         for difference in group:
-            is_save = doubtful is not author and _may_be_a_save(difference)
-            by_author.setdefault(doubtful if is_save else author, []).append(difference)
+            if only_tests and _may_be_a_save(difference):
+                by_author.setdefault(Author("unknown", _one_of(able, "background")), []).append(difference)
+            else:
+                by_author.setdefault(author, []).append(difference)
     return by_author
 
 

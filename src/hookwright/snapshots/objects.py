@@ -140,7 +140,10 @@ def _lines(ids: Sequence[bytes]) -> bytes:
 
 
 def _folders(store: Store, key: str, *, mirrored: bool, with_lfs: bool = True) -> Iterator[tuple[str, str]]:
-    """Each folder of object files that the mirror has, or else the repository, with its path in both."""
+    """Each folder of object files, as its paths in the repository and the mirror.
+
+    With `mirrored` these are the folders that the mirror has, and otherwise the repository's.
+    """
     git, mirror = store.path(key), mirror_of(store, key)
     for name in names_in_folder(mirror if mirrored else f"{git}/objects"):
         if len(name) == 2 or name in ("pack", "info"):
@@ -153,9 +156,9 @@ def _folders(store: Store, key: str, *, mirrored: bool, with_lfs: bool = True) -
 
 
 def _signs_of_lfs(git: str) -> list[os.stat_result]:
-    """The folders of which one changes with each new object, which spares a look at thousands of others.
+    """The statuses of LFS's top folders, which tell of a new object without a walk through the rest.
 
-    LFS writes an object in `tmp` or `incomplete` before it moves it into place.
+    LFS writes each object in `tmp` or `incomplete` before it moves it into place.
     """
     try:
         return [*stamps.list_folder(f"{git}/lfs").values(), *stamps.list_folder(f"{git}/{LFS}").values()]

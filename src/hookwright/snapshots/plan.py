@@ -209,12 +209,7 @@ class _Planner:
     def _keep_repository_in_use(self, folder: str) -> None:
         """A repository that a step made goes as a whole, and only if nothing has happened in it since."""
         entries = self._manifest.below(folder).items()
-        # These come without a step.
-        inside = (
-            k
-            for k, e in entries
-            if e.mode not in (REMOTES, REFLOGS) and not (e.gap == "git" and k.endswith("/lfs"))
-        )
+        inside = (key for key, entry in entries if not _appears_without_a_step(key, entry))
         is_unused = all(key in self._actions and self._actions[key].after is None for key in inside)
         if is_unused and self._store.get("history not kept") != os.fsencode(folder):
             return
@@ -233,6 +228,10 @@ class _Planner:
                 if (action := self._actions.get(key)) and not same(action.before, action.after):
                     self._set(key, action.before)
                     self._left.setdefault(key, Left(key, "git's state has moved since", forceable=True))
+
+
+def _appears_without_a_step(key: str, entry: Entry) -> bool:
+    return entry.mode in (REMOTES, REFLOGS) or (entry.gap == "git" and key.endswith("/lfs"))
 
 
 def _is_by_product(difference: Difference, now: Entry | None) -> bool:

@@ -5,6 +5,7 @@ A git folder's reflogs are one content. Each line is the name of a ref, a space,
 
 import contextlib
 import os
+import sys
 
 from hookwright.snapshots import git_state
 from hookwright.system.walk import walk
@@ -12,7 +13,8 @@ from hookwright.system.walk import walk
 
 def read(folder: str) -> bytes:
     logs = f"{folder}/logs"
-    branches = (path for path, is_folder in walk(f"{logs}/refs/heads", lambda path: True) if not is_folder)
+    found = walk(f"{logs}/refs/heads", lambda path: True, limit=sys.maxsize)
+    branches = (path for path, is_folder in found if not is_folder)
     lines = []
     for path in (f"{logs}/HEAD", *sorted(branches)):
         if not path.endswith(".lock"):
@@ -26,7 +28,7 @@ def has_lost_lines(earlier: bytes, later: bytes) -> bool:
 
 
 def merged(earlier: bytes, later: bytes) -> bytes:
-    """All lines of both. A log never gives up a line, so there is no clash."""
+    """All lines of both, the earlier ones first."""
     if not has_lost_lines(earlier, later):
         return later
     known = set(_lines(earlier))

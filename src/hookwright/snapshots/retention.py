@@ -52,7 +52,7 @@ def trim(store: Store, limits: Limits) -> None:
     stages = (
         (_drop_large_versions, [*others, store]),
         (_drop_large_files, idle),
-        (_drop_pruned_lfs_objects, [store]),
+        (_drop_pruned_lfs_objects, [*others, store]),
         (_drop_ordinary_steps, [*others, store]),
         (_drop_all_steps, [*others, store]),
     )
@@ -190,7 +190,10 @@ def _drop_large_files(store: Store, excess: int) -> None:
 
 def _drop_pruned_lfs_objects(store: Store, excess: int) -> None:
     """`git lfs prune` frees no space while the mirror holds its files."""
-    for path, status in sorted(objects.pruned_from_lfs(store), key=lambda each: each[1].st_ctime):
+    located = Store(os.fsdecode(store.get("root") or b""), store.folder)  # `all_stores` gives no root
+    with located.reading():
+        pruned = sorted(objects.pruned_from_lfs(located), key=lambda each: each[1].st_ctime)
+    for path, status in pruned:
         if excess > 0:
             _remove(path)
             excess -= status.st_size

@@ -93,12 +93,10 @@ def _warning(event: Event, store: Store, step: Step) -> Verdict | None:
 def _describe(step: Step, lost: str, guarded: str, differences: Sequence[Difference]) -> str:
     if step.actor == "agent":
         who = _name_of_call(step)
+    elif step.tool == "background":  # or a test run
+        who = "A running command, or the user,"
     else:
-        who = (
-            "A background command, or the user,"
-            if step.tool == "background"
-            else "An unfinished call, or the user,"
-        )
+        who = "An unfinished call, or the user,"
     harm = f"destroyed unsaved work: {lost}" if lost else f"changed what is protected: {guarded}"
     gaps = [shown(each.key) for each in differences if each.before and each.before.gap in GAPS]
     rest = f" There is no copy of {losses.listed(gaps)}." if gaps else ""
