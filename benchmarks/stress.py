@@ -19,15 +19,21 @@ from hookwright.runtime.server import control
 from tests.support.launching import Launcher, reason, wait_until
 from tests.support.sandbox import Sandbox
 
-# Each call's answer names one of these rules, so an answer that goes astray shows.
+# Each call's answer names one of so many rules or changed files, so an answer that goes astray shows.
 RULES = 97
 
 
 def one_call(launcher, number):
     chance = random.Random(number)
     rule = number % RULES
-    harmless = chance.random() < 0.3
-    call = launcher.start(launcher.payload(command=f"{'echo ' * harmless}tool{rule} {number}"))
+    line, expected = chance.choice(
+        [
+            (f"echo tool{rule} {number}", ""),
+            (f"tool{rule} {number}", f"No. (rule r{rule})"),
+            (f"git checkout -- changed{rule}.py", f"changes to changed{rule}.py"),  # the guard asks git
+        ]
+    )
+    call = launcher.start(launcher.payload(command=line))
     if chance.random() < 0.05:
         time.sleep(chance.random() * 0.02)
         with contextlib.suppress(ProcessLookupError):
@@ -35,7 +41,7 @@ def one_call(launcher, number):
         call.communicate()
         return "abandoned"
     reply = launcher.finish(call)
-    right = not reply if harmless else reply and reason(reply) == f"No. (rule r{rule})"
+    right = reply and expected in reason(reply) if expected else not reply
     return "right" if right else f"wrong: {reply}"
 
 
@@ -65,6 +71,10 @@ def stress(box, calls, at_a_time, *, python):
     rules = (f'[[rule]]\nname = "r{n}"\ncommand = "tool{n} *"\ndeny = "No."\n' for n in range(RULES))
     box.write("team.py", PYTHON_HOOK.format(imports=""))
     box.write(".claude/hookwright.toml", "".join(rules) + '[python]\nhooks = ["team.py"]\n' * python)
+    files = [box.write(f"changed{n}.py", "print(1)\n") for n in range(RULES)]
+    box.commit_all()
+    for file in files:
+        box.write(file, "print(2)\n")
     launcher, done, counts = Launcher(box), threading.Event(), collections.Counter()
     with ThreadPoolExecutor(at_a_time + 1) as pool:
         pool.submit(harass, launcher, done, counts)
