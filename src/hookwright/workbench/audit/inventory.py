@@ -48,7 +48,7 @@ _HELPER_SETTINGS = (
 ).split()
 _SKILL_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```!\r?\n((?s:.*?))(?:^```|\Z)", re.MULTILINE)
 _PLUGIN_PROGRAMS = {"lspServers": ".lsp.json", "monitors": "monitors/monitors.json"}
-_RESERVE_STEPS = 1_500_000
+_RESERVE_STEPS = 1_500_000  # shared among the items, for when the common budget is used up
 _AT_START = "when a session starts"
 
 
