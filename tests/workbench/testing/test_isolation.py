@@ -160,6 +160,9 @@ def test_a_project_too_large_to_copy_can_be_asked_but_not_changed(unsaved, monke
         ('eval "$(jq -r .tool_input.command)"', True),
         ("python3 -c 'import os; os.chmod(\"notes.txt\", 0o755)'", True),
         ("git branch topic", True),
+        ('export PATH="$PWD/bin:$PATH"; cat notes.txt', True),
+        ("alias cat='chmod +x'\ncat notes.txt", True),
+        ('FILE_PATH=notes.txt; cat "$FILE_PATH"', False),
     ],
 )
 def test_only_a_hook_that_surely_reads_goes_without_the_copy(unsaved, script, is_copied):

@@ -18,6 +18,8 @@ from hookwright.shell.readonly import only_reads
 from hookwright.workbench.check.script_rules.subjects import client_variables, command_of
 
 _IMPORT = re.compile(r"""\b(?:require\s*\(|import\s*\(?|from)\s*["']([^"'/.\n][^"'/\n]*)""")
+# After these, the name of a program that only reads may stand for another.
+_RENAMES = re.compile(r"\bPATH\+?=|\balias ")
 # Node takes its own module, though many projects have a package of the same name.
 _BUILT_IN = ("path", "process", "url", "util")
 
@@ -49,6 +51,7 @@ def needs_of(handler: Handler, project: Path) -> Needs:
     writes = (
         bool(others)
         or any(opened.writes for opened in reading.all(facts.Opened))
+        or any(map(_RENAMES.search, reading.code.values()))
         or not all(map(_is_shell, reading.all(facts.Launch)))
     )
     imports = {name for text in reading.code.values() for name in _IMPORT.findall(text)}
