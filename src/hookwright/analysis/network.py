@@ -63,7 +63,9 @@ def _deliver(machine: Machine, program: str, response: Value, targets: list[str]
 def _connect(machine: Machine, program: str, args: list[str]) -> Value:
     given = Arguments.of(program, args)
     if given.operands and not given.values("-z -U"):
-        machine.write(machine.request(given.operands[0], machine.read_stdin(), *args), program=program)
+        # ssh passes on whatever input it has, which `audit` must know, but it seldom wants any.
+        sent = machine.piped if program == "ssh" and not machine.exhaustive else machine.read_stdin()
+        machine.write(machine.request(given.operands[0], sent, *args), program=program)
     return UNKNOWN
 
 

@@ -134,10 +134,15 @@ class RuleSet:
 
         return register
 
-    def run(self, project: Project, ignore: Collection[str] = ()) -> list[Finding]:
+    def run(
+        self,
+        project: Project,
+        ignore: Collection[str] = (),
+        doubt_of: Callable[[Finding], str] = lambda _: "",
+    ) -> list[Finding]:
         """The findings in file order, without secrets. One that several hooks lead to is given once."""
         findings = [
-            _rated(finding, rule)
+            _rated(replace(finding, rule=rule.id), rule.severity, doubt_of)
             for rule in self.rules.values()
             if rule.id not in ignore
             for subject in project.subjects(rule.each)
@@ -147,11 +152,10 @@ class RuleSet:
         return [replace(one, message=scrub_code(one.message), fix=scrub_code(one.fix)) for one in grouped]
 
 
-def _rated(finding: Finding, rule: Rule) -> Finding:
-    if finding.doubt:
-        message = f"{finding.message} ({finding.doubt})"
-        return replace(finding, rule=rule.id, message=message, severity=Severity.INFO)
-    return replace(finding, rule=rule.id, severity=finding.severity or rule.severity)
+def _rated(finding: Finding, severity: Severity, doubt_of: Callable[[Finding], str]) -> Finding:
+    if doubt := finding.doubt or doubt_of(finding):
+        return replace(finding, message=f"{finding.message} ({doubt})", severity=Severity.INFO)
+    return replace(finding, severity=finding.severity or severity)
 
 
 def _grouped(findings: list[Finding]) -> list[Finding]:

@@ -13,6 +13,7 @@ from hookwright.workbench.check import (  # noqa: F401
     mod_rules,
 )
 from hookwright.workbench.check.framework import CHECK, Finding
+from hookwright.workbench.check.misplaced import misplaced_hooks
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.script_rules import (  # noqa: F401
     command_line,
@@ -35,6 +36,13 @@ __all__ = ["CHECK", "check"]
 
 def check(project: Project) -> list[Finding]:
     """The findings of every rule that the project has not silenced."""
-    findings = CHECK.run(project, ignore=config_rules.silenced(project))
+    # Beside hooks that work, a file that is not loaded may be a leftover.
+    unloaded = {problem.document.path for problem in project.subjects(misplaced_hooks) if project.handlers}
+
+    def doubt_of(finding: Finding) -> str:
+        is_inside = finding.at.file in unloaded and finding.rule != "wrong-location"
+        return "it matters once these hooks are moved" if is_inside else ""
+
+    findings = CHECK.run(project, config_rules.silenced(project), doubt_of)
     # A script outside the folder is this user's own, even if the project names it.
     return [one for one in findings if project.own_layers or one.at.file.is_relative_to(project.root)]

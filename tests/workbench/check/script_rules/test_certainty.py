@@ -6,12 +6,12 @@ import pytest
 
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.runner import check
+from hookwright.workbench.check.script_rules.subjects import SHORT_HOOK
 from tests.support.hook_code import Script, bash, checked, lay_out, node, python
 
 BASH, EDITED = "PreToolUse:Bash", "PostToolUse:Edit|Write"
 FAULT, NOTE, NOTHING = "fault", "note", "nothing"
 LOG = 'open("/tmp/n", "a").write'
-HELPER = '. "$(dirname "$0")/lib.sh"\n'
 
 # Each row: the rule, the event, code and further files with a § in them, and what each word for § gives.
 # fmt: off
@@ -34,14 +34,10 @@ ROWS = [
      {'[ -z "$text" ] &&': NOTHING, "": FAULT}),
     ("stdin-read-twice", BASH, bash("jq --arg § >/tmp/n"), {},
      {"state.json": NOTHING, "name value .cwd": FAULT}),
-    ("exit-1-does-not-block", BASH, bash(f'{HELPER}if [[ $cmd == *x* ]]; then die; fi'), {"lib.sh": 'die() { echo "§" >&2; exit 1; }'},
-     {"": NOTE, "ERROR: use the staging database": FAULT}),
     ("exit-1-does-not-block", BASH, node('if (cp.spawnSync("policy", {input: event.tool_input.command}).error) { console.error("§"); process.exit(1); }'), {},
      {"Hook policy failed": NOTHING, "Against the policy": FAULT}),
     ("message-goes-nowhere", BASH, bash('if [[ $cmd == npm* ]]; then echo "§"; fi'), {},
      {"📦 Installing the packages now": NOTHING, "[hook] Review created: see the page": NOTHING, "The lock file is old": FAULT}),
-    ("message-goes-nowhere", BASH, bash('date >>/tmp/n\nif [ § ]; then echo "⚠ Two charts share a name" >&2; fi'), {},
-     {"-e /tmp/chart": NOTE, '"$cmd" = draw': FAULT}),
     ("output-wrong-level", "SessionStart", python('print(json.dumps({"additionalContext": "§"}))'), {},
      {"": NOTHING, "Hello": FAULT}),
     ("output-invalid-value", BASH, python('if "x" in event["tool_input"]["command"]: print(json.dumps({"type": "§"}))'), {},
@@ -54,10 +50,6 @@ ROWS = [
      {'process.platform === "win32"': NOTHING, "true": FAULT}),
     ("script-syntax-error", "Stop", Script("run.cmd", "sh", ": ; true\n: ; §\n@echo off\nif 1==1 (\necho\n)\n"), {},
      {"exit": NOTHING, "true": FAULT}),
-    ("script-missing", "Stop", Script("hook.sh", "sh", '. "$CLAUDE_PROJECT_DIR"/local.env'), {".gitignore": "# settings\r\n§\r\n"},
-     {"*.env": NOTE, "*.log": FAULT}),
-    ("script-missing", "Stop", 'sh "$CLAUDE_PROJECT_DIR"/kit/a.sh', {".gitmodules": '[submodule "x"]\n\tpath = §\n'},
-     {"kit": NOTE, "other": FAULT}),
     ("message-goes-nowhere", BASH, bash('if [ -e /tmp/n ]; then echo "⚠ Old state" >&2; fi\necho "§"'), {},
      {"": NOTE, "Remember the changelog": FAULT}),
     ("relative-path", "SessionStart:§", "sh start.sh", {"start.sh": "true"},
@@ -78,8 +70,6 @@ ROWS = [
      {"1": NOTHING, "0": FAULT}),
     ("machine-specific-path", "Stop", "cd /home/§/shop && true", {},
      {"vscode": NOTE, "ann": FAULT}),
-    ("unknown-env-var", "Stop", bash('§ bash "$CLAUDE_PROJECT_DIR"/setup.sh', ""), {"setup.sh": 'logger "$CLAUDE_TOOL_NAME"'},
-     {'[ -n "$CI" ] &&': NOTE, "": FAULT}),
     ("unknown-env-var", BASH, bash('if [ -n "$§" ]; then logger "$§"; fi', ""), {},
      {"CLAUDE_CWD": NOTE, "CLAUDE_TOOL_INPUT": FAULT}),
     ("unknown-input-field", EDITED, python(f'{LOG}(event["tool_input"].get(§))\n{LOG}(event["tool_input"].get("file_text"))'), {},
@@ -94,8 +84,6 @@ ROWS = [
      {"Keeps the loop going.": NOTE, "Checks the plan.": FAULT}),
     ("event-cannot-block", "§", """echo '{"continue": false}'""", {},
      {"SessionEnd": NOTHING, "PreCompact": FAULT}),
-    ("message-goes-nowhere", EDITED, bash('# §\necho "⚠ Checks failed" >&2', ""), {},
-     {"For logging only.": NOTE, "Tell Claude.": FAULT}),
     ("message-goes-nowhere", EDITED, bash('if ! cargo clippy &>/dev/null; then echo "§" >&2; fi', ""), {},
      {"⚠ clippy=1": NOTE, "Please run clippy": FAULT}),
     ("message-goes-nowhere", EDITED, python('print(f"[hook] § {event[\'tool_name\']} call", file=sys.stderr)'), {},
@@ -136,8 +124,6 @@ ROWS = [
      {"UserPromptSubmit": NOTHING, BASH: FAULT}),
     ("unknown-input-field", "SessionStart", python(f'{LOG}(event§)'), {},
      {'.get("trigger", "")': NOTE, '["trigger"]': FAULT}),
-    ("path-word-split", EDITED, python('import words\n§(event["tool_input"]["file_path"])'), {"words.py": "def of(text): return text.split()"},
-     {"words.of": NOTHING, "(lambda text: text.split())": FAULT}),
     ("script-syntax-error", BASH, bash("if [[ $cmd == *push* ]]; then\n  exit 2\n§\nexit 0\necho ("), {},
      {"fi": NOTHING, "": FAULT}),
     ("exit-1-does-not-block", BASH, bash('if command -v bash; then bash "$CLAUDE_PROJECT_DIR"/a.sh; fi', ""), {"a.sh": 'if grep -q sudo; then echo "Blocked." >&2; exit §; fi'},
@@ -176,10 +162,21 @@ ROWS = [
      {"hooks.json": NOTHING, "README.md": FAULT}),
     ("if-never-matches", "PreToolUse", {"command": "true", "if": "§(*.ts)"}, {},
      {"MultiEdit": NOTE, "Edits": FAULT}),
-    ("exit-1-does-not-block", BASH, node('if (cp.spawnSync("bash", [__dirname + "/a.sh"], {input: event.cwd}).error) { console.error(§); process.exit(1); }'), {"a.sh": "true"},
-     {"JSON.stringify({error: 1})": NOTE, '"Blocked."': FAULT}),
+    ("unknown-input-field", "Stop", python('if event.get("stop_reason"§) != "end_turn": sys.exit()'), {},
+     {', "end_turn"': NOTE, "": FAULT}),
+    ("message-goes-nowhere", "Stop", bash('if git diff --quiet; then exit; fi\nif [ -e /tmp/n ]; then echo "§ the state files"; fi', ""), {},
+     {"Auto-committing": NOTHING, "[OK] all of": NOTHING, "Please commit": FAULT}),
+    ("stdin-read-twice", BASH, bash("§ >/tmp/n"), {},
+     {"ssh node1 uptime": NOTHING, "cat": FAULT}),
+    ("timeout-in-ms", "Stop", "§", {".claude/hooks.json": '{"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "date", "timeout": 5000}]}]}}'},
+     {"true": NOTE}),
 ]
 # fmt: on
+
+
+def verdict(sandbox, rule):
+    severities = {finding.severity for finding in checked(sandbox) if finding.rule == rule}
+    return FAULT if severities - {"info"} else NOTE if severities else NOTHING
 
 
 def filled(value, word):
@@ -197,8 +194,7 @@ def filled(value, word):
 )
 def test_a_finding_is_an_alarm_only_where_the_code_leaves_no_doubt(sandbox, rule, case, word, expected):
     lay_out(sandbox, *(filled(part, word) for part in case))
-    severities = {finding.severity for finding in checked(sandbox) if finding.rule == rule}
-    assert (FAULT if severities - {"info"} else NOTE if severities else NOTHING) == expected
+    assert verdict(sandbox, rule) == expected
 
 
 def test_a_note_says_what_the_doubt_is(sandbox):
@@ -270,6 +266,7 @@ def test_following_the_advice_mends_the_fault(sandbox, on, code, advice):
                 'print(json.dumps({\n"ok": True} if event["stop_hook_active"] else\n{"ok": False}))  # HERE'
             ),
         ),
+        ("Stop", bash('echo "=== The final report ==="\necho "Warning: no tests"  # HERE', "")),
         (BASH, bash('echo "Types first."\ntsc --noEmit || exit 2  # HERE', "")),
     ],
 )
@@ -287,13 +284,55 @@ def test_a_syntax_error_is_a_refusal_only_on_an_event_that_can_block(sandbox, on
 
 
 @pytest.mark.parametrize(
-    ("folder", "own_layers", "severity"),
-    [("hooks", False, "info"), ("hooks", True, "error"), (".git/hooks", False, "error")],
+    ("script", "files", "in_a_clone"),
+    [
+        ("hooks/a.sh", {"setup.sh": "chmod +x hooks/*.sh"}, "info"),
+        ("hooks/a.sh", {"setup.sh": "chmod +x .git/hooks/*"}, "error"),
+        ("bin/hook", {".gitignore": "# built\r\nbin/*\r\n"}, "info"),
+        ("bin/hook", {".gitignore": "bin/*\n!bin/hook\n"}, "error"),
+        ("kit/a.sh", {".gitmodules": '[submodule "kit"]\n\tpath = kit\n'}, "info"),
+        ("kit/a.sh", {".gitmodules": '[submodule "kit"]\n\tpath = other\n'}, "error"),
+    ],
 )
-def test_a_run_bit_that_setup_gives_is_missing_only_on_this_machine(sandbox, folder, own_layers, severity):
-    lay_out(sandbox, "Stop", '"$CLAUDE_PROJECT_DIR"/hooks/a.sh', {"setup.sh": f"chmod +x {folder}/*"})
+def test_what_setup_brings_is_missing_only_on_the_users_own_machine(sandbox, script, files, in_a_clone):
+    lay_out(sandbox, "Stop", f'"$CLAUDE_PROJECT_DIR"/{script}', files)
     sandbox.write("hooks/a.sh", "#!/bin/sh\n").chmod(0o644)
-    project = Project.read(
-        sandbox.project, environ=sandbox.env, own_layers=own_layers, managed_dir=sandbox.base
-    )
-    assert [(one.rule, one.severity) for one in check(project)] == [("script-not-executable", severity)]
+    for own_layers, severity in ((False, in_a_clone), (True, "error")):
+        project = Project.read(
+            sandbox.project, environ=sandbox.env, own_layers=own_layers, managed_dir=sandbox.base
+        )
+        assert [finding.severity for finding in check(project)] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("rule", "on", "body", "when_long"),
+    [
+        ("message-goes-nowhere", EDITED, 'echo "Remember the changelog"', NOTE),
+        ("stop-loop", "Stop", "pytest >&2 || exit 2", NOTE),
+        ("stdin-read-twice", BASH, "cat >/tmp/n", NOTE),
+        ("machine-specific-path", "Stop", "cd /home/ann/shop", NOTE),
+        ("unknown-input-field", EDITED, 'logger "$(jq -r .tool_output <<<"$input")"', NOTE),
+        (
+            "exit-1-does-not-block",
+            BASH,
+            'if [[ $cmd == *x* ]]; then echo "Use staging." >&2; exit 1; fi',
+            NOTE,
+        ),
+        # These are wrong whatever else the hook does.
+        ("exit-1-does-not-block", BASH, 'if [[ $cmd == *x* ]]; then echo "Blocked." >&2; exit 1; fi', FAULT),
+        ("unknown-input-field", BASH, 'logger "$(jq -r .toolName <<<"$input")"', FAULT),
+        ("output-invalid-value", BASH, """echo '{"decision": "deny"}'""", FAULT),
+        ("reason-on-stdout", BASH, 'if [[ $cmd == *x* ]]; then echo "No."; exit 2; fi', FAULT),
+    ],
+)
+def test_an_inference_is_an_alarm_only_in_a_short_hook(sandbox, rule, on, body, when_long):
+    for filler, expected in (("# a comment\n\n", FAULT), ("count=1\n", when_long)):
+        lay_out(
+            sandbox,
+            on,
+            bash(
+                filler * SHORT_HOOK + body,
+                "input=$(cat)\n" + 'cmd=$(jq -r .tool_input.command <<<"$input")\n' * (on == BASH),
+            ),
+        )
+        assert verdict(sandbox, rule) == expected

@@ -25,7 +25,7 @@ def no_terminal(hook: Hook) -> Iterator[Finding]:
         fix = 'print {"terminalSequence": ...}' if opened.writes else 'answer with the decision "ask"'
         is_tried = "tty" in hook.probed or any(arm.way is Way.ATTEMPT for arm in opened.arm.trail)
         doubt = "the code allows for that" if is_tried else ""
-        yield hook.finding(
+        yield hook.inference(
             opened.at, "a hook has no terminal, so /dev/tty cannot be opened", fix, doubt=doubt
         )
 
@@ -43,12 +43,12 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
         message = f"{hook.event.name} hooks get no CLAUDE_ENV_FILE, so nothing that is written there lasts"
         is_written = any(one.writes and "CLAUDE_ENV_FILE" in one.path for one in reading.all(facts.Opened))
         if is_written or "$CLAUDE_ENV_FILE" not in hook.probed:
-            yield hook.finding(uses[0].at, message, fix)
+            yield hook.inference(uses[0].at, message, fix)
     if uses:
         return
     for one in reading.all(facts.Print):
         if hook.event.env_file and re.fullmatch(r"export \w+=\S+", one.text) and not one.earlier:
-            yield hook.finding(one.at, "nothing runs an `export` that is only printed", fix)
+            yield hook.inference(one.at, "nothing runs an `export` that is only printed", fix)
     # Where no variable can last, one that is set beside other work is most likely for that work.
     is_doubtful = not hook.event.env_file and reading.has(facts.Run)
     # An export that a later program can see has a use of its own.
@@ -63,7 +63,7 @@ def env_not_persisted(hook: Hook) -> Iterator[Finding]:
             if is_named_again and (is_doubtful or runs_later):
                 return
             message = f"{fact.name} is set only for this hook's own process, so the agent never sees it"
-            yield hook.finding(fact.at, message, fix)
+            yield hook.inference(fact.at, message, fix)
             return
 
 

@@ -27,7 +27,9 @@ from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _FAILS_WITH_2 = r"^(make|tsc)|type-?check"
-_MEANS_TO_LOOP = r"(?i)\bloop(?! over| through)|keep(s)? (claude )?(working|going)|\bralph"
+_MEANS_TO_LOOP = (
+    r"(?i)\bloop(?! over| through)|keep(s)? (claude )?(working|going)|\bralph|cannot (finish|end)|consecutive"
+)
 _STOPS = ("Stop", "SubagentStop")
 
 
@@ -61,22 +63,10 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
         else:
             continue
         fix = "exit 2" if event.on_exit_2 in _HEEDED else _decision_fix(event)
-        doubt = "it may only report an error" if _may_be_error(hook, exit) else ""
+        doubt = "" if says_no(exit) else hook.length_doubt(exit.at)
+        if not hook.has_subject and "abort" in words_of(exit).lower():
+            doubt = "it may give up its own job, and mean to stop nothing"
         yield hook.finding(exit.at, message, fix, doubt=doubt)
-
-
-def _may_be_error(hook: Hook, exit: Exit) -> bool:
-    """Whether a helper or a runner fails, or a script with nothing to refuse gives up its own job."""
-    words = words_of(exit)
-    if not hook.has_subject and re.search(r"(?i)\babort", words):
-        return True
-    is_failure = re.search(r"(?i)error|fail", words) and Origin.PAYLOAD not in exit.arm.reason
-    children = (one for one in hook.reading.all(facts.Launch) if one.interpreter and one.at.file)
-    is_runner = (
-        any(one.at.file == exit.at.file for one in children) and not hook.language_at(exit.at).is_shell
-    )
-    is_helper = is_runner or not hook.is_entry(exit.at)
-    return is_helper and not says_no(exit) and bool(is_failure or not re.search(r"\w", words))
 
 
 def _decision_fix(event: EventSpec) -> str:
@@ -116,13 +106,12 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
     for exit in _exits(hook):
         if exit.status == 2 and event.name == "PostToolUse" and _is_guard(hook, exit):
             message = "PostToolUse comes after the call has run, so this refusal stops nothing"
-            yield hook.finding(exit.at, message, "move the hook to PreToolUse")
+            yield hook.inference(exit.at, message, "move the hook to PreToolUse")
         if exit.status != 2 or event.on_exit_2 in _HEEDED or exit.arm.handles_error:
             continue
+        has_failed = event.name == "Setup" or (not hook.has_subject and "fail" in words_of(exit).lower())
         is_report = event.on_exit_2 is Effect.TELL_USER and (
-            reports_trouble(exit)
-            or (not hook.has_subject and "fail" in words_of(exit).lower() and not says_no(exit))
-            or (event.name == "Setup" and not says_no(exit))
+            reports_trouble(exit) or (has_failed and not says_no(exit))
         )
         serves_another = event.form is None and any(
             one.on_exit_2 in _HEEDED for one in hook.other_events(exit.at)
@@ -130,11 +119,11 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if not (is_report or serves_another or (event.form and any(map(refuses, exit.printed)))):
             effect = "is ignored" if event.on_exit_2 is Effect.NOTHING else "only shows stderr to the user"
             message = f"on {event.name} exit 2 {effect}, so nothing is blocked"
-            yield hook.finding(exit.at, message, _decision_fix(event))
+            yield hook.inference(exit.at, message, _decision_fix(event))
     for one in hook.reading.all(Print):
         if event.form is None and refuses(one) and not any(other.form for other in hook.other_events(one.at)):
             message = f"{event.name} takes no decision, so nothing is blocked"
-            yield hook.finding(one.at, message, _decision_fix(event))
+            yield hook.inference(one.at, message, _decision_fix(event))
         is_moot = (
             event.name == "SessionEnd"
             or refuses(one)
@@ -146,7 +135,7 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
             and not any(other.halts for other in (event, *hook.other_events(one.at)))
         ):
             message = f'{event.name} ignores "continue": false, so nothing is stopped'
-            yield hook.finding(one.at, message, _decision_fix(event))
+            yield hook.inference(one.at, message, _decision_fix(event))
 
 
 def _is_guard(hook: Hook, exit: Exit) -> bool:
@@ -190,7 +179,9 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
                 first = next((one for one in reports if one in said), first)
             what = f"the output of {quoted(first.program)}" if first.program else "the reason"
             message = f"{what} goes to stdout, but after exit 2 only stderr is passed on"
-            yield hook.finding(first.at, message, "write it to stderr")
+            has_other_reason = any(one.stream is Stream.STDERR for one in exit.printed)
+            doubt = hook.length_doubt(first.at) if has_other_reason else ""
+            yield hook.finding(first.at, message, "write it to stderr", doubt=doubt)
 
 
 def _may_explain(error: Print, exit: Exit, reason: Print) -> bool:
@@ -219,7 +210,7 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     for block in [block for block in blocks if not block.arm.handles_error][:1]:
         message = "this blocks the stop without reading stop_hook_active, so it can repeat eight times"
         doubt = "that may be meant" if _may_mean_to_repeat(hook, block) else ""
-        yield hook.finding(block.at, message, "exit 0 when stop_hook_active is true", doubt=doubt)
+        yield hook.inference(block.at, message, "exit 0 when stop_hook_active is true", doubt=doubt)
 
 
 def _may_mean_to_repeat(hook: Hook, block: Exit | Print) -> bool:
@@ -256,12 +247,12 @@ def status_masked(hook: Hook) -> Iterator[Finding]:
     can_object = any(exit.status != 0 for exit in hook.reading.all(Exit))
     if not can_object and not any(one.replies for one in hook.reading.all(Print)):
         return  # it would pass with the right status too
-    for masked in hook.reading.all(facts.MaskedStatus):
+    for masked in hook.reading.all(facts.MaskedStatus)[:1]:
         message = (
             f"the pipeline has the status of {masked.filter}, so a failure of {quoted(masked.check)} is lost"
         )
-        yield hook.finding(
+        yield hook.inference(
             masked.at,
             message,
-            'capture first: out=$(CHECK 2>&1) || { echo "$out" >&2; exit 2; }',
+            'set pipefail in bash, or capture first: out=$(CHECK 2>&1) || { echo "$out" >&2; exit 2; }',
         )

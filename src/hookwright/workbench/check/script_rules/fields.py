@@ -99,22 +99,25 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
                 if all(name in payload_fields(EVENTS[one]) for one in lacking)
             ]
             fix = f"they have {', '.join(shared)}"
-        is_needed = any(_is_needed(hook, path) for path in paths)
-        doubt = hook.other_agent_doubt if is_needed else "it may be optional"
+        doubt = hook.other_agent_doubt
+        if not any(_is_needed(hook, path) for path in paths):
+            doubt = "it may be optional"
+        elif not any(name.startswith(("tool_name", "tool_input", "prompt")) for name in meant):
+            doubt = doubt or hook.length_doubt(place)  # without one of those a hook does nothing at all
         yield hook.finding(place, message, fix, doubt=doubt)
 
 
 def _is_needed(hook: Hook, path: FieldPath) -> bool:
     """Whether the field is a misnamed one, or decides something. Any other may be an optional extra."""
-    tested = (test.path[: len(path)] for test in hook.reading.all(facts.FieldTest))
-    is_required = re.search(
-        rf"""\[["']{re.escape(path[-1])}["']\]""", hook.reading.line(hook.fields_read[path].at)
-    )
-    if (
-        path in tested
-        or is_required
-        or _meant_field(hook, path) not in (None, "hook_event_name", *_KIND_FIELDS)
+    meant, reading = _meant_field(hook, path), hook.reading
+    is_tested = any(test.path[: len(path)] == path for test in reading.all(facts.FieldTest))
+    has_default = any(path in one.fields and one.has_default for one in reading.all(facts.Fallback))
+    subscript = rf"""\[["']{re.escape(path[-1])}["']\]"""  # which fails if there is no such field
+    if (is_tested and (meant or not has_default)) or re.search(
+        subscript, reading.line(hook.fields_read[path].at)
     ):
+        return True
+    if meant and meant not in ("hook_event_name", *_KIND_FIELDS):
         return True
     if path[0] == "tool_input" and path[1:]:  # unless it is one more guess beside those that work
         return all(_is_absent(hook, other) for other in hook.fields_read if other[:-1] == path[:-1])

@@ -71,7 +71,7 @@ def stdin_read_twice(hook: Hook) -> Iterator[Finding]:
                 f"line {first.line} of {first.file.name}" if first.file else "an earlier part of the command"
             )
             message = f"{where} has already read all of stdin, so this read gets nothing"
-            yield hook.finding(read.at, message, "read stdin once, into a variable")
+            yield hook.inference(read.at, message, "read stdin once, into a variable")
             return
 
 

@@ -46,7 +46,9 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
             fix = f"write {prefix}{whole_path}"
             if not hook.language_at(launch.at).is_shell:
                 fix = f"start the path with {hook.spelled(name, launch.at)}"
-            doubt = "the script allows for a failure" if launch.at.file and launch.may_fail else ""
+            doubt = hook.length_doubt(launch.at)
+            if launch.at.file and launch.may_fail:
+                doubt = "the script allows for a failure"
             message = f"{written} is looked for in {place}, so the hook can fail to find it"
             yield hook.finding(launch.at, message, fix, _anchoring(hook, launch, prefix), doubt=doubt)
         elif folder := _current_folder_before(hook, launch):
@@ -148,7 +150,7 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
         if (match := re.search(PERSONAL_FOLDER, text)) and match[1] not in sought:
             message = f"{match[1]} exists on one machine only, so the hook fails for everyone else"
             fix = f"start the path with {hook.spelled(hook.root, place)} or {hook.spelled('HOME', place)}"
-            yield hook.finding(place, message, fix, doubt=_why_one_machine(hook, match[1]))
+            yield hook.inference(place, message, fix, doubt=_why_one_machine(hook, match[1]))
 
 
 def _why_one_machine(hook: Hook, folder: str) -> str:

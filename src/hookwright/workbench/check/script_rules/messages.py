@@ -9,7 +9,7 @@ from hookwright.analysis import facts
 from hookwright.analysis.facts import Exit, Print, Stream
 from hookwright.analysis.replies import Reply
 from hookwright.analysis.sources import language_run_by
-from hookwright.analysis.values import GAP, GROUNDS, Origin
+from hookwright.analysis.values import GAP, Origin
 from hookwright.protocol.events import Audience, EventSpec
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.fields import of_another_caller
@@ -30,13 +30,12 @@ _ADVICE = (
     r"(`|(the|an?|your|it|this|these|them|again|tests)\b)"
 )
 _WARNING = r"(?i)\bwarn|⚠"
-_LOG_COMMENT = r"(?i)\s*(#|//).*\b(for|to the|just|only) (debug )?log"
 _DEBUG = (
     r"(?i)^\W*(\w+\W+)?(debug|dbg|trace)\b|\bhook (was )?(triggered|fired|called|invoked|started|running)\b"
 )
 _STATUS = r"(?i)\b(saved|loaded|logged|successfully|completed?|done)\W*$"
 _PROGRESS = (
-    r"(?i)^(\W*?\[[^]]*\])?+\W*(?!warning|missing)([a-z]+ing|ok)\b"
+    r"(?i)^(\W*?\[(?!ok\])[^]]*\])?+\W*(?!warning|missing)([a-z-]+ing|ok)\b"
     r"|\b(created|linked|updated)(:| ->)|\bpassed\b"
 )
 _HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
@@ -54,7 +53,14 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
 
     Print JSON with `hookSpecificOutput.additionalContext` for Claude, or `systemMessage` for the user.
     """
-    yield from sorted(_lost_messages(hook), key=lambda finding: bool(finding.doubt))[:1]
+    # One example is enough, and advice or a warning is a better one than a heading.
+    yield from sorted(
+        _lost_messages(hook),
+        key=lambda one: (
+            bool(one.doubt),
+            not any(re.search(sign, one.message) for sign in (_ADVICE, _WARNING)),
+        ),
+    )[:1]
 
 
 def _lost_messages(hook: Hook) -> Iterator[Finding]:
@@ -75,32 +81,22 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
         lost = next(filter(None, map(_lost_key, one.replies)), None)
         if lost and not of_another_caller(hook):
             message = f'Claude Code ignores "{lost}", so nobody sees it'
-            yield hook.finding(one.at, message, _how_to_tell(event), doubt=hook.other_agent_doubt)
+            yield hook.inference(one.at, message, _how_to_tell(event), doubt=hook.other_agent_doubt)
         elif not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
             what = f"the output of {quoted(one.program)}" if one.program else quoted(one.text)
             message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
-            doubt = "it may be meant for that log" if _may_be_log(hook, one) else ""
-            yield hook.finding(one.at, message, _how_to_tell(event), doubt=doubt)
+            doubt = "it may be meant for that log" if _may_be_log(one) else ""
+            yield hook.inference(one.at, message, _how_to_tell(event), doubt=doubt)
 
 
-def _may_be_log(hook: Hook, one: Print) -> bool:
-    """Whether the text may be meant for the debug log, or for whoever runs the script by hand."""
-    reading, is_stderr = hook.reading, one.stream is Stream.STDERR
-    above = [one.at._replace(line=one.at.line - back) for back in (1, 2)] if one.at.file else []
-    if is_stderr and any(re.match(_LOG_COMMENT, reading.line(place)) for place in above):
-        return True
-    # Logs go to stderr, so text there must address somebody, or warn of this very call.
-    is_about_the_call = Origin.PAYLOAD in one.arm.reason | one.origins or not one.arm.is_conditional
-    is_warning = re.search(_WARNING, one.text) and not re.search(r"(?i)\bfailed(:| on| for)", one.text)
-    is_addressed = re.search(_ADVICE, one.text) or (is_warning and is_about_the_call)
+def _may_be_log(one: Print) -> bool:
+    """Whether text on stderr, where logs go, neither addresses anybody nor warns of this call."""
     is_whole_job = one.at.file is None and not one.arm.is_conditional
-    if is_stderr and not (is_addressed or is_whole_job or one.program):
-        return True
-    if is_stderr and hook.other_agent_doubt:  # others do show it
-        return True
-    knows_how = any(map(has_effect, reading.all(Print))) or any(e.status == 2 for e in reading.all(Exit))
-    is_about_the_work = one.arm.reason & GROUNDS or not one.arm.is_conditional
-    return not is_about_the_work and (hook.writes_files or (knows_how and is_stderr))
+    if one.stream is Stream.STDOUT or one.program or is_whole_job or re.search(_ADVICE, one.text):
+        return False
+    is_warning = re.search(_WARNING, one.text) and not re.search(r"(?i)\bfailed(:| on| for)", one.text)
+    is_about_the_call = Origin.PAYLOAD in one.arm.reason | one.origins or not one.arm.is_conditional
+    return not (is_warning and is_about_the_call)
 
 
 def _passes_text_on(exit: Exit) -> bool:
@@ -165,5 +161,5 @@ def _how_to_tell(event: EventSpec) -> str:
     return (
         f"print JSON with {', or '.join(ways)}"
         if ways
-        else f"{event.name} shows no output; write to a file or notify"
+        else f"{event.name} shows no output after exit 0; write to a file or notify"
     )

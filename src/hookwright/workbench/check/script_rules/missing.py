@@ -56,21 +56,22 @@ def script_missing(hook: Hook) -> Iterator[Finding]:
             doubt = "the script may not need it"
         if "\\" in str(source.path) and os.path.exists(str(source.path).replace("\\", "/")):
             fix, doubt = "write / between the folders", "it is found on Windows"
-        yield hook.finding(launch.at, f"{name} does not exist, so {outcome}", fix, doubt=doubt)
+        yield hook.inference(launch.at, f"{name} does not exist, so {outcome}", fix, doubt=doubt)
 
 
 def _is_made_later(hook: Hook, name: str) -> bool:
     """Whether a file is installed, built, ignored, in a submodule or behind a link that leads nowhere."""
     project, path = hook.project, PurePath(name)
     # A plugin is installed as it is, and nothing builds it.
-    if not (INSTALLED_FOLDERS if hook.handler.plugin else INSTALLED_FOLDERS | _BUILT_FOLDERS).isdisjoint(
-        path.parts
-    ):
+    made = INSTALLED_FOLDERS if hook.handler.plugin else INSTALLED_FOLDERS | _BUILT_FOLDERS
+    if not made.isdisjoint(path.parts):
         return True
+    if project.own_layers:  # on the user's own machine, the rest should be there by now
+        return False
     lines = [line.strip() for line in project.text(".gitignore").splitlines()]
     patterns = [line for line in lines if line[:1] not in ("", "#")]
     patterns += re.findall(r"(?m)^\s*path ?= ?(.*\S)", project.text(".gitmodules"))
-    if not hook.handler.plugin and selects(patterns, lambda one: fits_relative(one, name, str(project.root))):
+    if selects(patterns, lambda one: fits_relative(one, name, str(project.root))):
         return True
     steps = (project.root / step for step in (path, *path.parents))
     return any(os.path.islink(step) and not os.path.exists(step) for step in steps)

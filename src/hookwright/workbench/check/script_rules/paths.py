@@ -32,12 +32,10 @@ def path_word_split(hook: Hook) -> Iterator[Finding]:
     Put it in double quotes, or pass it as one item of an argument list.
     """
     for split in hook.reading.all(facts.PathSplit):
-        if split.by == "split()" and not hook.is_entry(split.at):
-            continue  # a helper that is given all kinds of text
         fix = 'read it into a variable and pass "$file"' if split.by == "xargs" else "quote it"
         fix = (
             "keep it whole, as one item of the list"
             if split.by == "split()"
             else hook.how_to_quote(split.at, fix)
         )
-        yield hook.finding(split.at, f"{split.by} splits the file's path in two if it has a space", fix)
+        yield hook.inference(split.at, f"{split.by} splits the file's path in two if it has a space", fix)

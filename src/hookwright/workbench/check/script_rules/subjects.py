@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Probe, Reading, StdinRead
+from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Probe, Reading
 from hookwright.analysis.machine import Situation
 from hookwright.analysis.reading import read_command
 from hookwright.analysis.sources import Language, Sources, language_named_by
@@ -23,7 +23,7 @@ from hookwright.runtime.entries import is_ours
 from hookwright.secrets.scrub import scrub_code
 from hookwright.settings.model import Handler, Level
 from hookwright.shell import ShellError, parse, tree
-from hookwright.workbench.check.framework import EditString, Finding, Location, Repair, Severity, locate_field
+from hookwright.workbench.check.framework import EditString, Finding, Location, Repair, locate_field
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.strays import handlers
 
@@ -31,6 +31,8 @@ from hookwright.workbench.check.strays import handlers
 PLAIN_PROGRAMS = ("jq", "grep", "cat", "git", "date", "basename", "head", "wc")
 # What is in these is not committed, and so is absent from a fresh clone.
 INSTALLED_FOLDERS = {*DEPENDENCY_FOLDERS, "vendor"}
+# In lines of code. Longer hooks have more uses, fallbacks and logs, so inferences about them often fail.
+SHORT_HOOK = 60
 _COLOUR = r"(\x1b|\\(033|e|x1b))\[[\d;]*m"
 _MAX_SCRUBBED = 1000
 # Not an attribute, an API key or a file of instructions, nor a variable that is called `cursor` or `pi`.
@@ -98,11 +100,6 @@ class Hook:
         """The doubt about fields and replies in code that names another agent. Otherwise it is empty."""
         return "this may be for another agent" if self.reading.matches(_OTHER_AGENT) else ""
 
-    def is_entry(self, place: Place) -> bool:
-        """Whether a place is in the command or a script that it names. Other code may have other uses."""
-        named = (launch.source.path for launch in self.reading.all(Launch) if launch.at.file is None)
-        return place.file is None or place.file in named
-
     @property
     def is_exec_form(self) -> bool:
         return "args" in self.handler.fields
@@ -141,26 +138,23 @@ class Hook:
         return Location(place.file, place.line) if place.file else locate_field(self.handler, "command")
 
     def finding(
-        self,
-        place: Place,
-        message: str,
-        fix: str,
-        repair: Repair | None = None,
-        *,
-        severity: Severity | None = None,
-        doubt: str = "",
+        self, place: Place, message: str, fix: str, repair: Repair | None = None, *, doubt: str = ""
     ) -> Finding:
         """A fault at a place in the code."""
-        if not doubt and self._is_in_side_script(place):
-            doubt = "the hook runs this script only at times, and it may have other uses"
-        return Finding(self.locate(place), message, fix, repair, severity, doubt)
+        return Finding(self.locate(place), message, fix, repair, doubt=doubt)
 
-    def _is_in_side_script(self, place: Place) -> bool:
-        """Whether a place is in a script that another starts only at times, and not for the payload."""
-        starts = [launch for launch in self.reading.all(Launch) if launch.source.path == place.file]
-        readers = (read.at.file for read in self.reading.all(StdinRead))
-        is_occasional = all(launch.at.file and launch.arm.is_doubtful for launch in starts)
-        return bool(starts) and is_occasional and place.file not in readers
+    def inference(self, place: Place, message: str, fix: str, *, doubt: str = "") -> Finding:
+        """A fault that depends on what the rest of the code does, or on what its author meant."""
+        return self.finding(place, message, fix, doubt=doubt or self.length_doubt(place))
+
+    def length_doubt(self, place: Place) -> str:
+        return "the hook is too long to be sure" if place.file and self._length > SHORT_HOOK else ""
+
+    @cached_property
+    def _length(self) -> int:
+        return sum(
+            len(re.findall(r"(?m)^.*\S", self.reading.uncommented(file))) for file in self.reading.code
+        )
 
     def nearest(self, place: Place, *ways: list[str]) -> Place:
         """The closest line with all patterns of one of the ways. A fact's own place may be in a helper."""

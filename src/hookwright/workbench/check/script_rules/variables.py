@@ -71,6 +71,8 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
         is_tested = f"${name}" in hook.probed or any(name in one.variables for one in fallbacks)
         signs = [any(hook.fields_read), is_tested, not re.search(_SUBJECT, name)]
         doubt = "it may be optional" if sum(signs) > 1 else hook.other_agent_doubt
+        if hook.reading.has(facts.StdinRead) or not re.search(_SUBJECT, name):
+            doubt = doubt or hook.length_doubt(read.at)
         if read.at.file is None:
             doubt = "the script takes no argument" if _is_ignored_argument(hook, name) else ""
         yield hook.finding(read.at, message, fix, doubt=doubt)
