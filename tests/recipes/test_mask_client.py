@@ -164,6 +164,11 @@ def test_a_key_is_not_sent_in_the_note_that_an_edited_file_has_changed(sandbox, 
     assert leaked(run) == ([] if is_masked else [PASTED])
     assert "Again." in run.model_saw
     assert ("Read each before you edit it" in run.model_saw) == is_masked
+    if is_masked:
+        session = run.stream("init")[0]["session_id"]
+        fork = play(prompts=["Go on.", "Once more."], more_args=["--resume", session, "--fork-session"])
+        assert "Once more." in fork.model_saw
+        assert leaked(fork) == []
 
 
 def test_work_goes_on_where_the_client_would_not_show_the_secret(sandbox, play):

@@ -20,7 +20,7 @@ def agent(sandbox):
     config += "[undo]\nenabled = false\n[log]\nenabled = false\n"
     sandbox.write(sandbox.home / ".claude/hookwright.toml", config)
     session = Session(sandbox)
-    session.fields["transcript_path"] = str(sandbox.base / "session.jsonl")
+    session.fields["transcript_path"] = str(sandbox.base / "one.jsonl")
     return session
 
 
@@ -149,6 +149,37 @@ def test_one_refused_prompt_drops_the_note_and_the_next_tells_of_the_change(agen
     assert [is_blocked(agent.prompt()), is_blocked(agent.prompt())] == [True, False]
     assert "app.js" in agent.told_model
     assert agent.prompt() == {}
+
+
+@pytest.mark.parametrize("source", ["resume", "fork"])
+@pytest.mark.parametrize(
+    ("tool", "prompts", "then", "expected"),
+    [
+        ("Write", 0, "", True),
+        ("Write", 2, "", True),
+        ("Write", 2, "Read", False),
+        ("Write", 2, "Edit", False),
+        ("Write", 2, "compact", False),
+        ("Edit", 2, "", False),
+    ],
+)
+def test_a_written_files_note_is_dropped_again_after_resuming(
+    agent, sandbox, source, tool, prompts, then, expected
+):
+    write_transcript(agent)
+    sandbox.write("app.js", "\n")
+    use(agent, tool)
+    change(sandbox, 0, KEY)
+    for _ in range(prompts):
+        agent.prompt()
+    if then == "compact":
+        agent.send("SessionStart", source="compact")
+    elif then:
+        use(agent, then)
+    if source == "fork":
+        agent.fields |= {"session_id": "fork", "transcript_path": str(sandbox.base / "fork.jsonl")}
+    agent.send("SessionStart", source=source)
+    assert [is_blocked(agent.prompt()), is_blocked(agent.prompt())] == [expected, False]
 
 
 def test_a_background_tasks_report_that_is_refused_comes_with_the_next_prompt(agent, sandbox):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from hookwright.hosts import NATIVE
 from hookwright.protocol.tools import EDIT_TOOLS
 from hookwright.recipes.mask import change_notes, exit_trap, followed, held, mentions, tokens
+from hookwright.recipes.mask.conversation import parent_folders
 from hookwright.recipes.mask.results import mask_result, mask_verdicts, masker_of, stop_leak
 from hookwright.sdk import (
     Event,
@@ -96,12 +97,14 @@ def _beside_results() -> Iterator[Hook[Any, Any]]:
     def compaction(event: PreCompact) -> Verdict | None:
         return held.refusal(event) if _is_live_claude(event) else None
 
-    @hook(matcher="fork", on_failure="warn", **_SETTINGS)
-    def forked(event: SessionStart) -> None:
-        if _is_live_claude(event):
-            held.inherit(event)
+    @hook(matcher="resume|fork|compact", on_failure="warn", **_SETTINGS)
+    def resumed(event: SessionStart) -> None:
+        if _is_live_claude(event) and not event.agent_id:
+            parents = list(parent_folders(event)) if event.source == "fork" else []
+            held.inherit(event, parents)
+            followed.start(event, parents)
 
-    yield from (forked, notes, follow, prompt, compaction)
+    yield from (resumed, notes, follow, prompt, compaction)
 
 
 def _is_live_claude(event: Event) -> bool:

@@ -1,16 +1,20 @@
 """What a Claude Code conversation holds. Its transcript is read only once a secret has been found."""
 
-import contextlib
 import json
+import os
+import time
 from collections.abc import Iterable, Iterator
 
 from hookwright.hosts.common import transcripts
 from hookwright.hosts.common.transcripts import Reader, part, text, tool_uses
 from hookwright.protocol.events import Json
-from hookwright.sdk import Event, UserPromptSubmit
+from hookwright.sdk import Event, SessionStart, UserPromptSubmit
 from hookwright.secrets.masking import strings_in
 from hookwright.secrets.shapes import Span
 from hookwright.system.resident import before_slow_work
+from hookwright.system.walk import names_in_folder
+
+_SLACK = 30  # seconds from the client's look at the clock to our hook, on a busy machine
 
 
 def is_notification(event: UserPromptSubmit) -> bool:
@@ -47,14 +51,30 @@ def last_calls(transcript: str) -> tuple[set[str], set[str] | None]:
     return {id_ for id_, message in calls.items() if message == last_message[leaf]}, set(calls)
 
 
-def response_times(transcript: str) -> Iterator[float]:
-    """When the model wrote each part of its messages."""
-    from datetime import datetime
+def parent_folders(fork: SessionStart) -> Iterator[str]:
+    """The state folders of the sessions that this may be a fork of.
 
+    The event does not name its parent, but tells when the model last answered there.
+    """
     before_slow_work()
-    for row in Reader().rows(transcript, b'"assistant"'):
-        with contextlib.suppress(ValueError):
-            yield datetime.fromisoformat(text(row, "timestamp")).timestamp()
+    seconds, folder = fork.seconds_since_last_response, os.path.dirname(fork.transcript_path)
+    answered = None if seconds is None else time.time() - seconds
+    for name in names_in_folder(folder):
+        state = os.path.join(os.path.dirname(fork.state_folder), name.removesuffix(".jsonl"))
+        if not name.endswith(".jsonl") or not os.path.isdir(state) or state == fork.state_folder:
+            continue
+        if answered is None or _has_row_near(os.path.join(folder, name), answered):
+            yield state
+
+
+def _has_row_near(transcript: str, moment: float) -> bool:
+    earliest, latest = (
+        time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment + seconds)) for seconds in (-_SLACK, _SLACK)
+    )
+    if os.path.getmtime(transcript) < moment - _SLACK:
+        return False
+    rows = Reader().rows(transcript, os.path.commonprefix([earliest, latest]).encode())  # noqa: RUF071
+    return any(earliest <= text(row, "timestamp") <= latest for row in rows)
 
 
 def _was_said(event: Event, value: str) -> bool:

@@ -2,25 +2,35 @@
 
 As observed on 2.1.358: the client follows a file from an edit, or a plain `cat` or `grep`, until the next
 Read or change. It sends the changed lines and their neighbours after a batch of calls, or with a prompt.
-No hook sees that note, but a prompt that is blocked takes it along.
+No hook sees that note, but a blocked prompt drops it. On resuming or forking, the client follows again
+each file that Write made, unless an Edit, a Read, a note or a compaction came after it.
 """
 
 import contextlib
-import json
 import os
 import zlib
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from hookwright.hosts.claude import MAX_ATTACHED, max_shown_in_notes
 from hookwright.recipes.mask.conversation import first_unseen, is_notification
+from hookwright.recipes.mask.journal import Journal
 from hookwright.recipes.mask.results import masker_of
-from hookwright.sdk import Event, PostToolBatch, PostToolUse, UserPromptSubmit, Verdict, block, context
+from hookwright.sdk import (
+    Event,
+    PostToolBatch,
+    PostToolUse,
+    SessionStart,
+    UserPromptSubmit,
+    Verdict,
+    block,
+    context,
+)
 from hookwright.secrets.shapes import Span
 from hookwright.system import state
-from hookwright.system.files import read_start, replace_file
+from hookwright.system.files import read_start
 
 _NEIGHBOURS = 10  # The client shows 8 lines, and its diff may place a change a little differently.
-_SPARE_ENTRIES = 50
 
 
 class Version(NamedTuple):
@@ -45,26 +55,43 @@ def look_at(event: Event, path: str) -> Version:
     return Version(path, status.st_mtime_ns, text, masker_of(event).find(text))
 
 
-def follow(event: Event, version: Version) -> None:
+def follow(event: Event, version: Version, *, is_written: bool = False) -> None:
     """Note that the client follows the file from this version on."""
     path, modified, text, secrets = version
-    _append(event, [path, modified, None if text is None else [_surroundings(text, s) for s in secrets]])
+    surroundings = None if text is None else [_surroundings(text, span) for span in secrets]
+    _followed(event.state_folder, event.agent_id).put(path, modified, surroundings)
+    if is_written and not event.agent_id:
+        _written(event.state_folder).put(path, modified, surroundings)
+
+
+def start(event: SessionStart, parent_folders: Iterable[str]) -> None:
+    """Follow what the client does after it has resumed, forked or compacted a conversation."""
+    followed, written = _followed(event.state_folder), _written(event.state_folder)
+    for folder in parent_folders:
+        followed.update(_followed(folder))
+        written.update(_written(folder))
+    if event.source == "compact":
+        written.clear()
+        followed.clear()
+    followed.update(written)
 
 
 def _forget(event: Event, *paths: str) -> None:
     for path in paths:
-        _append(event, [path])
+        _followed(event.state_folder, event.agent_id).remove(path)
+        if not event.agent_id:
+            _written(event.state_folder).remove(path)
 
 
 def after_file_tool(event: PostToolUse) -> Verdict | None:
     """A Read ends the following, so the model is asked for one where there is a secret to keep."""
     if not event.path:
         return None
+    _forget(event, event.path)
     if event.tool_name == "Read":
-        _forget(event, event.path)
         return None
     version = look_at(event, event.path)
-    follow(event, version)
+    follow(event, version, is_written=event.tool_name == "Write")
     if version.text and first_unseen(event, version.text, version.secrets):
         return context(
             f"{event.path} holds a secret, which the client would show you if the file changed now. Once you "
@@ -89,14 +116,19 @@ def drop_notes(event: UserPromptSubmit, *, is_blocked: bool) -> Verdict | None:
     """Block a prompt that has such a note. The next one tells the model what it has missed."""
     changed, path = _changed(event), os.path.join(event.state_folder, "missed.json")
     found, missed = _first_exposed(event, changed), state.load(path).get("texts", [])
-    _forget(event, *changed)
-    if changed and (found or is_blocked):
+    if not (found or is_blocked):
+        _forget(event, *changed)
+    elif changed:
+        for name in changed:
+            _followed(event.state_folder).remove(name)
         missed.append(f"These files have changed on disk. Read each before you edit it: {', '.join(changed)}")
         if is_notification(event):  # Nobody can send it again.
             missed.append(event.prompt)
         state.save(path, texts=missed)
     if found:
         advice = "send a prompt to go on" if is_notification(event) else "send your prompt again"
+        if changed.keys() & _written(event.state_folder).load():
+            advice += ". It comes back each time that this session is resumed, until you /compact"
         return block(f"hookwright: {found}. That note is now dropped, so {advice}.", rule="change-note")
     if is_blocked or not missed:
         return None
@@ -110,7 +142,10 @@ def _changed(event: Event) -> dict[str, list[int] | None]:
     Each has the earlier surroundings of its secrets, or None if its note shows no line.
     """
     changed = {}
-    for path, (modified, surroundings) in _load(event).items():
+    followed = _followed(event.state_folder, event.agent_id).load(
+        shrink=True
+    )  # None of its calls is running.
+    for path, (modified, surroundings) in followed.items():
         with contextlib.suppress(OSError):
             status = os.stat(path)
             if status.st_mtime_ns != modified and status.st_size <= MAX_ATTACHED:
@@ -138,31 +173,11 @@ def _surroundings(text: str, span: Span) -> int:
     return zlib.crc32(text[start:end].encode(errors="replace"))
 
 
-def _append(event: Event, entry: list[object]) -> None:
-    """The record is a journal, since calls run side by side and replacing a file takes far longer."""
-    with open(_record_path(event), "ab", buffering=0) as file:
-        file.write(f"{json.dumps(entry)},".encode())
+def _followed(state_folder: str, agent_id: str | None = None) -> Journal:
+    """Each followed file's time and checksums. A subagent follows its own files."""
+    return Journal(os.path.join(state_folder, f"followed-{zlib.crc32(ascii(agent_id).encode()):08x}"))
 
 
-def _load(event: Event) -> dict[str, list[Any]]:
-    """Each followed file's time and checksums. No call of this agent is running, so the record may shrink."""
-    path = _record_path(event)
-    try:
-        with open(path, "rb") as file:
-            entries = json.loads(b"[%b]" % file.read()[:-1])
-    except FileNotFoundError:
-        return {}
-    except ValueError:  # A full disk has cut a write short. This is reported once.
-        os.unlink(path)
-        raise
-    latest = {name: version for name, *version in entries}
-    files = {name: version for name, version in latest.items() if version}
-    if len(entries) > len(files) + _SPARE_ENTRIES:
-        kept = "".join(f"{json.dumps([name, *version])}," for name, version in files.items())
-        replace_file(path, kept.encode(), sync=False)
-    return files
-
-
-def _record_path(event: Event) -> str:
-    """A subagent follows its own files."""
-    return os.path.join(event.state_folder, f"followed-{zlib.crc32(ascii(event.agent_id).encode()):08x}")
+def _written(state_folder: str) -> Journal:
+    """The same for the files that the client will follow again when the session is resumed."""
+    return Journal(os.path.join(state_folder, "written"))

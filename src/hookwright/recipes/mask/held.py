@@ -4,40 +4,26 @@ Claude Code keeps a result that a hook has stopped, and sends it with the next p
 """
 
 import os
-import time
+from collections.abc import Iterable
 
-from hookwright.recipes.mask.conversation import last_calls, response_times
+from hookwright.recipes.mask.conversation import last_calls
 from hookwright.sdk import Event, SessionStart, Verdict, block
 from hookwright.system import state
-from hookwright.system.walk import names_in_folder
 
 _FILE = "held-results.json"
-_START_SECONDS = 30  # from the client's look at the clock to our hook, on a busy machine
 
 
 def hold(event: Event, call_id: str, what: str) -> None:
     """Hold the conversation. A subagent's needs no hold, since its results never reach the main one."""
     if not (event.agent_id or event.testing):
-        _save(event, {call_id: what}, is_inherited=False)
+        state.save(_path(event), calls={call_id: what})
 
 
-def inherit(event: SessionStart) -> None:
+def inherit(event: SessionStart, parent_folders: Iterable[str]) -> None:
     """Give a fork the hold of its parent."""
-    sessions = os.path.dirname(event.state_folder)
-    calls: dict[str, str] = {}
-    for held in (state.load(os.path.join(sessions, name, _FILE)) for name in names_in_folder(sessions)):
-        if held.get("project") == event.project and _may_be_parent(held.get("transcript", ""), event):
-            calls |= held["calls"]
-    if calls:
-        _save(event, calls, is_inherited=True)
-
-
-def _may_be_parent(transcript: str, fork: SessionStart) -> bool:
-    """The event does not name the parent, but tells when the model last answered there."""
-    if fork.seconds_since_last_response is None:
-        return True
-    answered = time.time() - fork.seconds_since_last_response
-    return any(abs(moment - answered) < _START_SECONDS for moment in response_times(transcript))
+    holds = (state.load(os.path.join(folder, _FILE)) for folder in parent_folders)
+    if calls := {id_: what for each in holds for id_, what in each.get("calls", {}).items()}:
+        state.save(_path(event), calls=calls, is_inherited=True)
 
 
 def refusal(event: Event) -> Verdict | None:
@@ -60,11 +46,6 @@ def refusal(event: Event) -> Verdict | None:
         "secret, run `hookwright pause mask`.",
         rule="unmasked",
     )
-
-
-def _save(event: Event, calls: dict[str, str], *, is_inherited: bool) -> None:
-    origin = {"project": event.project, "transcript": event.transcript_path}
-    state.save(_path(event), calls=calls, is_inherited=is_inherited, **origin)
 
 
 def _path(event: Event) -> str:
