@@ -34,6 +34,8 @@ def _curl(machine: Machine, program: str, args: list[str]) -> Value:
     headers = Symbol(machine.origins(*given.values("-H --header -A")) & Origin.CONVERSATION)
     response = machine.request(_url(machine, urls), *bodies, headers, *map(machine.read_file, files))
     saved = [posixpath.basename(url) for url in urls if given.values("-O --remote-name")]
+    if given.values("-w --write-out"):
+        machine.write(response, program=program)
     return _deliver(machine, program, response, given.values("-o --output") or saved or ["-"])
 
 

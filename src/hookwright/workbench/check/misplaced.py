@@ -71,7 +71,14 @@ def _is_for_elsewhere(project: Project, path: Path, text: str) -> bool:
     is_installed = not in_clients_folder and re.search(
         rf"\b(cp|ln|jq) .*{re.escape(path.name)}", project.setup_text
     )
-    return bool(is_dotfile or is_installed or is_variant or re.search(_NOT_MEANT_TO_LOAD, path.name.lower()))
+    is_template = project.handlers and not in_clients_folder and path.name == "settings.json"
+    return bool(
+        is_dotfile
+        or is_installed
+        or is_template
+        or is_variant
+        or re.search(_NOT_MEANT_TO_LOAD, path.name.lower())
+    )
 
 
 def _suspects(project: Project) -> Iterator[tuple[Path, str]]:

@@ -170,6 +170,14 @@ ROWS = [
      {"ssh node1 uptime": NOTHING, "cat": FAULT}),
     ("timeout-in-ms", "Stop", "§", {".claude/hooks.json": '{"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "date", "timeout": 5000}]}]}}'},
      {"true": NOTE}),
+    ("stop-loop", "Stop", bash("grep -q active § && exit 2", ""), {},
+     {"state.json": NOTE, "plan.md": FAULT}),
+    ("exit-1-does-not-block", "Stop", bash('if [ "$(§ "$(cat)")" != 200 ]; then echo "Got no." >&2; exit 1; fi', ""), {},
+     {"curl -w %{http_code} -o /tmp/n https://example.invalid -d": NOTHING, "judge": FAULT}),
+    ("reason-on-stdout", BASH, python('try:\n  pass\n§:\n  print("No."); sys.exit(2)'), {},
+     {"except ValueError": NOTHING, "finally": FAULT}),
+    ("wrong-location", "Stop", "true", {"§/settings.json": '{"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "date"}]}]}}'},
+     {".": NOTHING, ".claude/hooks": FAULT}),
 ]
 # fmt: on
 
@@ -220,6 +228,7 @@ def test_a_note_says_what_the_doubt_is(sandbox):
             "exit 0",
         ),
         ("Notification:compact", "true", "or move the hooks to SessionStart"),
+        ("PreToolUse:Bash(git push|gh pr merge)", "true", "filter in the hook"),
         ("PreToolUse:Skill(plan*)", "true", "filter in the hook"),
         ("PostCompact", "echo Remember the plan.", 'SessionStart hook with the matcher "compact"'),
         ("PreCompact", "echo Remember the plan. >&2", "print it on stdout"),

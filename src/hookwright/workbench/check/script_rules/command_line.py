@@ -29,7 +29,11 @@ _SHELL_ONLY = (
         "remove the quotes",
     ),
     (re.compile(r"^(~|\$HOME|\$\{HOME\})/"), "nothing expands it", "use a placeholder, or remove `args`"),
-    (re.compile(r"^(\$\(|\$(?!CLAUDE_)[A-Z_]{2,}$)"), "nothing expands it", "remove `args`"),
+    (
+        re.compile(r"^(\$\(|\$(?!CLAUDE_)[A-Z_]{2,}$)"),
+        "nothing expands it",
+        "remove `args`, or read the JSON on stdin",
+    ),
 )
 
 

@@ -162,7 +162,7 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
     """
     for exit in _exits(hook):
         is_answered = any(refuses(one) or halts(one) for one in exit.printed)
-        if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or is_answered:
+        if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or is_answered or exit.arm.handles_error:
             continue
         asks = (one for one in own_prints(exit) if any("ask" in decisions(reply) for reply in one.replies))
         if asking := next(asks, None):
@@ -214,11 +214,16 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
 
 
 def _may_mean_to_repeat(hook: Hook, block: Exit | Print) -> bool:
-    """Whether the script says so, or waits for something that Claude can always do, unlike a check."""
-    if any(re.search(_MEANS_TO_LOOP, text) for text in hook.reading.code.values()):
+    """Whether the script says so, or blocks by the transcript or a file of its own, and not by a check."""
+    reading = hook.reading
+    if any(re.search(_MEANS_TO_LOOP, text) for text in reading.code.values()):
         return True
-    is_for_one_task = hook.handler.level in (Level.SKILL, Level.AGENT)
-    return Origin.CHECK not in block.arm.reason and (is_for_one_task or reads(hook, "transcript_path"))
+    has_state = reads(hook, "transcript_path") or any(
+        one.path.endswith(".json") for one in reading.all(facts.Opened)
+    )
+    return Origin.CHECK not in block.arm.reason and (
+        has_state or hook.handler.level in (Level.SKILL, Level.AGENT)
+    )
 
 
 def _may_check(unread: facts.Unread) -> bool:

@@ -269,7 +269,7 @@ def output_not_json(hook: Hook) -> Iterator[Finding]:
                     ("a second reply", "merge the two") if other.replies else (what, "write it to stderr")
                 )
                 message = f"{what} is on stdout together with the JSON reply, so the reply is not obeyed"
-                yield hook.finding(other.at, message, fix)
+                yield hook.inference(other.at, message, fix)
                 return
 
 
