@@ -132,6 +132,17 @@ def test_a_large_files_change_is_stopped_only_in_a_client_that_shows_it(
     assert is_blocked(agent.send("PostToolBatch")) == expected
 
 
+@pytest.mark.parametrize(("later", "expected"), [("", False), ("Write", True), ("Bash", True)])
+def test_what_another_hook_changes_right_after_an_edit_makes_no_note(agent, sandbox, later, expected):
+    edit = agent.begin(tool="Edit", file_path=str(sandbox.write("app.js", f"// Payments\n{KEY}")))
+    agent.end(edit)
+    change(sandbox, 0, "// Formatted")
+    calls = [edit, {"tool_name": later, "tool_use_id": "later"}] if later else [edit]
+    assert is_blocked(agent.send("PostToolBatch", tool_calls=calls)) == expected
+    change(sandbox, 0, "// Saved")
+    assert is_blocked(agent.send("PostToolBatch", tool_calls=[edit | {"tool_use_id": "failed"}]))
+
+
 def test_a_file_stays_followed_through_a_long_session(agent, sandbox):
     sandbox.write("app.js", "\n")
     for tool in ("Read", "Edit") * 30:

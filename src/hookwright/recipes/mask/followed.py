@@ -55,13 +55,13 @@ def look_at(event: Event, path: str) -> Version:
     return Version(path, status.st_mtime_ns, text, masker_of(event).find(text))
 
 
-def follow(event: Event, version: Version, *, is_written: bool = False) -> None:
+def follow(event: Event, version: Version, *, edit_id: str = "", is_written: bool = False) -> None:
     """Note that the client follows the file from this version on."""
     path, modified, text, secrets = version
     surroundings = None if text is None else [_surroundings(text, span) for span in secrets]
-    _followed(event.state_folder, event.agent_id).put(path, modified, surroundings)
+    _followed(event.state_folder, event.agent_id).put(path, modified, surroundings, edit_id)
     if is_written and not event.agent_id:
-        _written(event.state_folder).put(path, modified, surroundings)
+        _written(event.state_folder).put(path, modified, surroundings, "")
 
 
 def start(event: SessionStart, parent_folders: Iterable[str]) -> None:
@@ -91,7 +91,7 @@ def after_file_tool(event: PostToolUse) -> Verdict | None:
     if event.tool_name == "Read":
         return None
     version = look_at(event, event.path)
-    follow(event, version, is_written=event.tool_name == "Write")
+    follow(event, version, edit_id=event.tool_use_id, is_written=event.tool_name == "Write")
     if version.text and first_unseen(event, version.text, version.secrets):
         return context(
             f"{event.path} holds a secret, which the client would show you if the file changed now. Once you "
@@ -101,7 +101,8 @@ def after_file_tool(event: PostToolUse) -> Verdict | None:
 
 
 def stop_turn(event: PostToolBatch) -> Verdict | None:
-    changed = _changed(event)
+    """End the turn before such a note is sent."""
+    changed = _changed(event, last_call=event.tool_calls[-1].get("tool_use_id") if event.tool_calls else None)
     if found := _first_exposed(event, changed):
         return block(
             f"hookwright: {found}, so the turn ends here. To go on, send a prompt twice: the first is "
@@ -136,19 +137,24 @@ def drop_notes(event: UserPromptSubmit, *, is_blocked: bool) -> Verdict | None:
     return context("\n\n".join(missed))
 
 
-def _changed(event: Event) -> dict[str, list[int] | None]:
+def _changed(event: Event, last_call: str | None = None) -> dict[str, list[int] | None]:
     """The followed files that have changed.
 
-    Each has the earlier surroundings of its secrets, or None if its note shows no line.
+    Each has the earlier surroundings of its secrets, or None if its note shows no line. A change right
+    after the edit `last_call` is another hook's, such as a formatter's, and the client sends no note of it.
     """
     changed = {}
     followed = _followed(event.state_folder, event.agent_id).load(
         shrink=True
     )  # None of its calls is running.
-    for path, (modified, surroundings) in followed.items():
+    for path, (modified, surroundings, edit_id) in followed.items():
         with contextlib.suppress(OSError):
             status = os.stat(path)
-            if status.st_mtime_ns != modified and status.st_size <= MAX_ATTACHED:
+            if status.st_mtime_ns == modified or status.st_size > MAX_ATTACHED:
+                continue
+            if edit_id and edit_id == last_call:
+                follow(event, look_at(event, path))
+            else:
                 changed[path] = surroundings
     return changed
 
@@ -174,7 +180,7 @@ def _surroundings(text: str, span: Span) -> int:
 
 
 def _followed(state_folder: str, agent_id: str | None = None) -> Journal:
-    """Each followed file's time and checksums. A subagent follows its own files."""
+    """Each followed file's time, checksums and last edit's id. A subagent follows its own files."""
     return Journal(os.path.join(state_folder, f"followed-{zlib.crc32(ascii(agent_id).encode()):08x}"))
 
 
