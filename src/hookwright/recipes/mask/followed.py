@@ -144,9 +144,8 @@ def _changed(event: Event, last_call: str | None = None) -> dict[str, list[int] 
     after the edit `last_call` is another hook's, such as a formatter's, and the client sends no note of it.
     """
     changed = {}
-    followed = _followed(event.state_folder, event.agent_id).load(
-        shrink=True
-    )  # None of its calls is running.
+    # None of this agent's calls is running.
+    followed = _followed(event.state_folder, event.agent_id).load(shrink=True)
     for path, (modified, surroundings, edit_id) in followed.items():
         with contextlib.suppress(OSError):
             status = os.stat(path)
