@@ -27,7 +27,7 @@ def render() -> str:
     return (
         "# Rules of check and audit\n\n"
         "<!-- Written by scripts/rules_reference.py from the rules' docstrings. -->\n\n"
-        "An error or a warning makes the command exit with 1; `info` is advice.\n\n"
+        "An error or a warning makes the command exit with 1; `info` is advice, or a fault in doubt.\n\n"
         f"## `hookwright check`\n\n{_table(CHECK, 'What to do')}\n\n"
         f"## `hookwright audit`\n\n{_table(AUDIT, 'Exceptions')}\n"
     )

@@ -218,6 +218,8 @@ def _field_advice(key: str, value: Any, known: Iterable[str]) -> str:
     types = [name for name, shape in HANDLERS.items() if key in shape.fields]
     if key == "matcher":
         return 'move it to the group, beside "hooks"'
+    if key == "env":
+        return 'set the variables in the command, or under "env" at the top of the settings'
     if key == "once":
         return "remove it; it counts only on a handler in a skill's frontmatter"
     if types and "hooks" in known:

@@ -11,6 +11,7 @@ from typing import Any
 from hookwright.protocol.events import EVENTS
 from hookwright.protocol.spelling import closest
 from hookwright.settings.model import Document, Drop, Fault, Level, Problem
+from hookwright.settings.plugins import HOOKS_FILE
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Location, Severity, lint, locate, locate_problem
 from hookwright.workbench.check.misplaced import misplaced_hooks
@@ -132,7 +133,9 @@ def wrong_value_type(problem: Problem) -> Iterator[Finding]:
 
     `matcher` and `command` are strings, and `timeout` is a number.
     """
-    yield _finding(problem)
+    plugin = problem.document.plugin
+    is_bare = plugin and "hooks" not in problem.document.text and not (plugin.root / HOOKS_FILE).exists()
+    yield replace(_finding(problem), doubt="it seems to have none" if is_bare else "")
 
 
 @lint("unknown-field", Severity.WARNING, each=_problems(Fault.FIELD))

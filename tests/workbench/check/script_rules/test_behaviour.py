@@ -70,7 +70,7 @@ INPUTS = {
     ],
     "stdin-read-twice": [
         (BASH, f'cat >>"$CLAUDE_PROJECT_DIR/log"; jq -r .tool_input.command | grep -q x && {{ {NO}; }}; :'),
-        (BASH, bash("tool=$(jq -r .tool_name)")),
+        (BASH, bash('tool=$(jq -r .tool_name); logger "$tool"')),
         (BASH, python("again = json.loads(sys.stdin.read())")),
         (BASH, python("try:\n  raw = sys.stdin.read()\nexcept OSError:\n  pass\njson.load(sys.stdin)", "")),
         (BASH, node('const again = fs.readFileSync("/dev/stdin", "utf8");')),

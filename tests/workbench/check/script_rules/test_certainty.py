@@ -178,6 +178,14 @@ ROWS = [
      {"except ValueError": NOTHING, "finally": FAULT}),
     ("wrong-location", "Stop", "true", {"§/settings.json": '{"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "date"}]}]}}'},
      {".": NOTHING, ".claude/hooks": FAULT}),
+    ("stdin-read-twice", BASH, bash("tool=$(jq -r .tool_name)\n§"), {},
+     {"true": NOTE, 'logger "$tool"': FAULT}),
+    ("unknown-env-var", BASH, bash('§ "${CLAUDE_TOOL_ARGS:-unknown}" >>/tmp/n', ""), {},
+     {"echo": NOTE, "grep sudo <<<": FAULT}),
+    ("input-not-from-stdin", BASH, bash('command="$1"\n§', ""), {},
+     {"true": NOTHING, 'logger "$command"': FAULT}),
+    ("wrong-value-type", "Stop", "true", {"kit/.claude-plugin/plugin.json": '{"name": "kit", "skills": ["plan"]}', "kit/§/hooks.json": '{"hooks": {}}'},
+     {"docs": NOTE, "hooks": FAULT}),
 ]
 # fmt: on
 
@@ -229,6 +237,7 @@ def test_a_note_says_what_the_doubt_is(sandbox):
         ),
         ("Notification:compact", "true", "or move the hooks to SessionStart"),
         ("PreToolUse:Bash(git push|gh pr merge)", "true", "filter in the hook"),
+        (BASH, {"command": "true", "env": {"A": "1"}}, "set the variables in the command"),
         ("PreToolUse:Skill(plan*)", "true", "filter in the hook"),
         ("PostCompact", "echo Remember the plan.", 'SessionStart hook with the matcher "compact"'),
         ("PreCompact", "echo Remember the plan. >&2", "print it on stdout"),

@@ -23,7 +23,13 @@ from hookwright.workbench.check.script_rules.intent import (
     says_no,
     words_of,
 )
-from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, keeps_count, quoted
+from hookwright.workbench.check.script_rules.subjects import (
+    Hook,
+    command_hooks,
+    keeps_count,
+    output_of,
+    quoted,
+)
 
 _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _FAILS_WITH_2 = r"^(make|tsc)|type-?check"
@@ -177,7 +183,7 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
             first = next((one for one in said if not one.program), said[0])
             if not own_prints(exit):
                 first = next((one for one in reports if one in said), first)
-            what = f"the output of {quoted(first.program)}" if first.program else "the reason"
+            what = output_of(first) if first.program else "the reason"
             message = f"{what} goes to stdout, but after exit 2 only stderr is passed on"
             has_other_reason = any(one.stream is Stream.STDERR for one in exit.printed)
             doubt = hook.length_doubt(first.at) if has_other_reason else ""

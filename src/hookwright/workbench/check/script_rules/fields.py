@@ -58,6 +58,14 @@ def assigned_at(hook: Hook, place: Place) -> set[str]:
     return set(re.findall(_ASSIGNED, hook.reading.line(place)))
 
 
+def is_never_used(hook: Hook, place: Place) -> bool:
+    """Whether a script's line only sets a variable that no other line has."""
+    line = hook.reading.line(place)
+    assigned = re.match(r"\s*(?:const |let |local )?(\w+) ?=(?!.*;.)", line)
+    others = hook.reading.code[place.file].replace(line, "")
+    return bool(place.file and assigned and not re.search(rf"\b{assigned[1]}\b", others))
+
+
 def reads(hook: Hook, field: str) -> bool:
     """Whether the hook reads a field, given with dots."""
     return tuple(field.split(".")) in hook.fields_read
@@ -137,12 +145,8 @@ def of_another_caller(hook: Hook) -> list[FieldPath]:
 def _is_unused(hook: Hook, read: facts.FieldRead) -> bool:
     """Whether the field only goes into a variable that nothing reads, or the right one is read as well."""
     meant = _meant_field(hook, read.path) or (meaning(read.path[0]) if len(read.path) == 1 else None)
-    line = hook.reading.line(read.at)
-    if meant and meant != ".".join(read.path) and reads(hook, meant):
-        return True
-    assigned = re.match(r"\s*(?:const |let |local )?(\w+) ?=(?!.*;.)", line)
-    others = hook.reading.code[read.at.file].replace(line, "")
-    return bool(read.at.file and assigned and not re.search(rf"\b{assigned[1]}\b", others))
+    is_read_too = meant is not None and meant != ".".join(read.path) and reads(hook, meant)
+    return is_read_too or is_never_used(hook, read.at)
 
 
 def _is_known_to_lack(hook: Hook, read: facts.FieldRead) -> bool:

@@ -10,7 +10,7 @@ from hookwright.analysis import facts
 from hookwright.analysis.facts import Place
 from hookwright.analysis.flow import Way
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.script_rules.fields import assigned_at
+from hookwright.workbench.check.script_rules.fields import assigned_at, is_never_used
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
 # Go's templates, which docker and gh take, have `{{.Name}}` and `{{end}}`.
@@ -47,7 +47,7 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
     for missing in reading.all(facts.MissingArgument):
         line = reading.line(missing.at)
         is_first = missing.name in ("$1", "$@", "argv[1]", "argv[2]") and not re.search(_OPTION, line)
-        if not re.search(_DEFAULT, line) and (
+        if not (re.search(_DEFAULT, line) or is_never_used(hook, missing.at)) and (
             re.search(_INPUT_WORDS, line) or (is_first and hook.has_subject)
         ):
             yield hook.finding(missing.at, f"the command passes no {missing.name}, so it is empty", fix)
@@ -70,8 +70,10 @@ def stdin_read_twice(hook: Hook) -> Iterator[Finding]:
             where = (
                 f"line {first.line} of {first.file.name}" if first.file else "an earlier part of the command"
             )
+            is_harmless = hook.language_at(read.at).is_shell and is_never_used(hook, read.at)
+            doubt = "nothing uses the result" if is_harmless else ""
             message = f"{where} has already read all of stdin, so this read gets nothing"
-            yield hook.inference(read.at, message, "read stdin once, into a variable")
+            yield hook.inference(read.at, message, "read stdin once, into a variable", doubt=doubt)
             return
 
 

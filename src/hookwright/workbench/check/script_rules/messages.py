@@ -18,6 +18,7 @@ from hookwright.workbench.check.script_rules.subjects import (
     PLAIN_PROGRAMS,
     Hook,
     command_hooks,
+    output_of,
     quoted,
 )
 
@@ -83,7 +84,7 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
             message = f'Claude Code ignores "{lost}", so nobody sees it'
             yield hook.inference(one.at, message, _how_to_tell(event), doubt=hook.other_agent_doubt)
         elif not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
-            what = f"the output of {quoted(one.program)}" if one.program else quoted(one.text)
+            what = output_of(one) if one.program else quoted(one.text)
             message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
             doubt = "it may be meant for that log" if _may_be_log(one) else ""
             yield hook.inference(one.at, message, _how_to_tell(event), doubt=doubt)

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Probe, Reading
+from hookwright.analysis.facts import FieldRead, Launch, Opened, Place, Print, Probe, Reading
 from hookwright.analysis.machine import Situation
 from hookwright.analysis.reading import read_command
 from hookwright.analysis.sources import Language, Sources, language_named_by
@@ -239,6 +239,13 @@ def keeps_count(reading: Reading) -> bool:
                 return True
             consulted |= set() if fact.writes else {name}
     return False
+
+
+def output_of(one: Print) -> str:
+    """Names a program's output. A filter such as `head` only passes on what it is given."""
+    return (
+        "the pipeline's output" if one.program in ("head", "tail") else f"the output of {quoted(one.program)}"
+    )
 
 
 def quoted(text: str, length: int = 50) -> str:

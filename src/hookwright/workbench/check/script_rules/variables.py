@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hookwright.analysis import facts
 from hookwright.analysis.machine import payload_fields
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.script_rules.fields import assigned_at, meaning, reads
+from hookwright.workbench.check.script_rules.fields import assigned_at, is_never_used, meaning, reads
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
 _VARIABLE_MEANT = {
@@ -73,6 +73,10 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
         doubt = "it may be optional" if sum(signs) > 1 else hook.other_agent_doubt
         if hook.reading.has(facts.StdinRead) or not re.search(_SUBJECT, name):
             doubt = doubt or hook.length_doubt(read.at)
+        if is_never_used(hook, read.at) or (
+            is_optional and hook.reading.line(read.at).lstrip().startswith("echo")
+        ):
+            doubt = "nothing depends on it"
         if read.at.file is None:
             doubt = "the script takes no argument" if _is_ignored_argument(hook, name) else ""
         yield hook.finding(read.at, message, fix, doubt=doubt)
