@@ -19,7 +19,7 @@ PERSONAL_FOLDER = (
     r"""|[A-Za-z]:[\\/]+(?!Program|Windows)[^\\/\s"']+(?:[\\/]+[^\\/\s"']+)?)(?=[\\/])"""
 )
 _CURRENT_FOLDER = r'(?<![-=])(\$PWD|\$\{PWD\}|\$\(pwd\))"?/'
-_CONTAINER_USERS = "user node vscode codespace gitpod runner claude agent app coder".split()
+_CONTAINER_USERS = "user node codespace gitpod runner claude agent app coder".split()
 
 
 @lint("relative-path", Severity.WARNING, each=command_hooks, repairs=True)
@@ -154,7 +154,8 @@ def machine_specific_path(hook: Hook) -> Iterator[Finding]:
 
 
 def _why_one_machine(hook: Hook, folder: str) -> str:
-    if folder.removeprefix("/home/") in _CONTAINER_USERS:
+    has_container = folder.startswith("/home/") and (hook.project.root / ".devcontainer").exists()
+    if has_container or folder.removeprefix("/home/") in _CONTAINER_USERS:
         return "it may be the home in a container that all use"
     return "these may be one person's dotfiles" if "dotfiles" in hook.project.root.name.lower() else ""
 

@@ -35,11 +35,8 @@ INSTALLED_FOLDERS = {*DEPENDENCY_FOLDERS, "vendor"}
 SHORT_HOOK = 60
 _COLOUR = r"(\x1b|\\(033|e|x1b))\[[\d;]*m"
 _MAX_SCRUBBED = 1000
-# Not an attribute, an API key or a file of instructions, nor a variable that is called `cursor` or `pi`.
-_OTHER_AGENT = (
-    r"""(?<![A-Za-z])(?<!(?<!env)\.)(?!(cursor|pi)\b[^"'])"""
-    rf"(?i:({'|'.join(hosts.OTHER_AGENTS)})(?![a-z]|_api|\.md))"
-)
+# A name on its own, and not as an attribute, in an API key or as a file of instructions.
+_AGENT_NAME = r"(?i)(?<![a-z])(?<!(?<!env)\.)({})(?![a-z]|_api|\.md)"
 BRACED = r"\$\{([\w.]+)\}"
 
 
@@ -98,7 +95,10 @@ class Hook:
     @cached_property
     def other_agent_doubt(self) -> str:
         """The doubt about fields and replies in code that names another agent. Otherwise it is empty."""
-        return "this may be for another agent" if self.reading.matches(_OTHER_AGENT) else ""
+        # Some names are ordinary words too, as code shows that has `db.cursor()` or `math.pi`.
+        names = (name for name in hosts.OTHER_AGENTS if not self.reading.matches(rf"\w\.{name}\b"))
+        is_named = any(self.reading.matches(_AGENT_NAME.format(name)) for name in names)
+        return "this may be for another agent" if is_named else ""
 
     @property
     def is_exec_form(self) -> bool:
