@@ -188,6 +188,8 @@ ROWS = [
      {"true": NOTHING, 'logger "$command"': FAULT}),
     ("wrong-value-type", "Stop", "true", {"kit/.claude-plugin/plugin.json": '{"name": "kit", "skills": ["plan"]}', "kit/§/hooks.json": '{"hooks": {}}'},
      {"docs": NOTE, "hooks": FAULT}),
+    ("input-not-from-stdin", "SessionStart", node("const path = process.argv[2]§;\nfs.readFileSync(path);", ""), {},
+     {'\n  ? process.argv[2]\n  : "index.html"': NOTHING, '\n  || "index.html"': NOTHING, "": FAULT}),
 ]
 # fmt: on
 

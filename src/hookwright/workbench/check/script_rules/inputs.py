@@ -24,7 +24,7 @@ _CODE_OPTIONS = {
 _INPUT_WORDS = r"(?i)file|path|command|cmd|input|json|tool|prompt|payload|event"
 _OPTION = r"--\w|\bcase\b"
 # A default that is not empty shows that the argument is optional.
-_DEFAULT = r"""(\$\{\d:?-|\belse |\|\| ?|\?\? ?)(?![ {}]|""|''|None|null|exit|["']\{\})"""
+_DEFAULT = r"""(\] \? |\$\{\d:?-|\belse |\|\| ?|\?\? ?)(?![ {}]|""|''|None|null|exit|["']\{\})"""
 
 
 @lint("input-not-from-stdin", Severity.ERROR, each=command_hooks)
@@ -45,7 +45,9 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
     if reading.has(facts.StdinRead, facts.Unread) or reading.mentions("stdin"):
         return
     for missing in reading.all(facts.MissingArgument):
-        line = reading.line(missing.at)
+        line, below = reading.line(missing.at), reading.line(missing.at._replace(line=missing.at.line + 1))
+        if missing.at.file and re.match(r"\s*(\?|\|\||else )", below):  # the expression goes on
+            line += f" {below.strip()}"
         is_first = missing.name in ("$1", "$@", "argv[1]", "argv[2]") and not re.search(_OPTION, line)
         if not (re.search(_DEFAULT, line) or is_never_used(hook, missing.at)) and (
             re.search(_INPUT_WORDS, line) or (is_first and hook.has_subject)
