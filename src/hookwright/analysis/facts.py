@@ -236,6 +236,7 @@ class Reading:
         self.written: dict[str, str] = {}  # what is known of the text written to each file
         self.in_order: list[object] = []
         self._lines: dict[Path, list[str]] = {}
+        self._uncommented: dict[Path | None, str] = {}
         self._by_type: dict[type, list[Any]] = defaultdict(list)
 
     def add(self, fact: object) -> None:
@@ -276,6 +277,10 @@ class Reading:
 
     def uncommented(self, file: Path | None) -> str:
         """The code without its comments, line for line."""
-        has_slashes = file and language_named_by(file.name) in (Language.JAVASCRIPT, Language.TYPESCRIPT)
-        comment = _SLASH_COMMENT if has_slashes else _HASH_COMMENT
-        return re.sub(comment, lambda found: "\n" * found[0].count("\n"), self.code[file])
+        if file not in self._uncommented:
+            has_slashes = file and language_named_by(file.name) in (Language.JAVASCRIPT, Language.TYPESCRIPT)
+            comment = _SLASH_COMMENT if has_slashes else _HASH_COMMENT
+            self._uncommented[file] = re.sub(
+                comment, lambda found: "\n" * found[0].count("\n"), self.code[file]
+            )
+        return self._uncommented[file]

@@ -101,7 +101,7 @@ class Disclosure:
                 for source in (top, *self._sources.get(top, ())):
                     found += filter(self._files.is_secret, _files_below(source, excluded))
         for path in found:
-            text = "" if path in self._context.earlier.writers or path in self._copies else read_start(path)
+            text = read_start(path) if self._is_as_on_disk(path) else ""
             is_plain = holds_only_settings(path, text) or is_encrypted(text)
             if self._files.is_listed_secret(path) or not is_plain:
                 yield path
@@ -114,8 +114,14 @@ class Disclosure:
             return True
         from hookwright.secrets.contents import holds_only_settings
 
-        is_as_on_disk = path not in self._context.earlier.writers and path not in self._copies
-        return is_as_on_disk and _reads_the_disk(step) and holds_only_settings(path, read_start(path))
+        return (
+            self._is_as_on_disk(path)
+            and _reads_the_disk(step)
+            and holds_only_settings(path, read_start(path))
+        )
+
+    def _is_as_on_disk(self, path: str) -> bool:
+        return path not in self._context.earlier.writers and path not in self._copies
 
     @cached_property
     def _is_masked(self) -> bool:
@@ -189,8 +195,13 @@ def _only_meets(reveal: Reveal, path: str) -> bool:
         return False
     from hookwright.guard.files.searching import singles_out
 
-    listers = (word for part in reveal.path.unknowns for lister in part.commands for word in lister.args)
-    return not any(singles_out(glob, path) for glob in (reveal.path, *reveal.search.include, *listers))
+    globs = (reveal.path, *reveal.search.include, *_words_of_listers(reveal))
+    return not any(singles_out(glob, path) for glob in globs)
+
+
+def _words_of_listers(reveal: Reveal) -> Iterator[str]:
+    """The arguments of the commands that list the files, as `find` does in `grep x $(find ...)`."""
+    return (word for part in reveal.path.unknowns for lister in part.commands for word in lister.args)
 
 
 def _reads_the_disk(step: Step) -> bool:
@@ -210,5 +221,6 @@ def _is_printed_from(path: str, reveal: Reveal) -> bool:
         return False
     if reveal.path.known:
         return True
-    words = (word for part in reveal.path.unknowns for lister in part.commands for word in lister.args)
-    return any(singles_out(word, path) for word in words) or has_match(path, reveal.search)
+    return any(singles_out(word, path) for word in _words_of_listers(reveal)) or has_match(
+        path, reveal.search
+    )

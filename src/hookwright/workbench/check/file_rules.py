@@ -13,7 +13,15 @@ from hookwright.protocol.spelling import closest
 from hookwright.settings.model import Document, Drop, Fault, Level, Problem
 from hookwright.settings.plugins import HOOKS_FILE
 from hookwright.settings.shapes import quote
-from hookwright.workbench.check.framework import Finding, Location, Severity, lint, locate, locate_problem
+from hookwright.workbench.check.framework import (
+    FOR_ANOTHER_AGENT,
+    Finding,
+    Location,
+    Severity,
+    lint,
+    locate,
+    locate_problem,
+)
 from hookwright.workbench.check.misplaced import misplaced_hooks
 from hookwright.workbench.check.project import Project, serves_other_agents, whole
 
@@ -152,7 +160,7 @@ def unknown_field(problem: Problem) -> Iterator[Finding]:
     is_remark = name.lower() in _REMARKS or name.startswith(_COMMENT_MARKS)
     if is_remark or (isinstance(value, str) and not (is_misspelt or re.search(_MEANT_TO_ACT, name))):
         return
-    doubt = "this may be for another agent" if serves_other_agents(problem.document) else ""
+    doubt = FOR_ANOTHER_AGENT if serves_other_agents(problem.document) else ""
     if name in _AS_BY_DEFAULT and _AS_BY_DEFAULT[name] is value:
         doubt = "that changes nothing here"
     yield replace(_finding(problem), doubt=doubt)

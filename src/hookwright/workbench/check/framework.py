@@ -17,6 +17,8 @@ from hookwright.workbench.check.project import Project
 Subject = TypeVar("Subject")
 Judge = Callable[[Subject], Iterable["Finding"]]
 
+FOR_ANOTHER_AGENT = "this may be for another agent"
+
 
 class Severity(StrEnum):
     """An error or a warning fails the run; `info` is advice, or a fault that is in doubt."""

@@ -18,6 +18,7 @@ from hookwright.workbench.check.script_rules.intent import (
     halts,
     is_verdict,
     own_prints,
+    precedes_exit_2,
     refuses,
     reports_trouble,
     says_no,
@@ -130,16 +131,9 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if event.form is None and refuses(one) and not any(other.form for other in hook.other_events(one.at)):
             message = f"{event.name} takes no decision, so nothing is blocked"
             yield hook.inference(one.at, message, _decision_fix(event))
-        is_moot = (
-            event.name == "SessionEnd"
-            or refuses(one)
-            or any(exit.status == 2 and one in exit.printed for exit in _exits(hook))
-        )
-        if (
-            halts(one)
-            and not is_moot
-            and not any(other.halts for other in (event, *hook.other_events(one.at)))
-        ):
+        if not halts(one) or event.name == "SessionEnd" or refuses(one) or precedes_exit_2(one, _exits(hook)):
+            continue
+        if not any(other.halts for other in (event, *hook.other_events(one.at))):
             message = f'{event.name} ignores "continue": false, so nothing is stopped'
             yield hook.inference(one.at, message, _decision_fix(event))
 
@@ -167,8 +161,9 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
     Write the reason to stderr.
     """
     for exit in _exits(hook):
-        is_answered = any(refuses(one) or halts(one) for one in exit.printed)
-        if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or is_answered or exit.arm.handles_error:
+        if exit.status != 2 or hook.event.on_exit_2 not in _HEEDED or exit.arm.handles_error:
+            continue
+        if any(refuses(one) or halts(one) for one in exit.printed):
             continue
         asks = (one for one in own_prints(exit) if any("ask" in decisions(reply) for reply in one.replies))
         if asking := next(asks, None):

@@ -42,7 +42,7 @@ def script_not_executable(hook: Hook) -> Iterator[Finding]:
             message = f"{source.path.name} is not executable, so it never runs"
             repair = MakeExecutable(source.path) if source.is_inside else None
             doubt = "the project's setup may mend that" if hook.project.subjects(_chmods) else ""
-            yield Finding(hook.locate(Place(source.path)), message, "run chmod +x on it", repair, doubt=doubt)
+            yield hook.finding(Place(source.path), message, "run chmod +x on it", repair, doubt=doubt)
 
 
 def _chmods(project: Project) -> list[str]:
@@ -69,7 +69,7 @@ def crlf_line_endings(hook: Hook) -> Iterator[Finding]:
             is_crlf = source.line_end == "\r\n"
             message = f"{source.path.name} has {'CRLF' if is_crlf else 'CR'} line endings, so {outcome}"
             repair = UseLineFeeds(source.path) if source.is_inside and is_crlf else None
-            yield Finding(hook.locate(Place(source.path)), message, "save it with LF line endings", repair)
+            yield hook.finding(Place(source.path), message, "save it with LF line endings", repair)
 
 
 @lint("bad-shebang", Severity.ERROR, each=command_hooks)
@@ -142,7 +142,7 @@ def script_syntax_error(hook: Hook) -> Iterator[Finding]:
             elif hook.event.can_block:
                 outcome += ", which counts as a refusal"
         message = f"this does not parse as {fault.language} ({fault.reason}), so {outcome}"
-        yield Finding(hook.locate(fault.at), message, "correct the syntax", doubt=doubt)
+        yield hook.finding(fault.at, message, "correct the syntax", doubt=doubt)
 
 
 @lint("program-missing", Severity.WARNING, each=whole)
@@ -192,4 +192,4 @@ def script_unread(hook: Hook) -> Iterator[Finding]:
     for unread in hook.reading.all(facts.Unread):
         if unread.file and os.path.lexists(unread.file) and not hook.reading.all(facts.SyntaxFault):
             message = f"{unread.file.name} was not checked, because {unread.why}"
-            yield Finding(hook.locate(unread.at), message, "try the hook with `hookwright fire`")
+            yield hook.finding(unread.at, message, "try the hook with `hookwright fire`")

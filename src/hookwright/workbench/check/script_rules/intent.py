@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from hookwright.analysis.facts import Exit, Print, Stream
 from hookwright.analysis.flow import Way
@@ -34,6 +35,11 @@ def refuses(one: Print) -> bool:
 def halts(one: Print) -> bool:
     """Whether a print may be the reply that ends the turn."""
     return any(reply.get("continue") == [False] for reply in one.replies)
+
+
+def precedes_exit_2(one: Print, exits: Iterable[Exit]) -> bool:
+    """Whether the hook may refuse by its status after a print, whatever that says."""
+    return any(exit.status == 2 and one in exit.printed for exit in exits)
 
 
 def own_prints(exit: Exit) -> list[Print]:

@@ -15,6 +15,7 @@ from hookwright.protocol.events import EventSpec, Fields, Form
 from hookwright.protocol.output_schema import SPECIFIC, TOP_LEVEL
 from hookwright.protocol.tools import TOOLS
 from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.script_rules.intent import precedes_exit_2
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, named_tools, quoted
 
 
@@ -58,7 +59,7 @@ def _reply_findings(hook: Hook, faults: Callable[[EventSpec, Reply], Iterator[Fa
             doubt = hook.other_agent_doubt if is_conditional else ""
             if one.arm.handles_error and not re.search(_REFUSING, str(reply)):
                 doubt = "it is printed only after an error"
-            is_blocked = any(exit.status == 2 and one in exit.printed for exit in hook.reading.all(Exit))
+            is_blocked = precedes_exit_2(one, hook.reading.all(Exit))
             for fault in found:
                 if is_blocked and fault.key in INVENTED:
                     continue

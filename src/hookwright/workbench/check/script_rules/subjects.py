@@ -23,7 +23,14 @@ from hookwright.runtime.entries import is_ours
 from hookwright.secrets.scrub import scrub_code
 from hookwright.settings.model import Handler, Level
 from hookwright.shell import ShellError, parse, tree
-from hookwright.workbench.check.framework import EditString, Finding, Location, Repair, locate_field
+from hookwright.workbench.check.framework import (
+    FOR_ANOTHER_AGENT,
+    EditString,
+    Finding,
+    Location,
+    Repair,
+    locate_field,
+)
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.strays import handlers
 
@@ -98,7 +105,7 @@ class Hook:
         # Some names are ordinary words too, as code shows that has `db.cursor()` or `math.pi`.
         names = (name for name in hosts.OTHER_AGENTS if not self.reading.matches(rf"\w\.{name}\b"))
         is_named = any(self.reading.matches(_AGENT_NAME.format(name)) for name in names)
-        return "this may be for another agent" if is_named else ""
+        return FOR_ANOTHER_AGENT if is_named else ""
 
     @property
     def is_exec_form(self) -> bool:

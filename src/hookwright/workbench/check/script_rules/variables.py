@@ -67,19 +67,24 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
             continue
         fix = f"use {variable}" if variable else f"read {field or 'it'} from the JSON on stdin"
         message = f"Claude Code never sets {name}, so the hook finds it empty"
-        # Each of these is a sign that a script can do without the variable, and one alone is too weak.
-        is_tested = f"${name}" in hook.probed or any(name in one.variables for one in fallbacks)
-        signs = [any(hook.fields_read), is_tested, not re.search(_SUBJECT, name)]
-        doubt = "it may be optional" if sum(signs) > 1 else hook.other_agent_doubt
-        if hook.reading.has(facts.StdinRead) or not re.search(_SUBJECT, name):
-            doubt = doubt or hook.length_doubt(read.at)
-        if is_never_used(hook, read.at) or (
-            is_optional and hook.reading.line(read.at).lstrip().startswith("echo")
-        ):
-            doubt = "nothing depends on it"
-        if read.at.file is None:
-            doubt = "the script takes no argument" if _is_ignored_argument(hook, name) else ""
-        yield hook.finding(read.at, message, fix, doubt=doubt)
+        yield hook.finding(read.at, message, fix, doubt=_doubt(hook, read, has_default=is_optional))
+
+
+def _doubt(hook: Hook, read: facts.VariableRead, *, has_default: bool) -> str:
+    """Why the hook may work though the variable is empty."""
+    reading, name = hook.reading, read.name
+    if read.at.file is None:
+        return "the script takes no argument" if _is_ignored_argument(hook, name) else ""
+    if is_never_used(hook, read.at) or (has_default and reading.line(read.at).lstrip().startswith("echo")):
+        return "nothing depends on it"
+    is_tested = f"${name}" in hook.probed or any(name in one.variables for one in reading.all(facts.Fallback))
+    is_detail = not re.search(_SUBJECT, name)
+    # Each of these is a sign that a script can do without the variable, and one alone is too weak.
+    if sum([any(hook.fields_read), is_tested, is_detail]) > 1:
+        return "it may be optional"
+    if hook.other_agent_doubt:
+        return hook.other_agent_doubt
+    return hook.length_doubt(read.at) if is_detail or reading.has(facts.StdinRead) else ""
 
 
 def _is_ignored_argument(hook: Hook, name: str) -> bool:
