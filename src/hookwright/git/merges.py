@@ -18,10 +18,10 @@ def is_merged(git: Git, branch: str, target: str) -> bool:
         "rev-list", "--cherry-pick", "--right-only", "--max-count=1", f"{target}...{branch}", "--"
     ):
         return True
-    changes = _changes(git.run("diff", *_PATCH, base, branch, "--"))
     files = git.run("diff", "--name-only", "-z", "--no-renames", base, branch, "--").split("\0")[:-1]
     if not 0 < len(files) <= _MOST_FILES:
         return False
+    changes = _changes(git.run("diff", *_PATCH, base, branch, "--"))
     specs = (f":(literal){name}" for name in files)
     log = git.run("log", "-p", *_PATCH, "--format=%x00", _MOST_COMMITS, f"{base}..{target}", "--", *specs)
     return changes in map(_changes, log.split("\0"))

@@ -143,19 +143,19 @@ class Repository:
             if entry := self._entry(item):
                 self._entries[composed(entry.path)] = entry
         self._asked.update(new)
-        if any(entry.unstaged for entry in self._entries.values()) and self._uses_lfs():
-            self._drop_unchanged_lfs_files(new)
+        changed = [e.path for e in self._entries.values() if e.unstaged and not (e.staged or e.conflicted)]
+        if changed and self._uses_lfs():
+            self._drop_unchanged_lfs_files(changed)
 
     def _uses_lfs(self) -> bool:
         return "filter=lfs" in read_start(f"{self.root}/.gitattributes") or os.path.isdir(
             f"{self.git_folder}/lfs"
         )
 
-    def _drop_unchanged_lfs_files(self, paths: Sequence[str]) -> None:
+    def _drop_unchanged_lfs_files(self, changed: Sequence[str]) -> None:
         """With filters off, git takes a file of Git LFS for changed as soon as its time is."""
-        changed = [e.path for e in self._entries.values() if e.unstaged and not (e.staged or e.conflicted)]
         search = ("--cached", "-z", "--no-line-number", "--no-color", "-e", "^oid sha256:", "--")
-        listing = self.git.run("grep", *search, *self._pathspecs(changed or paths), accept=(0, 1))
+        listing = self.git.run("grep", *search, *self._pathspecs(changed), accept=(0, 1))
         for name, sha256 in re.findall(r"(?m)^(.+)\0oid sha256:(\w+)", listing):
             if (path := f"{self.root}/{name}") in changed and is_lfs_object(path, sha256):
                 del self._entries[composed(path)]

@@ -76,6 +76,7 @@ def is_secret_name(name: str) -> bool:
     return name.endswith(_SECRET_NAME_ENDINGS) or any(word in name for word in _SECRET_WORDS)
 
 
+@lru_cache(maxsize=1024)
 def is_certain_name(name: str) -> bool:
     """Whether a variable of this name holds a secret even if its value reads like a word."""
     name = _in_capitals(f"_{name}")

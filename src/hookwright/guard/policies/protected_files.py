@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
 from hookwright.catalog import protected
-from hookwright.catalog.regenerable import LOCK_FILES
+from hookwright.catalog.regenerable import is_lock_file
 from hookwright.git.patterns import covers, selects
 from hookwright.guard.context import CallContext
 from hookwright.secrets.files import is_secret
@@ -62,7 +61,7 @@ class ProtectedFiles:
             return "protected-path"
         if _is_in_a_package(names):
             return None
-        if os.path.basename(path).lower() in LOCK_FILES:
+        if is_lock_file(path):
             return "lock-file"
         return "migration" if protected.is_migration(names) else None
 

@@ -3,7 +3,7 @@
 import os
 
 from hookwright.catalog.generated import may_be_generated
-from hookwright.catalog.regenerable import LOCK_FILES
+from hookwright.catalog.regenerable import is_lock_file
 from hookwright.git.runner import Git, GitError
 from hookwright.git.trees import Tree
 from hookwright.system.files import read_start
@@ -24,7 +24,7 @@ def is_excluded(path: str, tree: Tree) -> bool:
     """Whether the file is left alone, whatever a tool's own configuration says. No process is started."""
     *folders, name = tree.in_project(path).split("/")
     named_generated = name.endswith(_ENDINGS) or not _MIDDLE_NAMES.isdisjoint(name.split(".")[1:-1])
-    if named_generated or name.lower() in LOCK_FILES or not _FOLDERS.isdisjoint(folders):
+    if named_generated or is_lock_file(name) or not _FOLDERS.isdisjoint(folders):
         return True
     text = read_start(path)
     return may_be_generated(text) or _has_conflict(text)

@@ -51,13 +51,18 @@ def begin(event: ToolEvent) -> list[Verdict]:
         return call.session == event.session_id and (call.id == calls.call_id(event) or was_declined)
 
     def work(checkpoint: Checkpoint, store: Store) -> None:
-        _close(checkpoint, is_over, files=_call_of(event, store).files)
+        call = _call_of(event, store)
+        _close(checkpoint, is_over, files=call.files)
         places = checkpoint.admit(map(store.key, calls.named_paths(event)))
         # A skill's command reports no end, and neither does a call that `fire` has made up.
         if isinstance(event, PreToolUse) and not event.tool_use_id.startswith(MADE_UP_CALL):
             questioned = calls.is_questioned(event)
-            call = _call_of(event, store)._replace(places=places, questioned=questioned or event._approved)
-            call = call._replace(only_tests=calls.only_tests(event))
+            call = call._replace(
+                started=time.time(),  # after the scan
+                places=places,
+                questioned=questioned or event._approved,
+                only_tests=calls.only_tests(event),
+            )
             if any(other.state in BEHIND for other in checkpoint.calls):
                 call = call._replace(targets=tuple(map(store.key, calls.targets(event))))
             checkpoint.ledger.put_call(call._replace(state="asked" if questioned else "running"))

@@ -45,7 +45,7 @@ def _discarded(
         instead = "Set them aside with git stash, which can be undone."
         if context.earlier.has_doubtful_save:
             instead = SAVE_MAY_FAIL
-        elif any(_is_agents_work(path, call) for path in paths[:NAMED]):
+        elif any(path not in named and _is_agents_work(path, call) for path in paths[:NAMED]):
             instead += " The agent's own edits may be reverted by naming their files."
         # Undoing one named file may be just what the user asked for.
         yield Harm("git-discard", consequence, instead, "ask" if named.issuperset(paths) else "deny")
