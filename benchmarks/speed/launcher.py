@@ -124,8 +124,7 @@ def _default_hooks(launcher):
     )
     back_to_back = interleave({"warm": jobs["warm"], FLOOR: jobs[FLOOR]}, rounds=200)
     yield from rows(back_to_back, ("Harmless command, calls back to back", "warm", FLOOR, 2))
-    with open(f"/proc/{launcher.server}/statm") as file:
-        resident = int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    resident = server_megabytes(launcher)
     yield Row("The idle server's memory", resident, "the limit", 40, 1, "MB")
 
 
@@ -156,3 +155,8 @@ def _python_hooks(launcher):
         ("A Python hook that imports pydantic", "imports", "one that does not", 1.1),
         ("A Python hook that also defines a model", "defines", "one that does not", None),
     )
+
+
+def server_megabytes(launcher):
+    with open(f"/proc/{launcher.server}/statm") as file:
+        return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6

@@ -9,7 +9,7 @@ import random
 import time
 
 from benchmarks.harness import Row, Timing, interleave, process
-from benchmarks.speed.launcher import HARMLESS, settle
+from benchmarks.speed.launcher import HARMLESS, server_megabytes, settle
 from hookwright.snapshots import backlog, retention
 from hookwright.snapshots.checkpoint import has_backlog
 from hookwright.snapshots.store import Store
@@ -121,8 +121,7 @@ def around_a_call(launcher):
     yield Row(
         f"The store of a clean clone, {files}", size / 1e6, "that checkpoint's", blocks * 512e-6, None, "MB"
     )
-    with open(f"/proc/{launcher.server}/statm") as file:
-        resident = int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    resident = server_megabytes(launcher)
     yield Row(f"The idle server, {files}", resident, "the limit", 80 if is_large else 40, 1, "MB")
 
     config = box.base / f"config-{box.name}"

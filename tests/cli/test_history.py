@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.undoing import Session, verb
+from tests.support.undoing import Session
+from tests.support.verbs import verb
 
 OLD, NEW = "q8Zr2LmX9vTb4NcW", "Hn5Kd7Wp3Yx8Fs2J"
 

@@ -13,7 +13,7 @@ import pytest
 
 import hookwright
 from hookwright.runtime.server import control
-from tests.support.launching import decision, is_alive, reason, wait_until
+from tests.support.launching import decision, reason, stop_servers, wait_until
 from tests.support.sandbox import ROOT
 
 FIRST_RELEASE = "36f5234"
@@ -113,9 +113,7 @@ def machine(sandbox):
     machine.verb("init", "--host", "claude", "--host", "codex")
     sandbox.commit_all()
     yield machine
-    servers = control.running().values()
-    control.stop()
-    wait_until(lambda: not any(map(is_alive, servers)))
+    stop_servers()
 
 
 def test_hooks_and_stored_data_outlast_the_upgrade(sandbox, machine):

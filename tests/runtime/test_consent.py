@@ -12,7 +12,7 @@ from hookwright.runtime import approvals
 from hookwright.runtime.dispatch import Call, Caller
 from hookwright.system import resident
 from hookwright.system.folders import state_folder
-from tests.support.undoing import verb
+from tests.support.verbs import verb
 
 PUSH = "git push origin main"
 CONFIG = ".claude/hookwright.toml"

@@ -9,7 +9,8 @@ import pytest
 from hookwright.snapshots import stamps, watcher
 from hookwright.system import resident
 from tests.support import faults
-from tests.support.undoing import outline, verb
+from tests.support.undoing import outline
+from tests.support.verbs import verb
 
 
 @pytest.mark.parametrize("fault", [faults.kill_undo, faults.kill_server, faults.overflow_queue])

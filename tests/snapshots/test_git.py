@@ -5,7 +5,8 @@ import os
 import pytest
 
 from tests.support.agent import let_the_clock_tick, need
-from tests.support.undoing import Session, git_state, outline, steps, tree, verb
+from tests.support.undoing import Session, git_state, outline, steps, tree
+from tests.support.verbs import verb
 
 
 def sh(sandbox, line, cwd=None):

@@ -4,7 +4,8 @@ import hashlib
 
 import pytest
 
-from tests.support.undoing import Session, steps, verb
+from tests.support.undoing import Session, steps
+from tests.support.verbs import verb
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.undoing import git_state, tree, verb
+from tests.support.undoing import git_state, tree
+from tests.support.verbs import verb
 
 
 @pytest.fixture

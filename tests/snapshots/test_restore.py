@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.undoing import git_state, outline, steps, tree, verb
+from tests.support.undoing import git_state, outline, steps, tree
+from tests.support.verbs import verb
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.undoing import Session, outline, steps, tree, verb
+from tests.support.undoing import Session, outline, steps, tree
+from tests.support.verbs import verb
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ from hookwright.system import database
 from hookwright.system.locks import locked
 from tests.support.launching import wait_until
 from tests.support.sandbox import Sandbox
-from tests.support.undoing import Session, outline, steps, tree, verb
+from tests.support.undoing import Session, outline, steps, tree
+from tests.support.verbs import verb
 
 
 def configure(sandbox, **options):

@@ -79,9 +79,7 @@ class Launcher:
         return next(iter(control.running(str(self.sandbox.project)).values()), None)
 
     def stop(self):
-        servers = control.running().values()
-        control.stop()
-        wait_until(lambda: not any(map(is_alive, servers)))
+        stop_servers()
 
 
 def decision(reply):
@@ -94,3 +92,9 @@ def reason(reply):
 
 def told(reply):
     return reply["hookSpecificOutput"]["additionalContext"]
+
+
+def stop_servers():
+    servers = control.running().values()
+    control.stop()
+    wait_until(lambda: not any(map(is_alive, servers)))

@@ -7,7 +7,8 @@ import shutil
 from unittest import mock
 
 from hookwright.snapshots import watcher
-from tests.support.undoing import Session, git_state, outline, steps, tree, verb
+from tests.support.undoing import Session, git_state, outline, steps, tree
+from tests.support.verbs import verb
 
 NAMES = ("a", "b", "c d", "é", "ignored")
 GIT = (

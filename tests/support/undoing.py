@@ -6,10 +6,8 @@ import json
 import os
 import stat
 
-from click.testing import CliRunner
-
-from hookwright.cli import cli
 from hookwright.runtime.dispatch import Call, Caller
+from tests.support.verbs import verb
 
 _ids = itertools.count(1)
 
@@ -67,13 +65,6 @@ class Session:
     @property
     def decision(self):
         return self.reply.get("hookSpecificOutput", {}).get("permissionDecision")
-
-
-def verb(*args, status=0):
-    """The output of a verb that ends with this status. None stands for 0 or 1."""
-    result = CliRunner().invoke(cli, [str(arg) for arg in args], catch_exceptions=False)
-    assert result.exit_code in ((0, 1) if status is None else (status,)), result.output
-    return result.output
 
 
 def steps():

@@ -8,9 +8,9 @@ from hookwright.cli import cli
 
 
 def verb(*args, status=0):
-    """What it printed, on both streams."""
+    """What it printed, on both streams. A `status` of None stands for 0 or 1."""
     done = CliRunner().invoke(cli, [str(word) for word in args], catch_exceptions=False)
-    assert done.exit_code == status, done.output
+    assert done.exit_code in ((0, 1) if status is None else (status,)), done.output
     return done.output
 
 
