@@ -13,10 +13,11 @@ from hookwright.analysis.facts import Stream
 from hookwright.analysis.machine import Machine
 from hookwright.analysis.values import UNKNOWN, Origin, Symbol, Value, is_known
 from hookwright.catalog.programs import record_of
+from hookwright.catalog.vocabulary import TEST_RUNNERS, TYPE_CHECKERS
 from hookwright.shell.invocation import Invocation
 
 _CHECK = (
-    r"(pytest|unittest|jest|vitest|mocha|rspec|phpunit|bats|tox|tsc|mypy|pyright|flake8|rubocop"
+    rf"({'|'.join((*TEST_RUNNERS, *TYPE_CHECKERS))}|unittest|bats|tox|tsc|flake8|rubocop"
     r"|shellcheck|[\w-]+lint(-cli2?)?|make|mvnw?|gradlew?|py_compile)( |$)"
     r"|(black|prettier|node|terraform fmt) (\S+ )*?--?check|(ba)?sh -n |terraform validate"
     r"|(npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mix|swift|ruff|biome|just|flutter|dart) (\S+ ){0,3}?"

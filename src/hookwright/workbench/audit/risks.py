@@ -39,7 +39,7 @@ from hookwright.workbench.check.framework import Finding, Location, RuleSet, Sev
 from hookwright.workbench.check.project import Project
 from hookwright.workbench.check.report import shown_path
 
-AUDIT = RuleSet()
+AUDIT = RuleSet(grouped=list(Severity))
 Subject = tuple[Inventory, Item]
 
 _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(:[^/@]*)?")
@@ -47,14 +47,9 @@ _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(:[^/@]*)
 
 def audit(project: Project) -> list[Finding]:
     """The findings in file order. One that repeats is given once, with its other places."""
-    groups: dict[object, list[Finding]] = {}
-    for finding in AUDIT.run(project):
-        groups.setdefault((finding.rule, finding.severity, finding.message), []).append(finding)
-    findings = []
-    for group in groups.values():
-        at, *also = (_masked(at) for finding in group for at in (finding.at, *finding.also))
-        findings.append(replace(group[0], at=at, also=tuple(also)))
-    return findings
+    return [
+        replace(one, at=_masked(one.at), also=tuple(map(_masked, one.also))) for one in AUDIT.run(project)
+    ]
 
 
 def _masked(at: Location) -> Location:

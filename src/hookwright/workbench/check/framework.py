@@ -113,10 +113,11 @@ class Rule(NamedTuple):
 
 
 class RuleSet:
-    """Rules by id, in the order they were defined."""
+    """Rules by id, in the order they were defined. Repeats of the `grouped` severities are given once."""
 
-    def __init__(self) -> None:
+    def __init__(self, grouped: Collection[Severity]) -> None:
         self.rules: dict[str, Rule] = {}
+        self._grouped = grouped
 
     def rule(
         self,
@@ -150,7 +151,7 @@ class RuleSet:
             for subject in project.subjects(rule.each)
             for finding in rule.judge(subject)
         ]
-        grouped = _grouped(sorted(dict.fromkeys(findings), key=lambda finding: finding.at))
+        grouped = _grouped(sorted(dict.fromkeys(findings), key=lambda finding: finding.at), self._grouped)
         return [replace(one, message=scrub_code(one.message), fix=scrub_code(one.fix)) for one in grouped]
 
 
@@ -160,17 +161,17 @@ def _rated(finding: Finding, severity: Severity, doubt_of: Callable[[Finding], s
     return replace(finding, severity=finding.severity or severity)
 
 
-def _grouped(findings: list[Finding]) -> list[Finding]:
-    """The findings, with each one given once, and a note once for all its places."""
+def _grouped(findings: list[Finding], severities: Collection[Severity]) -> list[Finding]:
+    """The findings, with each one given once, and those of some severities once for all their places."""
     groups: dict[object, list[Finding]] = {}
     for one in findings:
-        place = None if one.severity is Severity.INFO else one.at
-        groups.setdefault((one.rule, one.message, place), []).append(one)
+        place = None if one.severity in severities else one.at
+        groups.setdefault((one.rule, one.severity, one.message, place), []).append(one)
     return [
         replace(first, also=(*first.also, *(one.at for one in rest if one.at != first.at)))
         for first, *rest in groups.values()
     ]
 
 
-CHECK = RuleSet()
+CHECK = RuleSet(grouped=[Severity.INFO])
 lint = CHECK.rule
