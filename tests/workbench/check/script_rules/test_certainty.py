@@ -190,6 +190,14 @@ ROWS = [
      {"docs": NOTE, "hooks": FAULT}),
     ("input-not-from-stdin", "SessionStart", node("const path = process.argv[2]§;\nfs.readFileSync(path);", ""), {},
      {'\n  ? process.argv[2]\n  : "index.html"': NOTHING, '\n  || "index.html"': NOTHING, "": FAULT}),
+    ("stream-by-name", BASH, node("const text = §;", ""), {},
+     {"fs.readFileSync('/dev/stdin')": FAULT, "fs.readFileSync(0)": NOTHING}),
+    ("stream-by-name", BASH, node("try { fs.readFileSync('/dev/stdin'); }\ncatch { § }", ""), {},
+     {"fs.readFileSync(0);": NOTHING, "": FAULT}),
+    ("stream-by-name", BASH, bash("§", ""), {},
+     {"jq .cwd </dev/stdin": FAULT, "date | jq -R . /dev/stdin": NOTHING, "[ -t /dev/stdin ] || cat": NOTHING}),
+    ("stream-by-name", BASH, bash("§; exit 2"), {},
+     {"echo No. >/dev/stderr": FAULT, "echo No. >&2": NOTHING, "(echo No. >/dev/stderr) 2>/tmp/n": NOTHING, """date | awk '{print >"/dev/stderr"}'""": NOTHING}),
 ]
 # fmt: on
 

@@ -1,4 +1,4 @@
-"""Rules about what a hook can reach outside its own process: the terminal and the session's variables."""
+"""Rules about what a hook can reach outside its own process: devices and the session's variables."""
 
 from __future__ import annotations
 
@@ -12,6 +12,13 @@ from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hoo
 
 # What a script sets to steer the programs that it runs, or its own language.
 _STEERING = r"GIT_|LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$|PAGER$|NO_COLOR$"
+# Neither a test for the device nor awk, which takes these names for its own streams, opens it.
+_STREAM_BY_NAME = r"^(?!.*awk\b).*?(?<!-\w )(/dev/std(in|out|err))\b"
+_WITHOUT_A_NAME = {
+    "in": "leave the name out, or read descriptor 0",
+    "out": "leave the name out, or write to descriptor 1",
+    "err": "write to descriptor 2, as with >&2",
+}
 
 
 @lint("no-terminal", Severity.ERROR, each=command_hooks)
@@ -28,6 +35,24 @@ def no_terminal(hook: Hook) -> Iterator[Finding]:
         yield hook.inference(
             opened.at, "a hook has no terminal, so /dev/tty cannot be opened", fix, doubt=doubt
         )
+
+
+@lint("stream-by-name", Severity.WARNING, each=command_hooks)
+def stream_by_name(hook: Hook) -> Iterator[Finding]:
+    """The hook opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr`, which on Linux are sockets and fail.
+
+    Use the open streams: `cat`, `readFileSync(0)`, `>&2`.
+    """
+    reading, seen = hook.reading, set()
+    reads = [read.at for read in reading.all(facts.StdinRead)]
+    if len(reads) > sum(reading.line(place).count("/dev/stdin") for place in set(reads)):
+        reads = []  # the hook has another way to get its input
+    for place in [*reads, *(one.at for one in reading.all(facts.Print))]:
+        found = re.search(_STREAM_BY_NAME, reading.line(place))
+        if found and (place in reads or found[2] != "in") and (place.file, found[1]) not in seen:
+            seen.add((place.file, found[1]))
+            message = f"on Linux a hook's streams are sockets, so {found[1]} cannot be opened"
+            yield hook.finding(place, message, _WITHOUT_A_NAME[found[2]])
 
 
 @lint("env-not-persisted", Severity.WARNING, each=command_hooks)
