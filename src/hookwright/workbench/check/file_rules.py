@@ -12,6 +12,7 @@ from hookwright.protocol.events import EVENTS
 from hookwright.protocol.spelling import closest
 from hookwright.settings.model import Document, Drop, Fault, Level, Problem
 from hookwright.settings.plugins import HOOKS_FILE
+from hookwright.settings.positions import JsonPath
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import (
     FOR_ANOTHER_AGENT,
@@ -122,7 +123,26 @@ def unknown_event(problem: Problem) -> Iterator[Finding]:
     # One hooks file often serves several agents, each of which skips the others' events.
     is_shared = serves_other_agents(problem.document)
     is_for_another = is_shared and not problem.drops.is_whole and not closest(str(problem.path[-1]), EVENTS)
-    yield _finding(problem, Severity.INFO if problem.drops is Drop.NOTHING or is_for_another else None)
+    finding = _finding(problem, Severity.INFO if problem.drops is Drop.NOTHING else None)
+    if is_for_another or _is_another_format(problem):
+        finding = replace(finding, doubt=FOR_ANOTHER_AGENT)
+    yield finding
+
+
+def _is_another_format(problem: Problem) -> bool:
+    """Whether frontmatter has only text under several keys, none an event, as other tools' agents do."""
+    hooks = _value_at(problem.document, problem.path[:-1])
+    if problem.document.level not in (Level.SKILL, Level.AGENT) or len(hooks) < 2 or hooks.keys() & EVENTS:
+        return False
+    items = (item for value in hooks.values() for item in (value if isinstance(value, list) else [value]))
+    return all(isinstance(item, str) for item in items)
+
+
+def _value_at(document: Document, path: JsonPath) -> Any:
+    value: Any = document.data
+    for key in path:
+        value = value[key]
+    return value
 
 
 @lint("invalid-handler", Severity.ERROR, each=_problems(Fault.HANDLER))
@@ -152,10 +172,7 @@ def unknown_field(problem: Problem) -> Iterator[Finding]:
 
     Use a documented field, on the handler. Notes such as `description` are not reported.
     """
-    name = str(problem.path[-1])
-    value: Any = problem.document.data
-    for key in problem.path:
-        value = value[key]
+    name, value = str(problem.path[-1]), _value_at(problem.document, problem.path)
     is_misspelt = closest(name, ("matcher", "hooks", "command", "timeout")) is not None
     is_remark = name.lower() in _REMARKS or name.startswith(_COMMENT_MARKS)
     if is_remark or (isinstance(value, str) and not (is_misspelt or re.search(_MEANT_TO_ACT, name))):

@@ -13,9 +13,9 @@ from hookwright.protocol.spelling import closest
 from hookwright.protocol.tools import ALIASES, FILE_TOOLS, TOOLS
 from hookwright.settings.model import Handler, Level
 from hookwright.settings.shapes import quote
-from hookwright.workbench.check.framework import Finding, Severity, lint, locate_field
+from hookwright.workbench.check.framework import FOR_ANOTHER_AGENT, Finding, Severity, lint, locate_field
 from hookwright.workbench.check.matcher_rules import MAX_LENGTH, is_quick, own_servers, scoped_prefix
-from hookwright.workbench.check.project import Project, whole
+from hookwright.workbench.check.project import Project, serves_other_agents, whole
 from hookwright.workbench.check.strays import handlers
 
 _TOOL = "|".join([*TOOLS, *ALIASES, "MultiEdit", r"mcp__[\w-]+"])
@@ -99,13 +99,18 @@ def timeout_in_ms(handler: Handler) -> Iterator[Finding]:
     """
     seconds = min(handler.fields.get("timeout", 0), 10**15)
     is_whole_minutes = seconds % 60 == 0 and seconds % 500 != 0  # such as 1800 or 7200
-    if seconds >= 1000 and not is_whole_minutes:
-        length = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
-        yield Finding(
-            locate_field(handler, "timeout"),
-            f"timeout is in seconds, so a stuck hook is given {length}",
-            f"write {seconds / 1000:g} if you meant milliseconds",
-        )
+    if seconds < 1000 or is_whole_minutes:
+        return
+    length = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
+    message, doubt = f"timeout is in seconds, so a stuck hook is given {length}", ""
+    if handler.is_async or handler.event == "SessionEnd":
+        message, doubt = f"timeout is in seconds, so this is {length}", "the client does not wait that long"
+    elif set(f"{seconds:.0f}") == {"9"}:
+        doubt = "it may be meant as no limit"
+    elif serves_other_agents(handler.document):
+        doubt = FOR_ANOTHER_AGENT
+    fix = f"write {seconds / 1000:g} if you meant milliseconds"
+    yield Finding(locate_field(handler, "timeout"), message, fix, doubt=doubt)
 
 
 class Condition(NamedTuple):

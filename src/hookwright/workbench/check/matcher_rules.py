@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from hookwright.protocol.events import EVENTS
@@ -15,7 +16,8 @@ from hookwright.protocol.tools import ALIASES, TOOLS
 from hookwright.settings.model import Handler
 from hookwright.settings.shapes import quote
 from hookwright.workbench.check.framework import Finding, Severity, lint, locate
-from hookwright.workbench.check.project import Project, serves_other_agents
+from hookwright.workbench.check.project import Project, serves_other_agents, whole
+from hookwright.workbench.check.script_rules.subjects import command_hooks
 from hookwright.workbench.check.strays import handlers, matcher_path
 
 MAX_LENGTH = 2000  # of a matcher or an `if`
@@ -280,15 +282,30 @@ def matcher_unknown_value(group: Group) -> Iterator[Finding]:
             )
 
 
-@lint("matcher-ignored", Severity.WARNING, each=groups)
-def matcher_ignored(group: Group) -> Iterator[Finding]:
+@lint("matcher-ignored", Severity.WARNING, each=whole)
+def matcher_ignored(project: Project) -> Iterator[Finding]:
     """A matcher on an event that has nothing to match filters nothing.
 
     Remove it, and test the condition inside the hook.
     """
-    is_label = group.text.lower() in (group.event.name.lower(), "all", "any", "always", "default")
-    if group.event.matches is None and not is_label:
-        yield group.finding(
-            f"{group.event.name} ignores matchers, so these hooks run every time",
-            "remove the matcher, or test the condition inside the hook",
-        )
+    for group in project.subjects(groups):
+        is_label = group.text.lower() in (group.event.name.lower(), "all", "any", "always", "default")
+        if group.event.matches is None and not is_label:
+            finding = group.finding(
+                f"{group.event.name} ignores matchers, so these hooks run every time",
+                "remove the matcher, or test the condition inside the hook",
+            )
+            yield replace(finding, doubt=_why_no_filter(project, group))
+
+
+def _why_no_filter(project: Project, group: Group) -> str:
+    """Why the hooks may be meant to run every time, whatever their matcher says."""
+    events = {other.event.name for other in project.subjects(groups) if other.text == group.text}
+    if len(events) > 1 and re.fullmatch("[a-z]+", group.text):
+        return "it may be a mere label"
+    words = re.findall(r"\w+", group.text)
+    for hook in project.subjects(command_hooks):
+        is_looking = hook.handler is group.handler and any(hook.fields_read)
+        if is_looking and words and all(hook.reading.matches(rf"\b{word}\b") for word in words):
+            return "the hook may test the same itself"
+    return ""

@@ -33,7 +33,7 @@ Subject = TypeVar("Subject")
 
 _SETUP_FILES = (
     "setup.sh install.sh scripts/setup.sh scripts/install.sh Makefile package.json"
-    " .devcontainer/devcontainer.json"
+    " .devcontainer/devcontainer.json .claude/settings.local.example.json .claude/settings.local.json.example"
 ).split()
 _OTHER_AGENTS_FOLDERS = [f".{name}" for name in hosts.OTHER_AGENTS]
 

@@ -139,16 +139,18 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
 
 
 def _is_guard(hook: Hook, exit: Exit) -> bool:
-    """Whether a hook refuses a command by its text alone, as opposed to reporting on what a call did."""
+    """Whether a hook refuses a call by its command or path alone, as opposed to reporting on what it did."""
     reading = hook.reading
+    # After an edit, "do not change this file" is a fair thing to say, since Claude can take the edit back.
+    says_blocked = re.match(r"(?i)\W*blocked", words_of(exit)) is not None
     return (
         says_no(exit)
-        and ("tool_input", "command") in hook.fields_read
+        and (reads(hook, "tool_input.command") or (reads(hook, "tool_input.file_path") and says_blocked))
         and ("tool_response",) not in hook.fields_read
         and not hook.other_events(exit.at)
         and not reading.has(facts.Opened, facts.Unread)
         and all(
-            run.argv[0] in ("jq", "grep", "cat") or language_run_by(run.argv[0])
+            run.argv[0] in ("jq", "grep", "cat", "basename") or language_run_by(run.argv[0])
             for run in reading.all(facts.Run)
         )
     )
@@ -209,7 +211,8 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     blocks: list[Exit | Print] = [one for one in _exits(hook) if one.status == 2]
     blocks += [one for one in reading.all(Print) if refuses(one) or _adds_context(one)]
     for block in [block for block in blocks if not block.arm.handles_error][:1]:
-        message = "this blocks the stop without reading stop_hook_active, so it can repeat eight times"
+        how = "blocks" if isinstance(block, Exit) or refuses(block) else "additionalContext blocks"
+        message = f"this {how} the stop without reading stop_hook_active, so it can repeat eight times"
         doubt = "that may be meant" if _may_mean_to_repeat(hook, block) else ""
         yield hook.inference(block.at, message, "exit 0 when stop_hook_active is true", doubt=doubt)
 

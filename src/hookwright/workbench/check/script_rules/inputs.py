@@ -21,6 +21,7 @@ _CODE_OPTIONS = {
     "python": ("-c", "from sys.argv"),
     "node": ("-e", "from process.argv"),
 }
+_FIXED_NOTIFICATIONS = r"((permission|idle)_prompt\|?)+"
 _INPUT_WORDS = r"(?i)file|path|command|cmd|input|json|tool|prompt|payload|event"
 _OPTION = r"--\w|\bcase\b"
 # A default that is not empty shows that the argument is optional.
@@ -99,9 +100,12 @@ def payload_in_code(hook: Hook) -> Iterator[Finding]:
 
     A quote in the text breaks the code, or runs what follows it. Pass the text as an argument.
     """
+    is_fixed = re.fullmatch(_FIXED_NOTIFICATIONS, hook.handler.matcher or "")
+    doubt = "the text of these notifications is the client's own" if is_fixed else ""
     for run in hook.reading.all(facts.Run):
         program = os.path.basename(run.argv[0])
         option, fix = _CODE_OPTIONS.get(program.rstrip("0123456789."), ("", ""))
         if option and any(run.argv[index - 1] == option for index in run.spliced):
             message = f"a quote in the payload breaks the code of {program} {option}, or injects into it"
-            yield hook.finding(run.at, message, f"pass the text as an argument, and read it {fix}")
+            fix = f"pass the text as an argument, and read it {fix}"
+            yield hook.finding(run.at, message, fix, doubt=doubt)

@@ -19,7 +19,8 @@ PERSONAL_FOLDER = (
     r"""|[A-Za-z]:[\\/]+(?!Program|Windows)[^\\/\s"']+(?:[\\/]+[^\\/\s"']+)?)(?=[\\/])"""
 )
 _CURRENT_FOLDER = r'(?<![-=])(\$PWD|\$\{PWD\}|\$\(pwd\))"?/'
-_CONTAINER_USERS = "user node codespace gitpod runner claude agent app coder".split()
+_STAYS_IN_PROJECT = "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR"
+_CONTAINER_USERS = "user ubuntu node codespace gitpod runner claude agent app coder".split()
 
 
 @lint("relative-path", Severity.WARNING, each=command_hooks, repairs=True)
@@ -49,6 +50,8 @@ def relative_path(hook: Hook) -> Iterator[Finding]:
             doubt = hook.length_doubt(launch.at)
             if launch.at.file and launch.may_fail:
                 doubt = "the script allows for a failure"
+            if name == "CLAUDE_PROJECT_DIR" and _STAYS_IN_PROJECT in hook.project.setup_text:
+                doubt = "the project's setup may keep the agent in its root"
             message = f"{written} is looked for in {place}, so the hook can fail to find it"
             yield hook.finding(launch.at, message, fix, _anchoring(hook, launch, prefix), doubt=doubt)
         elif folder := _current_folder_before(hook, launch):
@@ -60,7 +63,7 @@ def _starts_in_project(hook: Hook) -> bool:
     """Whether no `cd` can have happened yet, the client takes each one back, or a runner is told where."""
     if re.search(r""" (-C|--cwd|--cd|--dir)[ =]"?\$""", hook.command):
         return True
-    if hook.project.settings.env.get("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", "").lower() in ("1", "true"):
+    if hook.project.settings.env.get(_STAYS_IN_PROJECT, "").lower() in ("1", "true"):
         return True
     if hook.event.name == "SessionStart" and is_quick(hook.handler.matcher):
         return not any(map(parse_matcher(hook.handler.matcher, "SessionStart").matches, ("clear", "compact")))

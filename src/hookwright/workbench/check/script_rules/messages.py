@@ -13,7 +13,7 @@ from hookwright.analysis.values import GAP, Origin
 from hookwright.protocol.events import Audience, EventSpec
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.fields import of_another_caller
-from hookwright.workbench.check.script_rules.outputs import INVENTED, has_effect
+from hookwright.workbench.check.script_rules.outputs import INVENTED, acts, has_effect
 from hookwright.workbench.check.script_rules.subjects import (
     PLAIN_PROGRAMS,
     Hook,
@@ -30,7 +30,7 @@ _ADVICE = (
     r"|(^|[.:;,] |\b(now|also|then) )(run|update|add|use|check|review|read|fix|try|keep) "
     r"(`|(the|an?|your|it|this|these|them|again|tests)\b)"
 )
-_WARNING = r"(?i)\bwarn|⚠"
+_WARNING = r"(?i)\bwarn(?!\w*=)|⚠"
 _DEBUG = (
     r"(?i)^\W*(\w+\W+)?(debug|dbg|trace)\b|\bhook (was )?(triggered|fired|called|invoked|started|running)\b"
 )
@@ -39,6 +39,7 @@ _PROGRESS = (
     r"(?i)^(\W*?\[(?!ok\])[^]]*\])?+\W*(?!warning|missing)([a-z-]+ing|ok)\b"
     r"|\b(created|linked|updated)(:| ->)|\bpassed\b"
 )
+_STATEMENT = r"[^!?:]*\b[a-z]+ed\W*"  # of what has happened, as in "Session ended."
 _HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
 _OWN_TROUBLE = (
     r"(?i)skipping|\bskip(ped)?:|not (found|installed|available)|could not|failed to|unable to"
@@ -81,7 +82,8 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
             continue
         lost = next(filter(None, map(_lost_key, one.replies)), None)
         if lost and not of_another_caller(hook):
-            message = f'Claude Code ignores "{lost}", so nobody sees it'
+            unless = ' without "continue": false' * (lost == "stopReason")
+            message = f'Claude Code ignores "{lost}"{unless}, so nobody sees it'
             yield hook.inference(one.at, message, _how_to_tell(event), doubt=hook.other_agent_doubt)
         elif not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
             what = output_of(one) if one.program else quoted(one.text)
@@ -91,8 +93,11 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
 
 
 def _may_be_log(one: Print) -> bool:
-    """Whether text on stderr, where logs go, neither addresses anybody nor warns of this call."""
+    """Whether text is a bare status, or is on stderr and neither addresses anybody nor warns of this call."""
     is_whole_job = one.at.file is None and not one.arm.is_conditional
+    is_addressed = one.program or any(re.search(sign, one.text) for sign in (_ADVICE, _WARNING))
+    if is_whole_job and not is_addressed and re.fullmatch(_STATEMENT, one.text):
+        return True
     if one.stream is Stream.STDOUT or one.program or is_whole_job or re.search(_ADVICE, one.text):
         return False
     is_warning = re.search(_WARNING, one.text) and not re.search(r"(?i)\bfailed(:| on| for)", one.text)
@@ -106,8 +111,11 @@ def _passes_text_on(exit: Exit) -> bool:
 
 
 def _lost_key(reply: Reply) -> str | None:
-    says_more = reply.keys() & {"systemMessage", "reason", "stopReason", "hookSpecificOutput", GAP, *INVENTED}
+    says_more = reply.keys() & {"systemMessage", "reason", "hookSpecificOutput", GAP, *INVENTED}
+    if "stopReason" in reply:
+        return None if says_more or acts(reply) or reply["stopReason"] == [""] else "stopReason"
     is_status = any(re.search(_STATUS, str(text)) for text in reply.get("message", ()))
+    is_status |= reply.get("suppressOutput") == [True]
     return None if says_more or is_status else next((key for key in _MESSAGE_KEYS if key in reply), None)
 
 

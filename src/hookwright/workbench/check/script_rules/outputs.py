@@ -276,7 +276,17 @@ def output_not_json(hook: Hook) -> Iterator[Finding]:
 
 def has_effect(one: Print) -> bool:
     """Whether a print may be a reply that the client acts on."""
-    return any(reply.keys() & TOP_LEVEL.keys() - {"continue", "suppressOutput"} for reply in one.replies)
+    return any(map(acts, one.replies))
+
+
+def acts(reply: Reply) -> bool:
+    """Whether a reply has a key that does something. `stopReason` does so only in one that halts."""
+    idle = {
+        "continue",
+        "suppressOutput",
+        *(["stopReason"] if reply.get("continue", [True]) == [True] else []),
+    }
+    return bool(reply.keys() & TOP_LEVEL.keys() - idle)
 
 
 def _is_noise(one: Print) -> bool:

@@ -27,7 +27,7 @@ _MEANT_IN_COMMAND = {
 }
 _INVENTED = (
     r"CLAUDE_(CODE_)?(TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM|USE|EXIT)\w*|HOOK_(EVENT|INPUT|DATA|PAYLOAD)\w*"
-    r"|STOP_\w*ACTIVE|MODEL)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG)\w*"
+    r"|STOP_\w*ACTIVE|MODEL)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|COMMAND)\w*"
 )
 _SUBJECT = r"(?i)tool|file|prompt|command|input|output|message|result|response|active"
 # Words that are no field's own, but that people put into the names that they guess.
@@ -54,6 +54,7 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
         variable = _VARIABLE_MEANT.get(name) or (None if read.at.file else _MEANT_IN_COMMAND.get(name))
         field = meaning(name.removeprefix("CLAUDE_"))
         is_sure = variable or re.fullmatch(_INVENTED, name) or (field and name.startswith("CLAUDE_"))
+        is_sure = is_sure or (field and "_" in name and not read.at.file and field in hook.event.fields)
         is_optional = any(name in one.variables and one.has_default for one in fallbacks)
         if not (is_sure or (_is_likely_guess(hook, read) and not is_optional)):
             continue
