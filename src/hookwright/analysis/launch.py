@@ -113,8 +113,9 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
     rest = args[1:] if program in ("bun", "deno") and args[:1] == ["run"] else args
     while rest and ((rest[0].startswith("-") and rest[0] != "-") or rest[0] in inline):
         option, rest = rest[0], rest[1:]
-        is_inline = option in inline or (language.is_shell and re.fullmatch(r"-[a-z]*c[a-z]*", option))
-        if is_inline and rest:
+        # Short options can be run together, as in `bash -lc` and `perl -lane`.
+        cluster = r"-[a-z]*c[a-z]*" if language.is_shell else r"-[\dBEISailnpsuw]+[ceE]"
+        if rest and (option in inline or re.fullmatch(cluster, option)):
             arguments = rest[1:] if language.is_shell else ["-c", *rest[1:]]
             return run_code(machine, rest[0], language, arguments or [program])
         if option == "-m" and rest:

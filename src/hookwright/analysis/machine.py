@@ -142,7 +142,7 @@ class Machine(Flow, Adjustable):
             if isinstance(option, Status):
                 exit = option.exit._replace(printed=_carried(option, printed))
             else:
-                exit = facts.Exit(self.at, arm, status_code(option), explicit, printed, _check_of(option))
+                exit = facts.Exit(self.at, arm, status_code(option), explicit, printed, check_of(option))
             statuses.append(Status(exit, frame))
         return self.choice(statuses)
 
@@ -332,7 +332,8 @@ def status_code(value: Value) -> int | None:
     return 0 if value is None else None
 
 
-def _check_of(status: Value) -> str:
+def check_of(status: Value) -> str:
+    """The test or lint command whose own status this is, if any."""
     if isinstance(status, Symbol) and Origin.CHECK in status.origins and status.label != GAP:
         return status.label
     return ""

@@ -14,7 +14,7 @@ from hookwright.analysis import facts, launch, programs
 from hookwright.analysis.comparing import Match, agreed, compare
 from hookwright.analysis.facts import Code
 from hookwright.analysis.flow import Body, Frame, Scope, Way
-from hookwright.analysis.machine import Machine, Status, status_code
+from hookwright.analysis.machine import Machine, Status, check_of, status_code
 from hookwright.analysis.shell import conditions
 from hookwright.analysis.shell.bashisms import bashisms
 from hookwright.analysis.shell.builtins import BUILTINS, DECLARATIONS, as_status
@@ -304,7 +304,7 @@ class ShellReader(Shell):
             statuses.append(status)
         with machine.setting(stdin=piped):
             status = machine.child(partial(self.subshell, last)) if feeders else self.run(last)
-        checks = [one.label for one in statuses if isinstance(one, Symbol) and Origin.CHECK in one.origins]
+        checks = list(filter(None, map(check_of, statuses)))
         checks += _CHECK_SCRIPT.findall(self.code.text[node.start : node.commands[0].end][:200])
         name = last.words[0].literal if isinstance(last, tree.Simple) and last.words else None
         if self.has_pipefail and feeders:

@@ -187,7 +187,9 @@ def matcher_permission_syntax(group: Group) -> Iterator[Finding]:
     """
     if rule := next(filter(_is_permission_rule, group.dead_parts), None):
         tool = rule.partition("(")[0].strip()
-        can_filter = (closest(tool, TOOLS) or tool) in TOOLS_WITH_CONDITIONS and "|" not in rule
+        can_filter = (closest(tool, TOOLS) or tool) in TOOLS_WITH_CONDITIONS and not re.search(
+            r"\||\(\w+=", rule
+        )
         rest = f'give the handler "if": {quote(rule)}' if can_filter else "filter in the hook"
         message = f"{quote(rule)} is a permission rule, which as a matcher never matches"
         yield group.finding(message, f'match "{tool}", and {rest}')

@@ -228,6 +228,24 @@ ROWS = [
      {"false": NOTHING, "true": FAULT}),
     ("payload-in-code", "Notification:§", bash('osascript -e "say \\"$(jq -r .message)\\""', ""), {},
      {"permission_prompt|idle_prompt": NOTE, "idle_prompt|elicitation_dialog": FAULT}),
+    ("path-never-matches", EDITED, node('const file = event.tool_input.file_path;\nif (file.startsWith("src/") || file.includes(§)) process.exit(2);'), {},
+     {"fs.readFileSync('/tmp/n', 'utf8')": NOTE, '".env"': FAULT}),
+    ("script-missing", BASH, bash("""echo "$cmd" | § 'print(1)' >/tmp/n"""), {},
+     {"perl -ne": NOTHING, "perl -0777 -lape": NOTHING, "ruby -ne": NOTHING, "python3 -uc": NOTHING, "node -pe": NOTHING, "perl -w": FAULT}),
+    ("status-masked", "Stop", bash('set -e\nout=$(tsc) && exit 0\nerrors=$(§ | head)\necho "$errors" >&2; exit 2', ""), {},
+     {'echo "$out" | grep error': NOTHING, "mypy": FAULT}),
+    ("message-goes-nowhere", EDITED, '"$CLAUDE_PROJECT_DIR"/node_modules/.bin/eslint § . || true', {},
+     {"--fix": NOTHING, "--cache": FAULT}),
+    ("script-not-executable", "Stop", python('path = os.environ["CLAUDE_PROJECT_DIR"] + "/a.py"\nif os.path.getsize(path): argv = §\nelse: argv = [path]\nsubprocess.run(argv)'), {"a.py": "pass"},
+     {"[sys.executable, path]": NOTE, "[path, '-v']": FAULT}),
+    ("exit-1-does-not-block", BASH, bash('if [[ $cmd == *x* ]]; then echo "Do not." >&2; exit §; fi\nif [[ $cmd == *y* ]]; then echo "No." >&2; exit 2; fi'), {},
+     {"3": NOTE, "1": FAULT}),
+    ("stop-loop", "Stop", bash("# Blocks §.\npytest >&2 || exit 2", ""), {},
+     {"until the tests pass": NOTE, "if the tests fail": FAULT}),
+    ("reason-on-stdout", "Stop", bash('if ! tsc §; then echo "Types failed." >&2; exit 2; fi', ""), {},
+     {"": NOTE, ">&2": NOTHING}),
+    ("unknown-input-field", BASH, node("if (event.tool_response §) process.exit(0);"), {},
+     {"!== undefined": NOTE, '!== "done"': FAULT}),
 ]
 # fmt: on
 
@@ -285,6 +303,8 @@ def test_a_note_says_what_the_doubt_is(sandbox):
         ("PreCompact", "echo Remember the plan. >&2", "print it on stdout"),
         ("Stop", """echo '{"additionalContext": "Hi"}'""", "systemMessage"),
         (BASH, bash("""echo '{"systemMessage": "A"}'\necho '{"systemMessage": "B"}'"""), "merge the two"),
+        ("PreToolUse:Bash(command=/git/)", "true", "filter in the hook"),
+        (BASH, bash('if [[ $cmd == *x* ]]; then echo "Blocked."; exit 1; fi'), "reason to stderr"),
         ("PreToolUse:Delete", "true", "name a tool"),
         (
             "PostCompact",

@@ -36,6 +36,7 @@ _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _FAILS_WITH_2 = r"^(make|tsc)|type-?check"
 _MEANS_TO_LOOP = (
     r"(?i)\bloop(?! over| through)|keep(s)? (claude )?(working|going)|\bralph|cannot (finish|end)|consecutive"
+    r"|\buntil\b.*\b(pass|green|clean)"
 )
 _STOPS = ("Stop", "SubagentStop")
 
@@ -70,7 +71,11 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
         else:
             continue
         fix = "exit 2" if event.on_exit_2 in _HEEDED else _decision_fix(event)
+        if fix == "exit 2" and {one.stream for one in own_prints(exit)} == {Stream.STDOUT}:
+            fix += ", and write the reason to stderr"
         doubt = "" if says_no(exit) else hook.length_doubt(exit.at)
+        if exit.status != 1 and any(other.status == 2 for other in _exits(hook)):
+            doubt = "it may report trouble, since the hook refuses with exit 2 elsewhere"
         if not hook.has_subject and "abort" in words_of(exit).lower():
             doubt = "it may give up its own job, and mean to stop nothing"
         yield hook.finding(exit.at, message, fix, doubt=doubt)
@@ -185,6 +190,16 @@ def reason_on_stdout(hook: Hook) -> Iterator[Finding]:
             has_other_reason = any(one.stream is Stream.STDERR for one in exit.printed)
             doubt = hook.length_doubt(first.at) if has_other_reason else ""
             yield hook.finding(first.at, message, "write it to stderr", doubt=doubt)
+        elif report := _lost_report(exit):
+            message = f"{output_of(report)} goes to stdout, so Claude is told only that it failed"
+            yield hook.finding(report.at, message, "add >&2", doubt="that may be enough")
+
+
+def _lost_report(exit: Exit) -> Print | None:
+    """What the check that decides an exit has printed, unless some of that reaches stderr."""
+    reports = [one for one in exit.printed if Origin.CHECK in one.origins]
+    is_lost = Origin.CHECK in exit.arm.reason and all(one.stream is Stream.STDOUT for one in reports)
+    return reports[-1] if is_lost and reports and reports[-1].program else None
 
 
 def _may_explain(error: Print, exit: Exit, reason: Print) -> bool:
@@ -212,9 +227,13 @@ def stop_loop(hook: Hook) -> Iterator[Finding]:
     blocks += [one for one in reading.all(Print) if refuses(one) or _adds_context(one)]
     for block in [block for block in blocks if not block.arm.handles_error][:1]:
         how = "blocks" if isinstance(block, Exit) or refuses(block) else "additionalContext blocks"
-        message = f"this {how} the stop without reading stop_hook_active, so it can repeat eight times"
+        message = (
+            f"this {how} the stop without reading stop_hook_active, "
+            "so it repeats eight times whenever Claude cannot comply"
+        )
         doubt = "that may be meant" if _may_mean_to_repeat(hook, block) else ""
-        yield hook.inference(block.at, message, "exit 0 when stop_hook_active is true", doubt=doubt)
+        fix = "exit 0 when stop_hook_active is true, or when the failure is the same as last time"
+        yield hook.inference(block.at, message, fix, doubt=doubt)
 
 
 def _may_mean_to_repeat(hook: Hook, block: Exit | Print) -> bool:

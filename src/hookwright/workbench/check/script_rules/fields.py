@@ -42,6 +42,7 @@ _MEANT = {
 _ASSIGNED = r"(?:^|[;&|){]|\bthen|\b(?:const|let|local)|:)\s*(\w+) ?=(?!=)"
 _MAY_LACK = r"(?i)\b(absent|todo|not yet|future|(if|when) (available|present)|may not|not always)\b"
 _TYPE_TEST = r"\s*if \(?(Array\.isArray|isinstance)\("
+_IS_PRESENT = r"\W* (!==? ?(undefined|null)|is not None)"
 _CLIENT_LIKE = r"CLAUDE_|TOOL_|HOOK_"
 _KIND_FIELDS = ("type", "reason", "trigger", "source", "notification_type")
 _MISNAMED_INPUTS = ("cmd", "filePath", "filepath")
@@ -108,7 +109,8 @@ def unknown_input_field(hook: Hook) -> Iterator[Finding]:
             ]
             fix = f"they have {', '.join(shared)}"
         doubt = hook.other_agent_doubt
-        if not any(_is_needed(hook, path) for path in paths):
+        is_sought = not meant and re.search(re.escape(paths[0][-1]) + _IS_PRESENT, hook.reading.line(place))
+        if is_sought or not any(_is_needed(hook, path) for path in paths):
             doubt = "it may be optional"
         elif not any(name.startswith(("tool_name", "tool_input", "prompt")) for name in meant):
             doubt = doubt or hook.length_doubt(place)  # without one of those a hook does nothing at all

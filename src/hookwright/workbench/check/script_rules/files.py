@@ -42,6 +42,8 @@ def script_not_executable(hook: Hook) -> Iterator[Finding]:
             message = f"{source.path.name} is not executable, so it never runs"
             repair = MakeExecutable(source.path) if source.is_inside else None
             doubt = "the project's setup may mend that" if hook.project.subjects(_chmods) else ""
+            if any(one.interpreter and one.source is source for one in hook.reading.all(Launch)):
+                doubt = "the code may start it in another way"
             yield hook.finding(Place(source.path), message, "run chmod +x on it", repair, doubt=doubt)
 
 

@@ -156,6 +156,7 @@ def _is_lost_report(hook: Hook, one: Print) -> bool:
         and all(exit.status == 0 for exit in reading.all(Exit))
         and not any(other.replies for other in reading.all(Print))
         and not hook.writes_files
+        and not re.search(_HAS_EFFECTS, one.program)
         and not any(re.search(_HAS_EFFECTS, " ".join(run.argv)) for run in reading.all(facts.Run))
     )
 

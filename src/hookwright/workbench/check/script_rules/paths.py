@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hookwright.analysis import facts
+from hookwright.analysis.values import GAP
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
@@ -17,12 +18,14 @@ def path_never_matches(hook: Hook) -> Iterator[Finding]:
     """
     tests = hook.reading.all(facts.PathTest)
     working = " ".join(test.pattern.replace("\\", "") for test in tests if test.start is None)
+    doubt = "another test of it may match" if any(GAP in test.pattern for test in tests) else ""
     reported = set()
     for test in tests:
         if test.start and test.start.rstrip("/") not in working and test.at not in reported:
             reported.add(test.at)
             message = f'file_path is absolute, so it never matches "{test.pattern}"'
-            yield hook.finding(test.at, message, "strip the project root first, or match the path's end")
+            fix = "strip the project root first, or match the path's end"
+            yield hook.finding(test.at, message, fix, doubt=doubt)
 
 
 @lint("path-word-split", Severity.WARNING, each=command_hooks)
