@@ -71,7 +71,7 @@ def prompt_wrong_answer(handler: Handler) -> Iterator[Finding]:
     prompt = handler.fields.get("prompt", "")
     asks_for_decision = re.search(r'"(decision|permissionDecision)"\s*:', prompt) and '"ok"' not in prompt
     if asks_for_decision and re.search(r"""["'`|](block|deny|ask)\\?["'`|]""", prompt):
-        message = 'the model must answer with "ok", so an answer in the form asked for here blocks nothing'
+        message = 'the model can answer only with "ok", so it has to guess what the form asked for here means'
         yield Finding(locate_field(handler, "prompt"), message, 'ask for {"ok": false, "reason": "..."}')
 
 

@@ -119,6 +119,11 @@ def _matches_any(text: str, values: Iterable[str], event_name: str = "") -> bool
     return any(map(parse_matcher(text, event_name).matches, values))
 
 
+def _event_matching(value: str) -> str | None:
+    """The first event on which a value is a matcher's."""
+    return next((one.name for one in EVENTS.values() if value in one.match_values), None)
+
+
 def _is_permission_rule(part: str) -> bool:
     found = re.fullmatch(_PERMISSION_RULE, part)
     if found is None:
@@ -172,6 +177,8 @@ def matcher_unknown_tool(group: Group) -> Iterator[Finding]:
 def _tool_advice(part: str, meant: str | None) -> str:
     if len(words := part.split()) > 1 and all(word in TOOLS for word in words):
         return f'write "{"|".join(words)}"'
+    if not meant and (owner := _event_matching(part.lower())):
+        return f'move the hooks to {owner}, with the matcher "{part.lower()}"'
     return (
         f'write "{meant}"'
         if meant
@@ -268,7 +275,7 @@ def matcher_unknown_value(group: Group) -> Iterator[Finding]:
         message = (
             f"the {event.matches} of {event.name} is never {quote(group.text)}, so these hooks never run"
         )
-        owner = next((one.name for one in EVENTS.values() if group.text in one.match_values), None)
+        owner = _event_matching(group.text)
         yield group.finding(message, f"{fix}; or move the hooks to {owner}" if owner else fix)
         return
     for name in group.matcher.names or ():

@@ -246,6 +246,16 @@ ROWS = [
      {"": NOTE, ">&2": NOTHING}),
     ("unknown-input-field", BASH, node("if (event.tool_response §) process.exit(0);"), {},
      {"!== undefined": NOTE, '!== "done"': FAULT}),
+    ("message-goes-nowhere", EDITED, "ktlint § . || true", {},
+     {"--format": NOTHING, "-F": NOTHING, "--relative": FAULT}),
+    ("message-goes-nowhere", EDITED, bash('prettier --write . >/dev/null || echo "⚠ Prettier §"', ""), {},
+     {"skipped": NOTHING, "found errors": FAULT}),
+    ("message-goes-nowhere", "PostCompact:§", "echo Remember the plan.", {},
+     {"manual": NOTHING, "auto": FAULT}),
+    ("exit-1-does-not-block", EDITED, "eslint . §", {},
+     {"": NOTE, ">&2 || exit 2": NOTHING}),
+    ("event-cannot-block", BASH, bash("""if [[ $cmd == *x* ]]; then echo '{"continue": false§}'; fi"""), {},
+     {"": FAULT, ', "decision": "block"': NOTHING}),
 ]
 # fmt: on
 
@@ -271,6 +281,12 @@ def filled(value, word):
 def test_a_finding_is_an_alarm_only_where_the_code_leaves_no_doubt(sandbox, rule, case, word, expected):
     lay_out(sandbox, *(filled(part, word) for part in case))
     assert verdict(sandbox, rule) == expected
+
+
+def test_the_status_in_an_else_branch_is_that_of_the_failed_condition(sandbox):
+    lay_out(sandbox, "Stop", bash('if mkdir /tmp/n; then :; else echo "Warning: exit $?"; fi', ""))
+    (finding,) = checked(sandbox)
+    assert '"Warning: exit …"' in finding.message
 
 
 def test_a_note_says_what_the_doubt_is(sandbox):
@@ -305,6 +321,8 @@ def test_a_note_says_what_the_doubt_is(sandbox):
         (BASH, bash("""echo '{"systemMessage": "A"}'\necho '{"systemMessage": "B"}'"""), "merge the two"),
         ("PreToolUse:Bash(command=/git/)", "true", "filter in the hook"),
         (BASH, bash('if [[ $cmd == *x* ]]; then echo "Blocked."; exit 1; fi'), "reason to stderr"),
+        ("PostToolUse:Compact", "true", 'SessionStart, with the matcher "compact"'),
+        (BASH, bash('logger "$1"', ""), ".tool_input.command"),
         ("PreToolUse:Delete", "true", "name a tool"),
         (
             "PostCompact",

@@ -56,12 +56,8 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
     if fails_closed or event.name == "WorktreeCreate" or not (event.can_block or event.on_exit_2 in _HEEDED):
         return
     for exit in _exits(hook):
-        # Before a call, a bare check can only be meant as a gate.
-        if exit.check and event.name == "PreToolUse" and not re.search(_FAILS_WITH_2, exit.check):
-            message = (
-                f"{quoted(exit.check)} fails with exit 1, which does not block, so the action goes ahead"
-            )
-            yield hook.finding(exit.at, message, "add >&2 || exit 2")
+        if exit.check and not re.search(_FAILS_WITH_2, exit.check):
+            yield from _bare_check(hook, exit)
         if exit.status in (None, 0, 2) or any(map(refuses, exit.printed)) or not is_verdict(exit):
             continue
         if event.can_block:
@@ -79,6 +75,16 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
         if not hook.has_subject and "abort" in words_of(exit).lower():
             doubt = "it may give up its own job, and mean to stop nothing"
         yield hook.finding(exit.at, message, fix, doubt=doubt)
+
+
+def _bare_check(hook: Hook, exit: Exit) -> Iterator[Finding]:
+    """A hook that ends with the status of a check. Before a call, that can only be meant as a gate."""
+    cause, fix = f"{quoted(exit.check)} fails with exit 1", "add >&2 || exit 2"
+    if hook.event.name == "PreToolUse":
+        yield hook.finding(exit.at, f"{cause}, which does not block, so the action goes ahead", fix)
+    elif hook.event.name == "PostToolUse":
+        message = f"{cause}, so Claude is not told what it found"
+        yield hook.finding(exit.at, message, fix, doubt="it may be for the user alone")
 
 
 def _decision_fix(event: EventSpec) -> str:
@@ -141,6 +147,9 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if not any(other.halts for other in (event, *hook.other_events(one.at))):
             message = f'{event.name} ignores "continue": false, so nothing is stopped'
             yield hook.inference(one.at, message, _decision_fix(event))
+        elif event.name == "PreToolUse" and not hook.other_events(one.at):
+            message = '"continue": false ends the turn only after this call has run'
+            yield hook.inference(one.at, message, 'set permissionDecision to "deny", or exit 2')
 
 
 def _is_guard(hook: Hook, exit: Exit) -> bool:

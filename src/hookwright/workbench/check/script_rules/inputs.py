@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from hookwright.analysis import facts
 from hookwright.analysis.facts import Place
 from hookwright.analysis.flow import Way
+from hookwright.protocol.tools import TOOLS
 from hookwright.workbench.check.framework import Finding, Severity, lint
 from hookwright.workbench.check.script_rules.fields import assigned_at, is_never_used
-from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
+from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, named_tools
 
 # Go's templates, which docker and gh take, have `{{.Name}}` and `{{end}}`.
 _TEMPLATE = r"\{\{ *(\.(?=tool_)|(?!end|else))\$?[A-Za-z][\w.]* *\}\}|\$\{tool_\w+\.[\w.]+\}"
@@ -34,8 +35,10 @@ def input_not_from_stdin(hook: Hook) -> Iterator[Finding]:
 
     Claude Code passes no arguments and fills in no templates. Read the JSON on stdin.
     """
-    fix = "read the JSON on stdin, for example with jq -r .tool_input.file_path"
-    reading, text = hook.reading, hook.handler.summary
+    reading, text, tools = hook.reading, hook.handler.summary, named_tools(hook.handler)
+    fix = "read the JSON on stdin"
+    if inputs := [field for name in tools if name in TOOLS for field in TOOLS[name].required]:
+        fix += f", for example with jq -r .tool_input.{inputs[0]}"
     # In exec form no shell takes `${file}` for a variable.
     fields = text.replace("${", "{") if hook.is_exec_form else text
     template = re.search(_TEMPLATE, text) or (

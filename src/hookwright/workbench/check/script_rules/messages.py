@@ -40,9 +40,11 @@ _PROGRESS = (
     r"|\b(created|linked|updated)(:| ->)|\bpassed\b"
 )
 _STATEMENT = r"[^!?:]*\b[a-z]+ed\W*"  # of what has happened, as in "Session ended."
-_HAS_EFFECTS = r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^tsc(?!.*--noEmit)"
+_HAS_EFFECTS = (
+    r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^ktlint .*-(F|-format)|^tsc(?!.*--noEmit)"
+)
 _OWN_TROUBLE = (
-    r"(?i)skipping|\bskip(ped)?:|not (found|installed|available)|could not|failed to|unable to"
+    r"(?i)skipping|\bskip(ped)?:|skipped\W*$|not (found|installed|available)|could not|failed to|unable to"
     r"|continuing (anyway|without)|(write|log\w*) failed|corrupt"
     r"|\bno (\S+ ){1,3}in (the )?(payload|input|transcript)"
     r"|\bcan(not|'t) (read|find|open|parse)|\b(no|empty) (\S+ )?(output|text)\b"
@@ -78,6 +80,9 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
         is_for_another = one.stream is Stream.STDOUT and any(
             e.stdout_is_context for e in hook.other_events(one.at)
         )
+        # The output of /compact quotes what such a hook has printed.
+        is_quoted = event.name == "PostCompact" and one.stream is Stream.STDOUT
+        is_heard |= is_quoted and hook.handler.matcher == "manual"
         if one.number not in ends_quietly or one.arm.handles_error or one.arm in troubled or is_for_another:
             continue
         lost = next(filter(None, map(_lost_key, one.replies)), None)
@@ -88,6 +93,7 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
         elif not is_heard and (_is_advice(hook, one) or _is_lost_report(hook, one)):
             what = output_of(one) if one.program else quoted(one.text)
             message = f"nobody sees {what}: after exit 0, its {one.stream.value} goes only to the debug log"
+            message += ", unless the user typed /compact" * is_quoted
             doubt = "it may be meant for that log" if _may_be_log(one) else ""
             yield hook.inference(one.at, message, _how_to_tell(event), doubt=doubt)
 
