@@ -182,6 +182,14 @@ class Opened(NamedTuple):
     writes: bool
 
 
+class Reopened(NamedTuple):
+    """One of the hook's own streams is opened by a name such as `/dev/stdin`."""
+
+    at: Place
+    name: str
+    may_fail: bool
+
+
 class Moved(NamedTuple):
     """A change of the current directory."""
 

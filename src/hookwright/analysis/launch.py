@@ -26,15 +26,18 @@ _STEPS_PER_SCRIPT = 200
 _OTHER_LANGUAGE = "it is not shell, Python, JavaScript or TypeScript"
 
 
-_NODE_OPTIONS = ("-e --eval -p --print eval", "-r --require --import --loader --env-file --input-type --cwd")
-# For each language, the options that give inline code and the others that take a value.
+_NODE_OPTIONS = (
+    "-p?e|-p|--eval|--print|eval",
+    "-r --require --import --loader --env-file --input-type --cwd",
+)
+# For each language, a pattern of the options that give inline code, and the others that take a value.
 _OPTIONS = {
-    Language.SH: ("-c", "-o"),
-    Language.BASH: ("-c", "-o -O --rcfile"),
-    Language.PYTHON: ("-c", "-W -X"),
+    Language.SH: ("-[a-z]*c[a-z]*", "-o"),
+    Language.BASH: ("-[a-z]*c[a-z]*", "-o -O --rcfile"),
+    Language.PYTHON: ("-[BEISsu]*c", "-W -X"),
     Language.JAVASCRIPT: _NODE_OPTIONS,
     Language.TYPESCRIPT: _NODE_OPTIONS,
-    Language.OTHER: ("-c -e -E -r", ""),
+    Language.OTHER: (r"-[il]*c|-[\dailnpsw]*[eE]|-r", ""),
 }
 
 
@@ -109,13 +112,11 @@ def _run_wrapped(machine: Machine, program: str, inner: Inner) -> Value:
 
 
 def _interpret(machine: Machine, program: str, language: Language, args: list[str]) -> Value:
-    inline, valued = (options.split() for options in _OPTIONS[language])
+    inline, valued = _OPTIONS[language]
     rest = args[1:] if program in ("bun", "deno") and args[:1] == ["run"] else args
-    while rest and ((rest[0].startswith("-") and rest[0] != "-") or rest[0] in inline):
+    while rest and ((rest[0].startswith("-") and rest[0] != "-") or re.fullmatch(inline, rest[0])):
         option, rest = rest[0], rest[1:]
-        # Short options can be run together, as in `bash -lc` and `perl -lane`.
-        cluster = r"-[a-z]*c[a-z]*" if language.is_shell else r"-[\dBEISailnpsuw]+[ceE]"
-        if rest and (option in inline or re.fullmatch(cluster, option)):
+        if rest and re.fullmatch(inline, option):
             arguments = rest[1:] if language.is_shell else ["-c", *rest[1:]]
             return run_code(machine, rest[0], language, arguments or [program])
         if option == "-m" and rest:
@@ -124,7 +125,7 @@ def _interpret(machine: Machine, program: str, language: Language, args: list[st
             return programs.describe(machine, program, args)
         if language.is_shell and option == "-s":
             rest = ["-", *rest]
-        elif option in valued or (language.is_shell and option.endswith("o")):
+        elif option in valued.split() or (language.is_shell and option.endswith("o")):
             _preload(machine, option, rest[:1], language)
             rest = rest[1:]
     if args and not rest and machine.piped is None:

@@ -165,6 +165,16 @@ class Machine(Flow, Adjustable):
         self.note(facts.StdinRead(self.at, self.arm, next(earlier, None)))
         return PAYLOAD
 
+    def reopen(self, name: Value) -> None:
+        """Note the use of a name, if it is that of a stream which still leads to the client."""
+        streams = {
+            "/dev/stdin": self.stdin,
+            "/dev/stdout": self.sinks.get("1"),
+            "/dev/stderr": self.sinks.get("2"),
+        }
+        if isinstance(name, str) and (streams.get(name) is STDIN or isinstance(streams.get(name), Stream)):
+            self.note(facts.Reopened(self.at, name, self.may_fail))
+
     @property
     def piped(self) -> Value:
         """The piped input. The hook's own stdin is left out, as an unknown program may not read it."""
@@ -284,6 +294,7 @@ class Machine(Flow, Adjustable):
 
     def read_file(self, name: Value) -> Value:
         if name in (0, "-", "/dev/stdin", "/dev/fd/0") and name is not False:
+            self.reopen(name)
             return self.read_stdin()
         origins = self.open(name, writes=False)
         return self.value(self.files.get(self.path(name), Symbol(origins)))

@@ -142,6 +142,7 @@ def _tee(machine: Machine, program: str, args: list[str]) -> Value:
     content = machine.read_stdin()
     for name in Arguments.read(args).operands:
         if name == "/dev/stderr":
+            machine.reopen(name)
             machine.write(content, "2")
         else:
             machine.write_file(name, content)

@@ -287,6 +287,7 @@ def _which(call: Call) -> Value:
 def _open(call: Call) -> Value:
     path, mode = call.arg(0, "file"), call.arg(1, "mode", "r")
     if path in (0, "/dev/stdin") or (isinstance(path, Library) and path.name == "sys.stdin.fd"):
+        call.machine.reopen(path)
         return Library("sys.stdin")
     writes = "Write" in call.name or (isinstance(mode, str) and bool(set(mode) & set("wax+")))
     call.machine.open(path, writes=writes)

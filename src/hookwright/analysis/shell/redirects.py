@@ -31,6 +31,7 @@ def redirections(shell: Shell, redirects: Sequence[tree.Redirect]) -> tuple[Valu
     stdin, sinks = machine.stdin, dict(machine.sinks)
     for redirect in redirects:
         operator, target = redirect.operator, shell.text(redirect.body or redirect.target)
+        machine.reopen(target)
         if operator.startswith("<") and operator != "<>":
             source = _input(machine, operator, target)
             stdin = source if redirect.descriptor in ("", "0") else stdin

@@ -130,9 +130,11 @@ def unknown_event(problem: Problem) -> Iterator[Finding]:
 
 
 def _is_another_format(problem: Problem) -> bool:
-    """Whether frontmatter has only text under several keys, none an event, as other tools' agents do."""
+    """Whether frontmatter has only text, under keys mostly unlike events, as other tools' agents do."""
     hooks = _value_at(problem.document, problem.path[:-1])
     if problem.document.level not in (Level.SKILL, Level.AGENT) or len(hooks) < 2 or hooks.keys() & EVENTS:
+        return False
+    if sum(closest(str(key), EVENTS) is not None for key in hooks) * 2 >= len(hooks):
         return False
     items = (item for value in hooks.values() for item in (value if isinstance(value, list) else [value]))
     return all(isinstance(item, str) for item in items)

@@ -104,7 +104,8 @@ def timeout_in_ms(handler: Handler) -> Iterator[Finding]:
     length = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
     message, doubt = f"timeout is in seconds, so a stuck hook is given {length}", ""
     if handler.is_async or handler.event == "SessionEnd":
-        message, doubt = f"timeout is in seconds, so this is {length}", "the client does not wait that long"
+        message = f"timeout is in seconds, so this is {length}"
+        doubt = "it is not enforced in the background" if handler.is_async else "the client ends it sooner"
     elif set(f"{seconds:.0f}") == {"9"}:
         doubt = "it may be meant as no limit"
     elif serves_other_agents(handler.document):

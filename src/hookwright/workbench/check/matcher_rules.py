@@ -119,11 +119,6 @@ def _matches_any(text: str, values: Iterable[str], event_name: str = "") -> bool
     return any(map(parse_matcher(text, event_name).matches, values))
 
 
-def _event_matching(value: str) -> str | None:
-    """The first event on which a value is a matcher's."""
-    return next((one.name for one in EVENTS.values() if value in one.match_values), None)
-
-
 def _is_permission_rule(part: str) -> bool:
     found = re.fullmatch(_PERMISSION_RULE, part)
     if found is None:
@@ -177,8 +172,8 @@ def matcher_unknown_tool(group: Group) -> Iterator[Finding]:
 def _tool_advice(part: str, meant: str | None) -> str:
     if len(words := part.split()) > 1 and all(word in TOOLS for word in words):
         return f'write "{"|".join(words)}"'
-    if not meant and (owner := _event_matching(part.lower())):
-        return f'move the hooks to {owner}, with the matcher "{part.lower()}"'
+    if part.lower() in EVENTS["SessionStart"].match_values:
+        return f'move the hooks to SessionStart, with the matcher "{part.lower()}"'
     return (
         f'write "{meant}"'
         if meant
@@ -275,7 +270,7 @@ def matcher_unknown_value(group: Group) -> Iterator[Finding]:
         message = (
             f"the {event.matches} of {event.name} is never {quote(group.text)}, so these hooks never run"
         )
-        owner = _event_matching(group.text)
+        owner = next((one.name for one in EVENTS.values() if group.text in one.match_values), None)
         yield group.finding(message, f"{fix}; or move the hooks to {owner}" if owner else fix)
         return
     for name in group.matcher.names or ():

@@ -12,12 +12,10 @@ from hookwright.workbench.check.script_rules.subjects import PLAIN_PROGRAMS, Hoo
 
 # What a script sets to steer the programs that it runs, or its own language.
 _STEERING = r"GIT_|LC_|LANG$|PYTHON[UIDW]|NODE_NO|TZ$|PAGER$|NO_COLOR$"
-# Neither a test for the device nor awk, which takes these names for its own streams, opens it.
-_STREAM_BY_NAME = r"^(?!.*awk\b).*?(?<!-\w )(/dev/std(in|out|err))\b"
 _WITHOUT_A_NAME = {
-    "in": "leave the name out, or read descriptor 0",
-    "out": "leave the name out, or write to descriptor 1",
-    "err": "write to descriptor 2, as with >&2",
+    "/dev/stdin": "leave the name out, or read descriptor 0",
+    "/dev/stdout": "leave the name out, or write to descriptor 1",
+    "/dev/stderr": "write to descriptor 2, as with >&2",
 }
 
 
@@ -43,16 +41,14 @@ def stream_by_name(hook: Hook) -> Iterator[Finding]:
 
     Use the open streams: `cat`, `readFileSync(0)`, `>&2`.
     """
-    reading, seen = hook.reading, set()
-    reads = [read.at for read in reading.all(facts.StdinRead)]
-    if len(reads) > sum(reading.line(place).count("/dev/stdin") for place in set(reads)):
-        reads = []  # the hook has another way to get its input
-    for place in [*reads, *(one.at for one in reading.all(facts.Print))]:
-        found = re.search(_STREAM_BY_NAME, reading.line(place))
-        if found and (place in reads or found[2] != "in") and (place.file, found[1]) not in seen:
-            seen.add((place.file, found[1]))
-            message = f"on Linux a hook's streams are sockets, so {found[1]} cannot be opened"
-            yield hook.finding(place, message, _WITHOUT_A_NAME[found[2]])
+    uses = hook.reading.all(facts.Reopened)
+    has_other_way = len(hook.reading.all(facts.StdinRead)) > sum(use.name == "/dev/stdin" for use in uses)
+    for use in {(use.at.file, use.name): use for use in reversed(uses)}.values():
+        if use.name != "/dev/stdin" or not has_other_way:
+            message = f"on Linux a hook's streams are sockets, so {use.name} cannot be opened"
+            is_tried = use.may_fail and hook.language_at(use.at).is_shell
+            doubt = "the code allows for a failure" if is_tried else ""
+            yield hook.finding(use.at, message, _WITHOUT_A_NAME[use.name], doubt=doubt)
 
 
 @lint("env-not-persisted", Severity.WARNING, each=command_hooks)

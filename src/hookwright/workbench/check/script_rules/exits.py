@@ -21,6 +21,7 @@ from hookwright.workbench.check.script_rules.intent import (
     precedes_exit_2,
     refuses,
     reports_trouble,
+    says_blocked,
     says_no,
     words_of,
 )
@@ -36,7 +37,7 @@ _HEEDED = (Effect.DENY, Effect.BLOCK, Effect.TELL_MODEL)
 _FAILS_WITH_2 = r"^(make|tsc)|type-?check"
 _MEANS_TO_LOOP = (
     r"(?i)\bloop(?! over| through)|keep(s)? (claude )?(working|going)|\bralph|cannot (finish|end)|consecutive"
-    r"|\buntil\b.*\b(pass|green|clean)"
+    r"|\buntil\b.{0,80}\b(pass|green|clean)"
 )
 _STOPS = ("Stop", "SubagentStop")
 
@@ -70,7 +71,7 @@ def exit_1_does_not_block(hook: Hook) -> Iterator[Finding]:
         if fix == "exit 2" and {one.stream for one in own_prints(exit)} == {Stream.STDOUT}:
             fix += ", and write the reason to stderr"
         doubt = "" if says_no(exit) else hook.length_doubt(exit.at)
-        if exit.status != 1 and any(other.status == 2 for other in _exits(hook)):
+        if exit.status != 1 and not says_blocked(exit) and any(other.status == 2 for other in _exits(hook)):
             doubt = "it may report trouble, since the hook refuses with exit 2 elsewhere"
         if not hook.has_subject and "abort" in words_of(exit).lower():
             doubt = "it may give up its own job, and mean to stop nothing"
@@ -147,7 +148,9 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
         if not any(other.halts for other in (event, *hook.other_events(one.at))):
             message = f'{event.name} ignores "continue": false, so nothing is stopped'
             yield hook.inference(one.at, message, _decision_fix(event))
-        elif event.name == "PreToolUse" and not hook.other_events(one.at):
+        elif (
+            event.name == "PreToolUse" and Origin.PAYLOAD in one.arm.reason and not hook.other_events(one.at)
+        ):
             message = '"continue": false ends the turn only after this call has run'
             yield hook.inference(one.at, message, 'set permissionDecision to "deny", or exit 2')
 
@@ -155,11 +158,15 @@ def event_cannot_block(hook: Hook) -> Iterator[Finding]:
 def _is_guard(hook: Hook, exit: Exit) -> bool:
     """Whether a hook refuses a call by its command or path alone, as opposed to reporting on what it did."""
     reading = hook.reading
-    # After an edit, "do not change this file" is a fair thing to say, since Claude can take the edit back.
-    says_blocked = re.match(r"(?i)\W*blocked", words_of(exit)) is not None
+    # After an edit it is fair to object to its text, or to ask Claude to take it back.
+    guards_path = (
+        {path[1] for path in hook.fields_read if path[:1] == ("tool_input",) and path[1:]} == {"file_path"}
+        and says_blocked(exit)
+        and not re.search(r"(?i)revert|undo|restore", words_of(exit))
+    )
     return (
         says_no(exit)
-        and (reads(hook, "tool_input.command") or (reads(hook, "tool_input.file_path") and says_blocked))
+        and (reads(hook, "tool_input.command") or guards_path)
         and ("tool_response",) not in hook.fields_read
         and not hook.other_events(exit.at)
         and not reading.has(facts.Opened, facts.Unread)

@@ -58,6 +58,11 @@ def says_no(exit: Exit) -> bool:
     return re.search(_REFUSAL, words_of(exit)) is not None
 
 
+def says_blocked(exit: Exit) -> bool:
+    """Whether the message begins by saying that something was stopped."""
+    return re.match(r"(?i)\W*(blocked|refus|denied)", words_of(exit)) is not None
+
+
 def reports_trouble(exit: Exit) -> bool:
     """Whether the message tells of something that the hook lacks or could not do."""
     return re.search(_BREAKDOWN, words_of(exit)) is not None and not says_no(exit)
@@ -77,7 +82,7 @@ def is_verdict(exit: Exit) -> bool:
     if re.search(_ON_PURPOSE, words):
         return False
     if exit.arm.handles_error:
-        return bool(re.match(r"\W*(blocked|refus|denied)", words, re.IGNORECASE))
+        return says_blocked(exit)
     if says_no(exit):
         return exit.is_explicit or bool(own_prints(exit))
     if re.match(r"(?i)\W*warn", words):  # exit 1 is how a hook shows text to the user

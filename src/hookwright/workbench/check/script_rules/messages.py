@@ -11,7 +11,9 @@ from hookwright.analysis.replies import Reply
 from hookwright.analysis.sources import language_run_by
 from hookwright.analysis.values import GAP, Origin
 from hookwright.protocol.events import Audience, EventSpec
+from hookwright.protocol.matchers import parse_matcher
 from hookwright.workbench.check.framework import Finding, Severity, lint
+from hookwright.workbench.check.matcher_rules import is_quick
 from hookwright.workbench.check.script_rules.fields import of_another_caller
 from hookwright.workbench.check.script_rules.outputs import INVENTED, acts, has_effect
 from hookwright.workbench.check.script_rules.subjects import (
@@ -39,12 +41,14 @@ _PROGRESS = (
     r"(?i)^(\W*?\[(?!ok\])[^]]*\])?+\W*(?!warning|missing)([a-z-]+ing|ok)\b"
     r"|\b(created|linked|updated)(:| ->)|\bpassed\b"
 )
-_STATEMENT = r"[^!?:]*\b[a-z]+ed\W*"  # of what has happened, as in "Session ended."
+# Of what has happened, as in "Session ended."
+_STATEMENT = r"(?!.*\b(if|when|once|after|unless)\b)[^!?:]*\b[a-z]+ed\W*"
 _HAS_EFFECTS = (
     r"fix|--write|--apply|build|^(make|mvn|gradle)|^rubocop .*-[aA]|^ktlint .*-(F|-format)|^tsc(?!.*--noEmit)"
 )
 _OWN_TROUBLE = (
-    r"(?i)skipping|\bskip(ped)?:|skipped\W*$|not (found|installed|available)|could not|failed to|unable to"
+    r"(?i)skipping|\bskip(ped)?:|^\W*\w+ skipped\W*$"
+    r"|not (found|installed|available)|could not|failed to|unable to"
     r"|continuing (anyway|without)|(write|log\w*) failed|corrupt"
     r"|\bno (\S+ ){1,3}in (the )?(payload|input|transcript)"
     r"|\bcan(not|'t) (read|find|open|parse)|\b(no|empty) (\S+ )?(output|text)\b"
@@ -62,7 +66,7 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
         _lost_messages(hook),
         key=lambda one: (
             bool(one.doubt),
-            not any(re.search(sign, one.message) for sign in (_ADVICE, _WARNING)),
+            not _is_addressed(one.message),
         ),
     )[:1]
 
@@ -72,6 +76,7 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
     exits = reading.all(Exit)
     may_be_heard = {one.number for exit in exits if _passes_text_on(exit) for one in exit.printed}
     ends_quietly = {one.number for exit in exits for one in exit.printed} - may_be_heard
+    triggers = _compaction_triggers(hook)
     troubled = {
         one.arm for one in reading.all(Print) if one.arm.is_conditional and re.search(_OWN_TROUBLE, one.text)
     }
@@ -80,9 +85,8 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
         is_for_another = one.stream is Stream.STDOUT and any(
             e.stdout_is_context for e in hook.other_events(one.at)
         )
-        # The output of /compact quotes what such a hook has printed.
-        is_quoted = event.name == "PostCompact" and one.stream is Stream.STDOUT
-        is_heard |= is_quoted and hook.handler.matcher == "manual"
+        is_quoted = one.stream is Stream.STDOUT and "manual" in triggers  # in the output of /compact
+        is_heard |= is_quoted and "auto" not in triggers
         if one.number not in ends_quietly or one.arm.handles_error or one.arm in troubled or is_for_another:
             continue
         lost = next(filter(None, map(_lost_key, one.replies)), None)
@@ -98,11 +102,17 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
             yield hook.inference(one.at, message, _how_to_tell(event), doubt=doubt)
 
 
+def _compaction_triggers(hook: Hook) -> list[str]:
+    """The kinds of compaction after which the hook runs."""
+    if hook.event.name != "PostCompact" or not is_quick(hook.handler.matcher):
+        return []
+    return list(filter(parse_matcher(hook.handler.matcher, "PostCompact").matches, hook.event.match_values))
+
+
 def _may_be_log(one: Print) -> bool:
     """Whether text is a bare status, or is on stderr and neither addresses anybody nor warns of this call."""
     is_whole_job = one.at.file is None and not one.arm.is_conditional
-    is_addressed = one.program or any(re.search(sign, one.text) for sign in (_ADVICE, _WARNING))
-    if is_whole_job and not is_addressed and re.fullmatch(_STATEMENT, one.text):
+    if is_whole_job and not (one.program or _is_addressed(one.text)) and re.fullmatch(_STATEMENT, one.text):
         return True
     if one.stream is Stream.STDOUT or one.program or is_whole_job or re.search(_ADVICE, one.text):
         return False
@@ -118,11 +128,18 @@ def _passes_text_on(exit: Exit) -> bool:
 
 def _lost_key(reply: Reply) -> str | None:
     says_more = reply.keys() & {"systemMessage", "reason", "hookSpecificOutput", GAP, *INVENTED}
-    if "stopReason" in reply:
-        return None if says_more or acts(reply) or reply["stopReason"] == [""] else "stopReason"
-    is_status = any(re.search(_STATUS, str(text)) for text in reply.get("message", ()))
-    is_status |= reply.get("suppressOutput") == [True]
-    return None if says_more or is_status else next((key for key in _MESSAGE_KEYS if key in reply), None)
+    keys = ("stopReason",) if "stopReason" in reply else _MESSAGE_KEYS
+    key = next((key for key in keys if key in reply), None)
+    if key is None or says_more or (key == "stopReason" and acts(reply)):
+        return None
+    text = " ".join(map(str, reply[key]))
+    is_status = key in ("message", "stopReason") and re.search(_STATUS, text)
+    may_be_routine = key == "stopReason" or reply.get("suppressOutput") == [True]
+    return None if is_status or (may_be_routine and not _is_addressed(text)) else key
+
+
+def _is_addressed(text: str) -> bool:
+    return any(re.search(sign, text) for sign in (_ADVICE, _WARNING))
 
 
 def _is_advice(hook: Hook, one: Print) -> bool:
@@ -135,7 +152,7 @@ def _is_advice(hook: Hook, one: Print) -> bool:
     launched = (None, *(launch.source.path for launch in hook.reading.all(facts.Launch)))
     if one.stream is Stream.STDERR and one.at.file not in launched and re.search(r"(?i)\berror", one.text):
         return False  # a library's own diagnostics
-    if re.search(_ADVICE, one.text) or re.search(_WARNING, one.text):
+    if _is_addressed(one.text):
         # A warning about the hook's own settings or its own requests is for its log.
         return Origin.PAYLOAD in one.arm.reason or not one.arm.reason & (Origin.ENVIRONMENT | Origin.DOWNLOAD)
     # Otherwise it may be a log line, unless saying it is all that the hook does.

@@ -54,9 +54,9 @@ def unknown_env_var(hook: Hook) -> Iterator[Finding]:
         variable = _VARIABLE_MEANT.get(name) or (None if read.at.file else _MEANT_IN_COMMAND.get(name))
         field = meaning(name.removeprefix("CLAUDE_"))
         is_sure = variable or re.fullmatch(_INVENTED, name) or (field and name.startswith("CLAUDE_"))
-        is_sure = is_sure or (field and "_" in name and not read.at.file and field in hook.event.fields)
         is_optional = any(name in one.variables and one.has_default for one in fallbacks)
-        if not (is_sure or (_is_likely_guess(hook, read) and not is_optional)):
+        names_field = "_" in name and not read.at.file and field in hook.event.fields
+        if not (is_sure or ((names_field or _is_likely_guess(hook, read)) and not is_optional)):
             continue
         has_fallback = any(name in one.variables and (one.fields or one.has_other) for one in fallbacks)
         is_optional_root = (
