@@ -57,9 +57,8 @@ def compare(machine: Machine, subject: Value, pattern: Value, how: Match) -> Val
     patterns = [one.source if isinstance(one, Regex) else one for one in machine.options(pattern)]
     machine.step(len(subjects) * len(patterns) // 20)
     if is_file_path(machine, subject):
-        for text in (
-            text for one in patterns if isinstance(one, str | Symbol) for text in machine.texts(one)
-        ):
+        wanted = (one for one in patterns if isinstance(one, str | Symbol))
+        for text in (text for one in wanted for text in machine.texts(one)):
             machine.note(PathTest(machine.at, machine.shown(text), _relative_start(text, how)))
     if subjects == [PAYLOAD] and all(_names_another_event(machine, one) for one in patterns):
         return False

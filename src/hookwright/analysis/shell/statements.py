@@ -219,10 +219,8 @@ class ShellReader(Shell):
             return self.run(otherwise) if otherwise else 0
         status = self._test(branches[0].condition, may_fail=False)
         self._rely_on(status)
-        rest = partial(self._if, branches[1:], otherwise)
-        return self._on_status(
-            status, partial(self.run, branches[0].body), partial(self._after, status, rest)
-        )
+        rest = partial(self._after, status, partial(self._if, branches[1:], otherwise))
+        return self._on_status(status, partial(self.run, branches[0].body), rest)
 
     def _case(self, subject: str, arms: Sequence[tree.Arm]) -> Value:
         machine = self.machine

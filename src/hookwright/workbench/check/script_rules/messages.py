@@ -63,11 +63,7 @@ def message_goes_nowhere(hook: Hook) -> Iterator[Finding]:
     """
     # One example is enough, and advice or a warning is a better one than a heading.
     yield from sorted(
-        _lost_messages(hook),
-        key=lambda one: (
-            bool(one.doubt),
-            not _is_addressed(one.message),
-        ),
+        _lost_messages(hook), key=lambda one: (bool(one.doubt), not _is_addressed(one.message))
     )[:1]
 
 

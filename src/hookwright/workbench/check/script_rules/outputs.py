@@ -281,12 +281,9 @@ def has_effect(one: Print) -> bool:
 
 def acts(reply: Reply) -> bool:
     """Whether a reply has a key that does something. `stopReason` does so only in one that halts."""
-    idle = {
-        "continue",
-        "suppressOutput",
-        *(["stopReason"] if reply.get("continue", [True]) == [True] else []),
-    }
-    return bool(reply.keys() & TOP_LEVEL.keys() - idle)
+    keys = reply.keys() & TOP_LEVEL.keys() - {"continue", "suppressOutput"}
+    may_halt = reply.get("continue", [True]) != [True]
+    return bool(keys if may_halt else keys - {"stopReason"})
 
 
 def _is_noise(one: Print) -> bool:
