@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from hookwright.protocol.events import EVENTS
@@ -54,9 +53,11 @@ class Group:
         # The group keeps a plain word a pattern, as it is beside the other alternatives.
         return [part for part in _alternatives(self.text) if not _matches_any(f"(?:{part})", TOOLS)]
 
-    def finding(self, message: str, fix: str, severity: Severity | None = None) -> Finding:
+    def finding(
+        self, message: str, fix: str, severity: Severity | None = None, *, doubt: str = ""
+    ) -> Finding:
         at = locate(self.handler.document, matcher_path(self.handler))
-        return Finding(at, message, fix, severity=severity)
+        return Finding(at, message, fix, severity=severity, doubt=doubt)
 
 
 def groups(project: Project) -> Iterator[Group]:
@@ -88,6 +89,13 @@ def is_quick(matcher: str | None) -> bool:
         if re.search(r"\)[*+{]", part) or groups > 8 or 5**repeats * (part.count("|") + 1) ** groups > 20_000:
             return False
     return True
+
+
+def matched_by(handler: Handler, *values: str) -> list[str] | None:
+    """Those of the values that a handler's matcher lets through, or None if it is too slow to try."""
+    if not is_quick(handler.matcher):
+        return None
+    return list(filter(parse_matcher(handler.matcher, handler.event).matches, values))
 
 
 def own_servers(project: Project, handler: Handler) -> tuple[str, ...]:
@@ -295,11 +303,11 @@ def matcher_ignored(project: Project) -> Iterator[Finding]:
     for group in project.subjects(groups):
         is_label = group.text.lower() in (group.event.name.lower(), "all", "any", "always", "default")
         if group.event.matches is None and not is_label:
-            finding = group.finding(
+            yield group.finding(
                 f"{group.event.name} ignores matchers, so these hooks run every time",
                 "remove the matcher, or test the condition inside the hook",
+                doubt=_why_no_filter(project, group),
             )
-            yield replace(finding, doubt=_why_no_filter(project, group))
 
 
 def _why_no_filter(project: Project, group: Group) -> str:

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 
 from hookwright.analysis import facts
-from hookwright.protocol.matchers import parse_matcher
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.matcher_rules import is_quick
+from hookwright.workbench.check.matcher_rules import matched_by
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks, keeps_count, quoted
 
 _RUFF_FIX = r"(\S*/)?ruff (?!format).*--fix(-only)?( |$)"
@@ -23,14 +22,13 @@ _WHOLE_SUITE = (
 
 
 def _runs_after_edits(hook: Hook) -> list[facts.Run]:
-    if hook.event.name != "PostToolUse" or not is_quick(hook.handler.matcher):
+    if hook.event.name != "PostToolUse" or not matched_by(hook.handler, "Edit", "Write"):
         return []
-    is_after_edits = any(map(parse_matcher(hook.handler.matcher).matches, ("Edit", "Write")))
     # A hook that looks at a command is about some shell calls, such as commits.
     is_about_commands = ("tool_input", "command") in hook.fields_read or "Bash" in hook.handler.fields.get(
         "if", ""
     )
-    return hook.reading.all(facts.Run) if is_after_edits and not is_about_commands else []
+    return [] if is_about_commands else hook.reading.all(facts.Run)
 
 
 @lint("fix-strips-imports", Severity.WARNING, each=command_hooks)

@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterator
 
 from hookwright.analysis.facts import Launch, Place, Run
-from hookwright.protocol.matchers import parse_matcher
 from hookwright.settings.model import Level
 from hookwright.shell import tree, walk
 from hookwright.workbench.check.framework import EditString, Finding, Severity, lint
-from hookwright.workbench.check.matcher_rules import is_quick
+from hookwright.workbench.check.matcher_rules import matched_by
 from hookwright.workbench.check.script_rules.subjects import Hook, command_hooks
 
 PERSONAL_FOLDER = (
@@ -65,8 +64,8 @@ def _starts_in_project(hook: Hook) -> bool:
         return True
     if hook.project.settings.env.get(_STAYS_IN_PROJECT, "").lower() in ("1", "true"):
         return True
-    if hook.event.name == "SessionStart" and is_quick(hook.handler.matcher):
-        return not any(map(parse_matcher(hook.handler.matcher, "SessionStart").matches, ("clear", "compact")))
+    if hook.event.name == "SessionStart":
+        return matched_by(hook.handler, "clear", "compact") == []
     return hook.event.name == "Setup"
 
 

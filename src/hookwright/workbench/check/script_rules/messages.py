@@ -11,9 +11,8 @@ from hookwright.analysis.replies import Reply
 from hookwright.analysis.sources import language_run_by
 from hookwright.analysis.values import GAP, Origin
 from hookwright.protocol.events import Audience, EventSpec
-from hookwright.protocol.matchers import parse_matcher
 from hookwright.workbench.check.framework import Finding, Severity, lint
-from hookwright.workbench.check.matcher_rules import is_quick
+from hookwright.workbench.check.matcher_rules import matched_by
 from hookwright.workbench.check.script_rules.fields import of_another_caller
 from hookwright.workbench.check.script_rules.outputs import INVENTED, acts, has_effect
 from hookwright.workbench.check.script_rules.subjects import (
@@ -72,7 +71,7 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
     exits = reading.all(Exit)
     may_be_heard = {one.number for exit in exits if _passes_text_on(exit) for one in exit.printed}
     ends_quietly = {one.number for exit in exits for one in exit.printed} - may_be_heard
-    triggers = _compaction_triggers(hook)
+    triggers = (event.name == "PostCompact" and matched_by(hook.handler, *event.match_values)) or []
     troubled = {
         one.arm for one in reading.all(Print) if one.arm.is_conditional and re.search(_OWN_TROUBLE, one.text)
     }
@@ -96,13 +95,6 @@ def _lost_messages(hook: Hook) -> Iterator[Finding]:
             message += ", unless the user typed /compact" * is_quoted
             doubt = "it may be meant for that log" if _may_be_log(one) else ""
             yield hook.inference(one.at, message, _how_to_tell(event), doubt=doubt)
-
-
-def _compaction_triggers(hook: Hook) -> list[str]:
-    """The kinds of compaction after which the hook runs."""
-    if hook.event.name != "PostCompact" or not is_quick(hook.handler.matcher):
-        return []
-    return list(filter(parse_matcher(hook.handler.matcher, "PostCompact").matches, hook.event.match_values))
 
 
 def _may_be_log(one: Print) -> bool:
